@@ -1,0 +1,59 @@
+/* Handles: their lifetime, what they hold, and getting values out of them. */
+#ifndef GPUARR_ARRAY_H
+#define GPUARR_ARRAY_H
+
+#include <gpuarr/types.h>
+
+GPUARR_BEGIN_DECLS
+
+/* Another handle to the same value, which the caller owns and no scope does. */
+GPUARR_API gpuarr *gpuarr_keep(const gpuarr *a);
+
+/* Releases a handle, inside a scope or not. Does nothing for NULL. */
+GPUARR_API void gpuarr_free(gpuarr *a);
+
+/* Makes `dst` name the value of `src`, whatever its shape and type. No other handle and no pending
+ * result changes. If the value last assigned to `dst` is still pending it is evaluated first, so a
+ * loop runs the same kernels in each turn. Fails for arrays of different contexts. */
+GPUARR_API gpuarr_status gpuarr_assign(gpuarr *dst, const gpuarr *src);
+
+/* A scope owns the handles that its thread makes until it ends. Scopes nest. */
+typedef struct gpuarr_scope gpuarr_scope;
+
+/* Opens a scope on this thread. NULL only if memory runs out. */
+GPUARR_API gpuarr_scope *gpuarr_scope_begin(void);
+
+/* Ends a scope and those inside it, and frees their handles, all but `survivor`. That one passes to
+ * the next scope out, or to the caller, and is returned. It may be NULL, as after a failed call.
+ * Returns NULL, and frees nothing, if `scope` is not open on this thread. */
+GPUARR_API gpuarr *gpuarr_scope_end(gpuarr_scope *scope, gpuarr *survivor);
+
+/* What an array is, without computing it. For NULL these return -1, NULL or GPUARR_DTYPE_INVALID.
+ * The shape is the array's, and is valid until the handle is freed or assigned to. */
+GPUARR_API int gpuarr_ndim(const gpuarr *a);
+GPUARR_API const int64_t *gpuarr_shape(const gpuarr *a);
+GPUARR_API int64_t gpuarr_size(const gpuarr *a);
+GPUARR_API int64_t gpuarr_nbytes(const gpuarr *a);
+GPUARR_API gpuarr_dtype gpuarr_dtype_of(const gpuarr *a);
+
+/* Starts computing an array, and may return before that is done. The result stays where it was
+ * computed. */
+GPUARR_API gpuarr_status gpuarr_eval(const gpuarr *a);
+
+/* The same for several arrays of one context, which are planned together: shared work is done
+ * once, and results of one shape come from one kernel. */
+GPUARR_API gpuarr_status gpuarr_eval_many(int count, const gpuarr *const *arrays);
+
+/* Computes an array and copies it to `dst` in row-major order. Fails if `bytes`, the room at `dst`,
+ * is less than gpuarr_nbytes. */
+GPUARR_API gpuarr_status gpuarr_to_host(const gpuarr *a, void *dst, size_t bytes);
+
+/* Computes an array of one element, and gives that as a double. */
+GPUARR_API gpuarr_status gpuarr_item(const gpuarr *a, double *value);
+
+/* The same, exactly, for a boolean or integer array. Fails for a floating-point one. */
+GPUARR_API gpuarr_status gpuarr_item_int(const gpuarr *a, int64_t *value);
+
+GPUARR_END_DECLS
+
+#endif

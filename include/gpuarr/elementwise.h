@@ -1,0 +1,70 @@
+/* Element-wise operations, with NumPy 2's broadcasting and type promotion. They fuse into one
+ * kernel. They fail for shapes that do not broadcast, arrays of different contexts, a type that
+ * NumPy refuses too, or a weak integer that the other operand's type cannot hold. */
+#ifndef GPUARR_ELEMENTWISE_H
+#define GPUARR_ELEMENTWISE_H
+
+#include <gpuarr/types.h>
+
+GPUARR_BEGIN_DECLS
+
+/* `a` as another type. A fraction is cut off; NaN or a value out of an integer type's range becomes
+ * that type's minimum. */
+GPUARR_API gpuarr *gpuarr_astype(const gpuarr *a, gpuarr_dtype dtype);
+
+/* Arithmetic. Integers wrap around. gpuarr_div is true division: integers give float64. */
+GPUARR_API gpuarr *gpuarr_add(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_sub(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_mul(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_div(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_neg(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_abs(const gpuarr *a);
+
+/* a // b and a % b: the quotient is rounded down, and the remainder has the sign of `b`. An integer
+ * divided by 0 gives 0 for both. */
+GPUARR_API gpuarr *gpuarr_floor_divide(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_remainder(const gpuarr *a, const gpuarr *b);
+
+/* a ** b. An integer array to a negative constant is an error; where an array of exponents holds a
+ * negative one, the result is the true value with its fraction cut off. */
+GPUARR_API gpuarr *gpuarr_pow(const gpuarr *a, const gpuarr *b);
+
+/* The smaller or larger of each pair; NaN if either is. */
+GPUARR_API gpuarr *gpuarr_minimum(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_maximum(const gpuarr *a, const gpuarr *b);
+
+/* Comparisons, which give booleans. */
+GPUARR_API gpuarr *gpuarr_equal(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_not_equal(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_less(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_less_equal(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_greater(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_greater_equal(const gpuarr *a, const gpuarr *b);
+
+/* a & b, a | b, a ^ b and ~a, for booleans and integers. */
+GPUARR_API gpuarr *gpuarr_bitwise_and(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_bitwise_or(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_bitwise_xor(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_invert(const gpuarr *a);
+
+/* `a` where `condition` is not zero, and `b` elsewhere. */
+GPUARR_API gpuarr *gpuarr_where(const gpuarr *condition, const gpuarr *a, const gpuarr *b);
+
+/* Functions. Integers give float64, and booleans float32. */
+GPUARR_API gpuarr *gpuarr_sqrt(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_exp(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_log(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_sin(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_cos(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_tan(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_tanh(const gpuarr *a);
+
+/* 1 / (1 + exp(-a)), typed as the functions above. */
+GPUARR_API gpuarr *gpuarr_sigmoid(const gpuarr *a);
+
+/* maximum(a, 0), in the type of `a`. */
+GPUARR_API gpuarr *gpuarr_relu(const gpuarr *a);
+
+GPUARR_END_DECLS
+
+#endif

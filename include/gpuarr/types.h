@@ -1,0 +1,76 @@
+/* The types that the whole API shares, and the library's version. */
+#ifndef GPUARR_TYPES_H
+#define GPUARR_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define GPUARR_API __attribute__((visibility("default")))
+#else
+#define GPUARR_API
+#endif
+
+#ifdef __cplusplus
+#define GPUARR_BEGIN_DECLS extern "C" {
+#define GPUARR_END_DECLS }
+#else
+#define GPUARR_BEGIN_DECLS
+#define GPUARR_END_DECLS
+#endif
+
+#define GPUARR_VERSION_MAJOR 0
+#define GPUARR_VERSION_MINOR 1
+#define GPUARR_VERSION_PATCH 0
+
+/* The most dimensions that an array can have. */
+#define GPUARR_MAX_DIMS 32
+
+GPUARR_BEGIN_DECLS
+
+/* A handle to an array's value. */
+typedef struct gpuarr gpuarr;
+
+/* Settings, devices, memory pools and counters. Every array but a scalar belongs to one. */
+typedef struct gpuarr_context gpuarr_context;
+
+typedef enum gpuarr_status {
+    GPUARR_OK = 0,
+    GPUARR_ERROR_ARGUMENT = 1, /* a value that the call does not take */
+    GPUARR_ERROR_SHAPE = 2,    /* shapes that do not fit, or a bad axis or index */
+    GPUARR_ERROR_TYPE = 3,     /* an element type that the operation does not take */
+    GPUARR_ERROR_LIMIT = 4,    /* a size, rank or length past a documented limit */
+    GPUARR_ERROR_MEMORY = 5,   /* the host or a device is out of memory */
+    GPUARR_ERROR_DEVICE = 6,   /* no such device, or its driver failed */
+    GPUARR_ERROR_SETTING = 7,  /* a setting's value cannot be read */
+    GPUARR_ERROR_IO = 8,       /* a file cannot be opened, read or written */
+    GPUARR_ERROR_FORMAT = 9,   /* a file is damaged or of another format */
+    GPUARR_ERROR_SYNTAX = 10   /* an expression is malformed */
+} gpuarr_status;
+
+/* Element types. A GPUARR_BOOL takes one byte, which is 0 or 1. */
+typedef enum gpuarr_dtype {
+    GPUARR_DTYPE_INVALID = -1,
+    GPUARR_BOOL = 0,
+    GPUARR_I32 = 1,
+    GPUARR_I64 = 2,
+    GPUARR_F32 = 3,
+    GPUARR_F64 = 4
+} gpuarr_dtype;
+
+/* The version of the library that is running, such as "0.1.0". The string is static. */
+GPUARR_API const char *gpuarr_version(void);
+
+/* NumPy's name for a type, such as "float32". The string is static; NULL for an unknown type. */
+GPUARR_API const char *gpuarr_dtype_name(gpuarr_dtype dtype);
+
+/* The type with NumPy's name `name`, or GPUARR_DTYPE_INVALID and an error. */
+GPUARR_API gpuarr_dtype gpuarr_dtype_from_name(const char *name);
+
+/* The bytes in one element; 0 for an unknown type. */
+GPUARR_API size_t gpuarr_dtype_size(gpuarr_dtype dtype);
+
+GPUARR_END_DECLS
+
+#endif

@@ -1,0 +1,17 @@
+# The OpenCL C sources, which are embedded in the library as strings.
+
+KERNELS = \
+	kernels/prelude.cl
+
+EMBED = $(AM_V_GEN)$(MKDIR_P) kernels && (cd $(srcdir) && $(AWK) -f kernels/embed.awk
+
+kernels/embedded.h: $(KERNELS) kernels/embed.awk kernels/local.mk
+	$(EMBED) -v header=1 $(KERNELS)) >$@.tmp && mv $@.tmp $@
+
+kernels/embedded.c: $(KERNELS) kernels/embed.awk kernels/local.mk
+	$(EMBED) $(KERNELS)) >$@.tmp && mv $@.tmp $@
+
+nodist_libgpuarr_la_SOURCES = kernels/embedded.c kernels/embedded.h
+BUILT_SOURCES += kernels/embedded.h
+CLEANFILES += kernels/embedded.c kernels/embedded.h
+EXTRA_DIST += $(KERNELS) kernels/embed.awk

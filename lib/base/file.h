@@ -1,0 +1,26 @@
+/* Files that are replaced whole or not at all, and the folders that hold them. */
+#ifndef GPUARR_BASE_FILE_H
+#define GPUARR_BASE_FILE_H
+
+#include <gpuarr/types.h>
+#include <sys/types.h>
+
+typedef struct gpuarr_span {
+    const void *data;
+    size_t bytes;
+} gpuarr_span;
+
+/* Writes `spans` to a temporary file beside `path` and renames it, so that readers see the old
+ * contents or all of the new. An existing file keeps its permissions, and a new one gets `mode`
+ * less the umask. A symbolic link is followed; a pipe or device is written directly. With `durable`
+ * the data reaches the disk before the rename. Errors begin with `operation`. */
+gpuarr_status gpuarr_file_replace(const char *operation, const char *path, const gpuarr_span *spans,
+                                  int count, mode_t mode, bool durable);
+
+/* Reads until `bytes` are in or the file ends. Returns how many, or -1 with errno set. */
+int64_t gpuarr_file_read(int fd, void *data, size_t bytes);
+
+/* Makes a folder and any missing parents, for the user alone. False with errno set on failure. */
+bool gpuarr_make_private_folders(const char *path);
+
+#endif

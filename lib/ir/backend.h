@@ -1,0 +1,93 @@
+/* What the runtime asks of the host and of an OpenCL device, and what it lends them. */
+#ifndef GPUARR_IR_BACKEND_H
+#define GPUARR_IR_BACKEND_H
+
+#include <gpuarr/context.h>
+#include <gpuarr/device.h>
+
+#include "base/pool.h"
+#include "ir/product.h"
+#include "ir/program.h"
+
+enum {
+    GPUARR_NAME_SIZE = 256
+};
+
+typedef struct gpuarr_device_info {
+    char name[GPUARR_NAME_SIZE], vendor[GPUARR_NAME_SIZE];
+    char platform[GPUARR_NAME_SIZE], driver[GPUARR_NAME_SIZE];
+    gpuarr_device_type type;
+    int64_t memory;
+    int compute_units;
+    bool doubles;
+} gpuarr_device_info;
+
+typedef enum gpuarr_kernel_shape {
+    GPUARR_SHAPE_AUTO, /* as suits the device's type */
+    GPUARR_SHAPE_GPU,
+    GPUARR_SHAPE_CPU
+} gpuarr_kernel_shape;
+
+typedef enum gpuarr_isa {
+    GPUARR_ISA_AUTO, /* the widest that the processor has */
+    GPUARR_ISA_BASELINE,
+    GPUARR_ISA_AVX2,
+    GPUARR_ISA_AVX512
+} gpuarr_isa;
+
+/* The settings that back ends read. They may change between calls. */
+typedef struct gpuarr_tuning {
+    int threads;     /* at least 1 */
+    gpuarr_isa isa;  /* the widest to use */
+    char *cache_dir; /* NULL for no disk cache */
+    gpuarr_kernel_shape kernel_shape;
+    gpuarr_matmul_kernel matmul;
+} gpuarr_tuning;
+
+/* The runtime counts launches, one a program or routine, and transfers. Back ends count the rest. */
+typedef struct gpuarr_counters {
+    int64_t kernels_compiled, cache_hits;
+    int64_t clblast_calls, clblast_first_calls;
+    int64_t device_launches, host_launches;
+    int64_t bytes_uploaded, bytes_downloaded;
+    int64_t pool_hits, pool_misses;
+    int64_t host_pool_hits, host_pool_misses;
+    int64_t spills, fallbacks, devices_started;
+} gpuarr_counters;
+
+/* What a context lends its back ends. */
+typedef struct gpuarr_services {
+    gpuarr_tuning tuning;
+    gpuarr_counters counters;
+    pthread_mutex_t pool_lock;
+} gpuarr_services;
+
+typedef struct gpuarr_backend gpuarr_backend;
+
+/* These are called with the context locked. Memory is that of buffers from the back end's pool. */
+typedef struct gpuarr_backend_ops {
+    /* An input that only GPUARR_OP_INDEX names is NULL. Neither need wait for the work. */
+    gpuarr_status (*run)(gpuarr_backend *backend, const gpuarr_program *program,
+                         void *const *inputs, void *const *outputs);
+    gpuarr_status (*matmul)(gpuarr_backend *backend, const gpuarr_product *product,
+                            void *const *inputs, void *const *outputs);
+
+    /* Both are done with `data` when they return. */
+    gpuarr_status (*write)(gpuarr_backend *backend, void *memory, const void *data, size_t bytes);
+    gpuarr_status (*read)(gpuarr_backend *backend, void *memory, size_t offset, void *data,
+                          size_t bytes);
+
+    gpuarr_status (*wait)(gpuarr_backend *backend);
+
+    /* Once every buffer has been given back. */
+    void (*close)(gpuarr_backend *backend);
+} gpuarr_backend_ops;
+
+/* The first member of each back end's own state. */
+struct gpuarr_backend {
+    const gpuarr_backend_ops *ops;
+    gpuarr_services *services;
+    gpuarr_pool pool;
+};
+
+#endif

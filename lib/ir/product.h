@@ -1,0 +1,45 @@
+/* A batch of matrix products, as the matmul routine of a back end is given it. */
+#ifndef GPUARR_IR_PRODUCT_H
+#define GPUARR_IR_PRODUCT_H
+
+#include "ir/layout.h"
+#include "ir/program.h"
+
+/* Where a factor's elements are. If the type is floating-point, BLAS can take it: either
+ * column_stride is 1 and row_stride at least the number of columns, or the other way round. Batch
+ * strides may be anything, 0 and negative values too. */
+typedef struct gpuarr_factor {
+    int64_t offset;
+    int64_t row_stride, column_stride;
+    int64_t batch_strides[GPUARR_MAX_DIMS];
+} gpuarr_factor;
+
+/* C = A B, where A is m by k and B is k by n. C is dense and row-major, and holds anything before.
+ * Every extent is at least 1, and so is batch_rank, which is rarely more. */
+typedef struct gpuarr_product {
+    gpuarr_dtype dtype;
+    int64_t m, n, k;
+    int batch_rank;
+    int64_t batch_shape[GPUARR_MAX_DIMS];
+    gpuarr_factor a, b;
+} gpuarr_product;
+
+/* Whether BLAS can read the matrices in the last two axes of a layout. */
+bool gpuarr_layout_suits_blas(const gpuarr_layout *layout);
+
+/* Describes a @ b, for non-empty layouts of one rank, at least 2, with the same batch extents. */
+void gpuarr_product_init(gpuarr_product *product, gpuarr_dtype dtype, const gpuarr_layout *a,
+                         const gpuarr_layout *b);
+
+/* The number of products in the batch. */
+int64_t gpuarr_product_count(const gpuarr_product *product);
+
+/* Where the factor of product `index` begins, counting through the batch in row-major order. */
+int64_t gpuarr_factor_offset(const gpuarr_product *product, const gpuarr_factor *factor,
+                             int64_t index);
+
+/* The same work as a program, with A and B as inputs 0 and 1. That serves every type, and is the
+ * fastest way where a factor is a vector. */
+void gpuarr_product_as_program(const gpuarr_product *product, gpuarr_program *program);
+
+#endif

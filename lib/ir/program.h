@@ -1,0 +1,92 @@
+/* A program: one pass over an index space that loads, computes, and then stores or reduces. It is
+ * what the planner makes, the dispatcher costs, the host interprets and OpenCL renders. */
+#ifndef GPUARR_IR_PROGRAM_H
+#define GPUARR_IR_PROGRAM_H
+
+#include "base/hash.h"
+#include "ir/dtype.h"
+#include "ir/op.h"
+#include "ir/reduction.h"
+
+enum {
+    GPUARR_MAX_INPUTS = 32,
+    GPUARR_MAX_SCALARS = 64,
+    GPUARR_MAX_STEPS = 255,
+    GPUARR_MAX_OUTPUTS = 8
+};
+
+/* One value of the program. `args` names earlier steps; for GPUARR_OP_LOAD and GPUARR_OP_INDEX it
+ * names an input, and for GPUARR_OP_SCALAR a scalar. Unused ones are 0. */
+typedef struct gpuarr_step {
+    uint8_t op;       /* a gpuarr_op */
+    uint8_t dtype;    /* of the result */
+    uint8_t operands; /* the type that the operation works in, or a cast's source */
+    uint8_t args[3];
+} gpuarr_step;
+
+/* Where an input's element is for each point of the space, in elements. */
+typedef struct gpuarr_access {
+    int64_t offset;
+    int64_t strides[GPUARR_MAX_DIMS];
+} gpuarr_access;
+
+/* A dense, row-major result over the kept axes. */
+typedef struct gpuarr_output {
+    uint8_t step;
+    uint8_t reduction; /* a gpuarr_reduction */
+} gpuarr_output;
+
+/* The space has `kept` axes that the outputs have, followed by those that are reduced. It is never
+ * empty. Either no output is reduced and no axis is, or all outputs are and some axis is. */
+typedef struct gpuarr_program {
+    int rank, kept;
+    int step_count, input_count, scalar_count, output_count;
+    int64_t shape[GPUARR_MAX_DIMS];
+    gpuarr_output outputs[GPUARR_MAX_OUTPUTS];
+    double divisors[GPUARR_MAX_OUTPUTS]; /* of the outputs that are moments */
+    gpuarr_step steps[GPUARR_MAX_STEPS];
+    gpuarr_value scalars[GPUARR_MAX_SCALARS];
+    gpuarr_access inputs[GPUARR_MAX_INPUTS];
+} gpuarr_program;
+
+/* Begins a program without steps. The arrays are large, and are not cleared. */
+void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int64_t *shape);
+
+/* Appends a step, and returns its index. */
+int gpuarr_program_add(gpuarr_program *program, gpuarr_step step);
+
+/* Drops axes of extent 1, orders the reduced axes for the inputs where the reductions allow it, and
+ * merges axes that every input steps through evenly. Back ends take only simplified programs, which
+ * have at least one axis, and a reduced one if they reduce. */
+void gpuarr_program_simplify(gpuarr_program *program);
+
+static inline bool gpuarr_program_reduces(const gpuarr_program *program)
+{
+    return program->outputs[0].reduction != GPUARR_REDUCE_NONE;
+}
+
+/* The product of the extents of axes `first` to `end`. */
+static inline int64_t gpuarr_program_extent(const gpuarr_program *program, int first, int end)
+{
+    int64_t extent = 1;
+    for (int axis = first; axis < end; axis++)
+        extent *= program->shape[axis];
+    return extent;
+}
+
+/* Whether the inputs lie closer together along the last kept axis than along the last reduced one,
+ * as in the sums of a matrix's columns. */
+bool gpuarr_program_favours_columns(const gpuarr_program *program);
+
+/* The work for one point of the space, in additions. */
+int gpuarr_program_cost(const gpuarr_program *program);
+
+bool gpuarr_program_uses(const gpuarr_program *program, gpuarr_dtype dtype);
+
+/* The type that output `index` is stored as. */
+gpuarr_dtype gpuarr_output_dtype(const gpuarr_program *program, int index);
+
+/* A hash of the steps and outputs: the same for any sizes, strides and scalar values. */
+gpuarr_hash gpuarr_program_hash(const gpuarr_program *program);
+
+#endif

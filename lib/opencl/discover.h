@@ -1,0 +1,34 @@
+/* The OpenCL devices of this machine, which are found once for the process. */
+#ifndef GPUARR_OPENCL_DISCOVER_H
+#define GPUARR_OPENCL_DISCOVER_H
+
+#include <CL/cl.h>
+#include <stdatomic.h>
+
+#include "base/hash.h"
+#include "opencl/opencl.h"
+
+struct gpuarr_cl_device {
+    gpuarr_device_info info;
+    cl_platform_id platform;
+    cl_device_id id;
+    gpuarr_hash identity; /* of the device and driver, for the cache */
+    int64_t largest_buffer;
+    int64_t local_memory;
+    int64_t largest_group;
+    bool exact_divide; /* float divide and sqrt can be correctly rounded */
+    bool is_pocl, is_nvidia;
+
+    /* Shared by all contexts, and never released: CLBlast's compiled kernels belong to it, and keep
+     * it alive in any case. */
+    cl_context context;
+
+    /* For choosing a matmul kernel, by gpuarr_dtype. */
+    _Atomic int64_t builtin_megaflops[GPUARR_DTYPE_COUNT];
+    atomic_bool clblast_ready[GPUARR_DTYPE_COUNT];
+};
+
+/* The device's context, made at the first call. NULL and an error on failure. */
+cl_context gpuarr_cl_context(gpuarr_cl_device *device);
+
+#endif

@@ -1,0 +1,43 @@
+/* Launching a kernel, which comes from memory, else from the disk cache, else from its source. */
+#ifndef GPUARR_OPENCL_LAUNCH_H
+#define GPUARR_OPENCL_LAUNCH_H
+
+#include "base/text.h"
+#include "opencl/queue.h"
+
+/* One kernel. The source is asked for only if the queue has no kernel with this name, group size
+ * and key, so these must cover all that the source depends on. */
+typedef struct gpuarr_cl_source {
+    const char *name; /* of the one KERNEL function */
+    int64_t group;    /* work-items in a work-group */
+    bool doubles;     /* the source needs cl_khr_fp64 */
+    gpuarr_hash key;
+    void (*render)(gpuarr_text *text, const void *variant); /* what follows kernels/prelude.cl */
+    const void *variant;
+} gpuarr_cl_source;
+
+enum {
+    GPUARR_CL_MAX_ARGS = 256
+};
+
+/* A kernel's arguments after the first, `ulong groups`. Begin by setting `count` to 0. */
+typedef struct gpuarr_cl_args {
+    int count;
+    uint8_t sizes[GPUARR_CL_MAX_ARGS];
+    gpuarr_value values[GPUARR_CL_MAX_ARGS];
+} gpuarr_cl_args;
+
+void gpuarr_cl_push_value(gpuarr_cl_args *args, gpuarr_value value, gpuarr_dtype dtype);
+void gpuarr_cl_push_memory(gpuarr_cl_args *args, void *memory);
+
+/* As a signed or unsigned integer of 64 bits if `wide`, and of 32 if not. */
+void gpuarr_cl_push_index(gpuarr_cl_args *args, int64_t value, bool wide);
+
+/* Starts `groups` work-groups, at least one, and does not wait for them. */
+gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
+                               const gpuarr_cl_args *args, int64_t groups);
+
+/* Releases every kernel of a queue. */
+void gpuarr_cl_release_kernels(gpuarr_cl_queue *queue);
+
+#endif

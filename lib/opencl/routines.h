@@ -1,0 +1,13 @@
+/* The entries of the OpenCL back end's gpuarr_backend_ops that compute. */
+#ifndef GPUARR_OPENCL_ROUTINES_H
+#define GPUARR_OPENCL_ROUTINES_H
+
+#include "ir/backend.h"
+
+gpuarr_status gpuarr_cl_run(gpuarr_backend *backend, const gpuarr_program *program,
+                            void *const *inputs, void *const *outputs);
+
+gpuarr_status gpuarr_cl_matmul(gpuarr_backend *backend, const gpuarr_product *product,
+                               void *const *inputs, void *const *outputs);
+
+#endif

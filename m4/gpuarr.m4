@@ -1,0 +1,65 @@
+# The checks that configure.ac is made of.
+
+# GPUARR_IF_FLAGS(FLAGS, IF-ACCEPTED)
+AC_DEFUN([GPUARR_IF_FLAGS], [
+  AC_MSG_CHECKING([whether $CC accepts $1])
+  gpuarr_saved_cflags=$CFLAGS
+  CFLAGS="$CFLAGS -Werror $1"
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[typedef int accepted;]])],
+    [gpuarr_accepted=yes], [gpuarr_accepted=no])
+  CFLAGS=$gpuarr_saved_cflags
+  AC_MSG_RESULT([$gpuarr_accepted])
+  AS_IF([test $gpuarr_accepted = yes], [$2])
+])
+
+# GPUARR_COMPILER_FLAGS
+# Sets WARNING_CFLAGS, and LOOP_CFLAGS for the loops that must be vectorised.
+AC_DEFUN([GPUARR_COMPILER_FLAGS], [
+  WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes"
+  WARNING_CFLAGS="$WARNING_CFLAGS -Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wvla -Wformat=2"
+  AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+  AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+  AC_SUBST([WARNING_CFLAGS])
+
+  dnl None of these changes a result.
+  LOOP_CFLAGS="-fopenmp-simd -fno-math-errno -fno-trapping-math"
+  GPUARR_IF_FLAGS([-fvect-cost-model=dynamic],
+    [LOOP_CFLAGS="$LOOP_CFLAGS -ftree-vectorize -fvect-cost-model=dynamic"])
+  AC_SUBST([LOOP_CFLAGS])
+])
+
+# GPUARR_INSTRUCTION_SET(NAME, FLAGS)
+# Sets NAME_CFLAGS and HAVE_NAME if the host's loops can be built with FLAGS.
+AC_DEFUN([GPUARR_INSTRUCTION_SET], [
+  AS_IF([test "$host_cpu" = x86_64], [GPUARR_IF_FLAGS([$2], [
+    $1_CFLAGS="$2"
+    instruction_sets="$instruction_sets, m4_tolower([$1])"
+    AC_DEFINE([HAVE_$1], [1], [Define if the host's loops are built for $1 too.])])])
+  AC_SUBST([$1_CFLAGS])
+  AM_CONDITIONAL([HAVE_$1], [test -n "$$1_CFLAGS"])
+])
+
+AC_DEFUN([GPUARR_INSTRUCTION_SETS], [
+  instruction_sets=baseline
+  GPUARR_INSTRUCTION_SET([AVX2], [-mavx2 -mfma])
+  GPUARR_INSTRUCTION_SET([AVX512],
+    [-mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mprefer-vector-width=512])
+])
+
+# GPUARR_REQUIRE(PREFIX, MODULE, DEBIAN-PACKAGE)
+AC_DEFUN([GPUARR_REQUIRE], [
+  PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([pkg-config does not find $2. On Debian and Ubuntu, install $3.])])
+])
+
+# GPUARR_OPTIONAL(PREFIX, MODULE, WHAT-IS-LOST)
+# Adds --without-MODULE, defines HAVE_PREFIX, and sets have_MODULE for the summary.
+AC_DEFUN([GPUARR_OPTIONAL], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [build without $2: $3])])
+  have_$2="no: $3"
+  AS_IF([test "$with_$2" != no], [
+    PKG_CHECK_MODULES([$1], [$2],
+      [have_$2=yes
+       AC_DEFINE([HAVE_$1], [1], [Define to use $2.])],
+      [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([pkg-config does not find $2.])])])])
+])
