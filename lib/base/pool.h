@@ -48,7 +48,8 @@ struct gpuarr_pool {
  * pass the limit even with no idle buffers, or memory runs out. */
 gpuarr_buffer *gpuarr_pool_take(gpuarr_pool *pool, int64_t bytes);
 
-/* Gives a buffer back. A device's may still be in use by queued work, since its queue is in order. */
+/* Gives a buffer back. A device's may still be in use by queued work, since its queue is in order.
+ */
 void gpuarr_pool_give(gpuarr_buffer *buffer);
 
 /* Releases all idle buffers. */

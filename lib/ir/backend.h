@@ -44,7 +44,8 @@ typedef struct gpuarr_tuning {
     gpuarr_matmul_kernel matmul;
 } gpuarr_tuning;
 
-/* The runtime counts launches, one a program or routine, and transfers. Back ends count the rest. */
+/* The runtime counts launches, one a program or routine, and transfers. Back ends count the rest.
+ */
 typedef struct gpuarr_counters {
     int64_t kernels_compiled, cache_hits;
     int64_t clblast_calls, clblast_first_calls;

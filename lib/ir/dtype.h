@@ -43,6 +43,14 @@ gpuarr_dtype gpuarr_promote(gpuarr_dtype a, gpuarr_dtype b);
 /* The same where `weak` is the type of a weak scalar, of which only the kind counts. */
 gpuarr_dtype gpuarr_promote_weak(gpuarr_dtype strong, gpuarr_dtype weak);
 
+/* The smallest type of at least `kind` that holds the values of `dtype`. */
+gpuarr_dtype gpuarr_lift(gpuarr_dtype dtype, gpuarr_kind kind);
+
+/* The cast of a float to an integer type, which C leaves undefined for NaN and large values. They
+ * give `least`, the type's minimum, as NumPy does on x86-64. */
+#define GPUARR_TRUNCATE(type, least, x) \
+    ((type)((x) >= (float)(least) && (x) < -(float)(least) ? (x) : (float)(least)))
+
 /* One element, whose type is known from elsewhere. */
 typedef union gpuarr_value {
     uint8_t b8;

@@ -9,6 +9,7 @@
 #include "ir/reduction.h"
 
 enum {
+    GPUARR_MAX_AXES = GPUARR_MAX_DIMS + 1, /* an output's, and one that is reduced */
     GPUARR_MAX_INPUTS = 32,
     GPUARR_MAX_SCALARS = 64,
     GPUARR_MAX_STEPS = 255,
@@ -27,7 +28,7 @@ typedef struct gpuarr_step {
 /* Where an input's element is for each point of the space, in elements. */
 typedef struct gpuarr_access {
     int64_t offset;
-    int64_t strides[GPUARR_MAX_DIMS];
+    int64_t strides[GPUARR_MAX_AXES];
 } gpuarr_access;
 
 /* A dense, row-major result over the kept axes. */
@@ -41,7 +42,7 @@ typedef struct gpuarr_output {
 typedef struct gpuarr_program {
     int rank, kept;
     int step_count, input_count, scalar_count, output_count;
-    int64_t shape[GPUARR_MAX_DIMS];
+    int64_t shape[GPUARR_MAX_AXES];
     gpuarr_output outputs[GPUARR_MAX_OUTPUTS];
     double divisors[GPUARR_MAX_OUTPUTS]; /* of the outputs that are moments */
     gpuarr_step steps[GPUARR_MAX_STEPS];
@@ -78,9 +79,13 @@ static inline int64_t gpuarr_program_extent(const gpuarr_program *program, int f
  * as in the sums of a matrix's columns. */
 bool gpuarr_program_favours_columns(const gpuarr_program *program);
 
+/* Whether an input's elements follow one another as the space is walked in row-major order. */
+bool gpuarr_input_is_dense(const gpuarr_program *program, int input);
+
 /* The work for one point of the space, in additions. */
 int gpuarr_program_cost(const gpuarr_program *program);
 
+bool gpuarr_program_is_transcendental(const gpuarr_program *program);
 bool gpuarr_program_uses(const gpuarr_program *program, gpuarr_dtype dtype);
 
 /* The type that output `index` is stored as. */

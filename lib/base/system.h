@@ -1,0 +1,23 @@
+/* What the operating system says and gives: processors, memory and time. */
+#ifndef GPUARR_BASE_SYSTEM_H
+#define GPUARR_BASE_SYSTEM_H
+
+#include <gpuarr/types.h>
+
+/* How many CPUs this process may use, by its affinity and its control group's quota. */
+int gpuarr_system_cpus(void);
+
+/* The bytes of physical memory. */
+int64_t gpuarr_system_memory(void);
+
+/* Copies a field of the processor's description, such as "model name", or else `otherwise`. */
+void gpuarr_system_cpu_field(const char *field, const char *otherwise, char *value, size_t size);
+
+/* Memory for arrays, aligned for any vector, which `free` releases. NULL and an error on failure.
+ */
+void *gpuarr_system_allocate(size_t bytes);
+
+/* Seconds on a clock that only goes forward. */
+double gpuarr_system_seconds(void);
+
+#endif

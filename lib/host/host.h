@@ -1,0 +1,20 @@
+/* The host back end: the process's own threads and memory. */
+#ifndef GPUARR_HOST_HOST_H
+#define GPUARR_HOST_HOST_H
+
+#include "base/workers.h"
+#include "ir/backend.h"
+
+/* A new back end. NULL and an error if memory runs out. */
+gpuarr_backend *gpuarr_host_open(gpuarr_services *services);
+
+void gpuarr_host_describe(gpuarr_device_info *info);
+
+/* How many threads are worth waking for `work` additions. */
+int gpuarr_host_threads_for(const gpuarr_backend *backend, double work);
+
+/* As gpuarr_workers_run, on the back end's threads. */
+void gpuarr_host_share(gpuarr_backend *backend, int threads, gpuarr_task task, void *job,
+                       int64_t count);
+
+#endif

@@ -1,0 +1,13 @@
+/* The entries of the host back end's gpuarr_backend_ops that compute. */
+#ifndef GPUARR_HOST_ROUTINES_H
+#define GPUARR_HOST_ROUTINES_H
+
+#include "ir/backend.h"
+
+gpuarr_status gpuarr_host_run(gpuarr_backend *backend, const gpuarr_program *program,
+                              void *const *inputs, void *const *outputs);
+
+gpuarr_status gpuarr_host_matmul(gpuarr_backend *backend, const gpuarr_product *product,
+                                 void *const *inputs, void *const *outputs);
+
+#endif

@@ -1,0 +1,17 @@
+# Types, layouts, operations, programs, and the back ends' interface.
+
+libgpuarr_la_SOURCES += \
+	lib/ir/backend.h \
+	lib/ir/dtype.c \
+	lib/ir/dtype.h \
+	lib/ir/layout.c \
+	lib/ir/layout.h \
+	lib/ir/op.c \
+	lib/ir/op.h \
+	lib/ir/ops.def \
+	lib/ir/product.c \
+	lib/ir/product.h \
+	lib/ir/program.c \
+	lib/ir/program.h \
+	lib/ir/reduction.c \
+	lib/ir/reduction.h
