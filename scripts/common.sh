@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# What the scripts share: the packages, and a build in build/ (or in $BUILD_DIR).
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=${JOBS:-$(nproc)}
+
+# Autoconf refuses a second build of a tree that is configured in place.
+if [[ -f $root/config.status ]]; then
+    build=$root
+else
+    build=$(realpath -m "${BUILD_DIR:-$root/build}")
+fi
+
+build_packages=(
+    build-essential autoconf automake libtool pkg-config
+    ocl-icd-opencl-dev opencl-headers pocl-opencl-icd
+    libclblast-dev libopenblas-dev liblapacke-dev libsleef-dev libxxhash-dev
+    check locales
+)
+
+die() {
+    echo "$(basename "$0"): $*" >&2
+    exit 1
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+# Installs those of the named packages that are missing, so it needs root only the first time.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get here, so the equivalents of these must be installed: $*" >&2
+        return
+    fi
+
+    local package missing=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "there is no sudo; as root, install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing ${missing[*]}"
+    # One unreachable source fails the update, though the others may have all that is needed.
+    "${apt[@]}" update || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+        die "could not install ${missing[*]}"
+}
+
+in_build() {
+    make -C "$build" --no-print-directory -j "$jobs" "$@"
+}
+
+# Installs the packages, configures if that has not been done, and builds.
+set_up() {
+    install_packages "${build_packages[@]}"
+    [[ -x $root/configure ]] || autoreconf --install "$root"
+    if [[ ! -f $build/Makefile ]]; then
+        mkdir -p "$build"
+        (cd "$build" && "$root/configure" --quiet --disable-static)
+    fi
+    in_build
+}
