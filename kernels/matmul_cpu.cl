@@ -1,0 +1,72 @@
+/* A tile of a matrix product on a CPU, by one work-item.
+ *
+ * For each TILE_K of depth it packs the tile's rows of A into local memory, where they stay in the
+ * second-level cache. Then it packs B a strip of ITEM_N columns at a time, which stays in the
+ * first, and runs down the strip with ITEM_M rows of results in registers. Each such block is
+ * summed from zero and then added to C, so rounding errors do not pile up along k. */
+
+#define VECTORS (ITEM_N / WIDTH)
+#define LOAD JOIN(vload, WIDTH)
+#define STORE JOIN(vstore, WIDTH)
+
+/* Copies `width` lines of a panel, from `line` and `k` on, so that to[i * width + j] is element i
+ * of line j. Past the panel's last line it repeats that one, for results that are not stored. */
+INLINE void pack(local real *restrict to, panel p, int line, int width, long k, long depth)
+{
+    global const real *restrict from = p.first + line * p.line_stride + k * p.k_stride;
+    const int last = p.lines - 1 - line;
+    if (p.line_stride == 1 && last >= width - 1) {
+        for (long i = 0; i < depth; i++) {
+            UNROLL
+            for (int j = 0; j < width; j++)
+                to[i * width + j] = from[i * p.k_stride + j];
+        }
+        return;
+    }
+    for (int j = 0; j < width; j++)
+        for (long i = 0; i < depth; i++)
+            to[i * width + j] = from[i * p.k_stride + min(j, last) * p.line_stride];
+}
+
+/* Stores or adds the first `count` elements of `sum`, which may be none. */
+INLINE void store(global real *to, realv sum, int count, bool add)
+{
+    if (count >= WIDTH) {
+        STORE(add ? sum + LOAD(0, to) : sum, 0, to);
+        return;
+    }
+    real elements[WIDTH];
+    STORE(sum, 0, elements);
+    for (int j = 0; j < count; j++)
+        to[j] = add ? elements[j] + to[j] : elements[j];
+}
+
+INLINE void multiply(tile t, local real *stage)
+{
+    local real *const b = stage, *const a = stage + TILE_K * ITEM_N;
+    for (long k = 0; k < t.depth; k += TILE_K) {
+        const long depth = min(t.depth - k, (long)TILE_K);
+        for (int row = 0; row < t.a.lines; row += ITEM_M)
+            pack(a + row * depth, t.a, row, ITEM_M, k, depth);
+
+        for (int column = 0; column < t.b.lines; column += ITEM_N) {
+            pack(b, t.b, column, ITEM_N, k, depth);
+            for (int row = 0; row < t.a.lines; row += ITEM_M) {
+                local const real *rows = a + row * depth;
+                local const realv *strip = (local const realv *)b;
+                realv sums[ITEM_M * VECTORS] = {0};
+                for (long i = 0; i < depth; i++, rows += ITEM_M, strip += VECTORS) {
+                    UNROLL
+                    for (int j = 0; j < ITEM_M * VECTORS; j++)
+                        sums[j] += rows[j / VECTORS] * strip[j % VECTORS];
+                }
+                UNROLL
+                for (int j = 0; j < ITEM_M * VECTORS; j++) {
+                    const int r = row + j / VECTORS, c = column + j % VECTORS * WIDTH;
+                    if (r < t.a.lines)
+                        store(t.c + r * t.c_stride + c, sums[j], t.b.lines - c, k > 0);
+                }
+            }
+        }
+    }
+}

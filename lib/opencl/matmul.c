@@ -1,0 +1,90 @@
+/* Who multiplies matrices on a device: a program, gpuarr's tiled kernels or CLBlast. */
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/log.h"
+#include "opencl/clblast.h"
+#include "opencl/matmul_tiled.h"
+#include "opencl/routines.h"
+
+/* CLBlast's first call takes about 2 s. If it then saves a third of the time, 6 s of products repay
+ * that, and a typical compute unit does 50 GFLOP/s in floats and an eighth of that in doubles. */
+enum {
+    REPAYING_MEGAFLOPS_PER_UNIT = 6 * 50 * 1000,
+    DOUBLE_SLOWDOWN = 8,
+    CLBLAST_FROM = 256 /* each extent; below it, CLBlast's tuning cannot outweigh its overheads */
+};
+
+/* The GPUs on which our kernel is known to beat CLBlast: see doc/performance.md. */
+static bool is_measured(const gpuarr_cl_device *device)
+{
+    return device->is_nvidia &&
+           (strstr(device->info.name, "H100") || strstr(device->info.name, "H200"));
+}
+
+static bool clblast_may_win(const gpuarr_cl_device *device, const gpuarr_product *product,
+                            const gpuarr_cl_matmul_plan *plan)
+{
+    /* CLBlast does not slice k, and takes a batch one product at a time. */
+    const bool fills_device = plan->slices == 1 && plan->tiles >= device->info.compute_units;
+    return device->info.type == GPUARR_DEVICE_GPU && fills_device &&
+           gpuarr_least(gpuarr_least(product->m, product->n), product->k) >= CLBLAST_FROM &&
+           !is_measured(device);
+}
+
+/* Adds a product to the device's tally of work that CLBlast might have done faster, and says
+ * whether that would have repaid a first call, if one is still needed. */
+static bool clblast_repays(gpuarr_cl_device *device, const gpuarr_product *product)
+{
+    const gpuarr_dtype dtype = product->dtype;
+    const int64_t results = gpuarr_product_count(product) * product->m * product->n;
+    const int64_t megaflops = (int64_t)(2e-6 * (double)results * (double)product->k);
+    const int64_t tally = atomic_fetch_add(&device->builtin_megaflops[dtype], megaflops);
+    const int64_t price = (int64_t)device->info.compute_units * REPAYING_MEGAFLOPS_PER_UNIT /
+                          (dtype == GPUARR_F64 ? DOUBLE_SLOWDOWN : 1);
+    return tally + megaflops >= (atomic_load(&device->clblast_ready[dtype]) ? 0 : price);
+}
+
+/* False, and no error, if CLBlast did not take the product. */
+static bool try_clblast(gpuarr_cl_queue *queue, const gpuarr_product *product, void *const *inputs,
+                        void *output)
+{
+    gpuarr_error before;
+    gpuarr_save_error(&before);
+    const gpuarr_status status = gpuarr_cl_clblast_matmul(queue, product, inputs, output);
+    if (status == GPUARR_OK)
+        return true;
+    gpuarr_log(GPUARR_LOG_WARNING, "matmul: using gpuarr's kernel, since %s", gpuarr_last_error());
+    gpuarr_restore_error(&before);
+    /* It would refuse again, slowly and aloud, so the tally gets a debt that is never paid. */
+    if (status == GPUARR_ERROR_DEVICE)
+        atomic_store(&queue->device->builtin_megaflops[product->dtype], INT64_MIN);
+    return false;
+}
+
+static gpuarr_status run_as_program(gpuarr_backend *backend, const gpuarr_product *product,
+                                    void *const *inputs, void *const *outputs)
+{
+    gpuarr_program program;
+    gpuarr_product_as_program(product, &program);
+    return gpuarr_cl_run(backend, &program, inputs, outputs);
+}
+
+gpuarr_status gpuarr_cl_matmul(gpuarr_backend *backend, const gpuarr_product *product,
+                               void *const *inputs, void *const *outputs)
+{
+    gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    const gpuarr_matmul_kernel setting = backend->services->tuning.matmul;
+    if (!gpuarr_is_float(product->dtype) || product->m == 1 || product->n == 1)
+        return run_as_program(backend, product, inputs, outputs);
+    if (setting == GPUARR_MATMUL_CLBLAST)
+        return gpuarr_cl_clblast_matmul(queue, product, inputs, outputs[0]);
+
+    gpuarr_cl_matmul_plan plan;
+    if (!gpuarr_cl_plan_matmul(queue, product, &plan))
+        return run_as_program(backend, product, inputs, outputs);
+    if (setting == GPUARR_MATMUL_AUTO && clblast_may_win(queue->device, product, &plan) &&
+        clblast_repays(queue->device, product) && try_clblast(queue, product, inputs, outputs[0]))
+        return GPUARR_OK;
+    return gpuarr_cl_tiled_matmul(queue, product, &plan, inputs, outputs[0]);
+}
