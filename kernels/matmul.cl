@@ -3,7 +3,7 @@
  *
  *   REAL            float or double
  *   WIDTH           the elements of a vector
- *   TILE_M, TILE_N  the rows and columns of a tile
+ *   TILE_M, TILE_N  the most rows and columns that a tile has
  *   TILE_K          how much of k is in local memory at a time
  *   ITEM_M, ITEM_N  the results that a work-item keeps in registers
  *   STAGE           the elements of local memory */
@@ -37,9 +37,11 @@ typedef struct {
 
 INLINE void multiply(tile t, local real *stage);
 
-/* The batch has two axes, of which the inner has extent `inner`. Each product is cut along k into
- * `slices` of `slice_depth`, and C has an m by n matrix for each slice of each product. */
-KERNEL void matmul(ulong groups, long m, long n, long k, uint slices, long slice_depth, uint inner,
+/* Each product has `down` by `across` tiles of `rows` by `columns`, and is cut along k into
+ * `slices` of `slice_depth`. C has an m by n matrix for each slice of each product. The batch has
+ * two axes, of which the inner has extent `inner`. */
+KERNEL void matmul(ulong groups, long m, long n, long k, uint rows, uint columns, uint down,
+                   uint across, uint slices, long slice_depth, uint inner,
                    global const real *restrict a, long a_offset, long a_line, long a_k,
                    long a_outer, long a_inner, global const real *restrict b, long b_offset,
                    long b_line, long b_k, long b_outer, long b_inner, global real *restrict c,
@@ -50,21 +52,20 @@ KERNEL void matmul(ulong groups, long m, long n, long k, uint slices, long slice
         return;
 
     /* There are fewer than 2^31 groups, so 32 bits will do for these divisions. */
-    const uint down = (uint)((m + TILE_M - 1) / TILE_M), across = (uint)((n + TILE_N - 1) / TILE_N);
     const uint group = (uint)group_index();
     const uint matrix = group / (down * across), place = group % (down * across);
     const uint band = place / across / BAND * BAND, in_band = place - band * across;
     const uint height = min(down - band, (uint)BAND);
-    const long row = (long)(band + in_band % height) * TILE_M;
-    const long column = (long)(in_band / height) * TILE_N;
+    const long row = (long)(band + in_band % height) * rows;
+    const long column = (long)(in_band / height) * columns;
     const uint product = matrix / slices;
     const long from = matrix % slices * slice_depth;
 
     a += a_offset + product / inner * a_outer + product % inner * a_inner;
     b += b_offset + product / inner * b_outer + product % inner * b_inner;
     const tile t = {
-        .a = {a + row * a_line + from * a_k, a_line, a_k, (int)min(m - row, (long)TILE_M)},
-        .b = {b + column * b_line + from * b_k, b_line, b_k, (int)min(n - column, (long)TILE_N)},
+        .a = {a + row * a_line + from * a_k, a_line, a_k, (int)min(m - row, (long)rows)},
+        .b = {b + column * b_line + from * b_k, b_line, b_k, (int)min(n - column, (long)columns)},
         .depth = min(k - from, slice_depth),
         .c = c + c_offset + (matrix * m + row) * n + column,
         .c_stride = n,

@@ -24,9 +24,9 @@
  * by 8, which reads the least from local memory. */
 #define STRIP (ACROSS < 8 ? ACROSS : 8)
 
-/* A factor that runs along k is read in runs of 32 bytes, and transposed as it is stashed. Padding
- * then spreads the stores over the banks of local memory. */
-#define RUN (2 * WIDTH)
+/* A factor that runs along k is read in runs of this many neighbours, and transposed as it is
+ * stashed. Padding then spreads the stores over the banks of local memory. */
+#define RUN (ALIGNED ? 4 * WIDTH : 2 * WIDTH)
 #define PITCH(lines, along_k) ((lines) + ((along_k) ? WIDTH : 0))
 #define A_PITCH PITCH(TILE_M, A_ALONG_K)
 #define B_PITCH PITCH(TILE_N, B_ALONG_K)

@@ -1,0 +1,16 @@
+# Matrix products: their results on every back end, and the choice of kernel on devices.
+
+MATMUL_PROBLEM = tests/matmul/problem.c tests/matmul/problem.h
+
+SUITES += tests/test_matmul
+tests_test_matmul_SOURCES = tests/matmul/results.c $(MATMUL_PROBLEM)
+tests_test_matmul_LDADD = $(TEST_LIBS)
+
+SUITES += tests/test_matmul_devices
+tests_test_matmul_devices_SOURCES = \
+	tests/matmul/devices.c \
+	tests/matmul/pretend.c \
+	tests/matmul/pretend.h \
+	$(MATMUL_PROBLEM)
+tests_test_matmul_devices_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
+tests_test_matmul_devices_LDADD = $(TEST_LIBS) -ldl

@@ -26,7 +26,8 @@ static bool clblast_may_win(const gpuarr_cl_device *device, const gpuarr_product
                             const gpuarr_cl_matmul_plan *plan)
 {
     /* CLBlast does not slice k, and takes a batch one product at a time. */
-    const bool fills_device = plan->slices == 1 && plan->tiles >= device->info.compute_units;
+    const bool fills_device =
+        plan->slices == 1 && plan->down * plan->across >= device->info.compute_units;
     return device->info.type == GPUARR_DEVICE_GPU && fills_device &&
            gpuarr_least(gpuarr_least(product->m, product->n), product->k) >= CLBLAST_FROM &&
            !is_measured(device);

@@ -13,10 +13,12 @@ typedef struct gpuarr_cl_tile {
     int stage;
 } gpuarr_cl_tile;
 
-/* A product with too few tiles to fill the device is also cut along k, and the slices summed. */
+/* Each matrix of the result is cut into `down` by `across` tiles. If those are too few to fill the
+ * device, k is cut into slices too, whose results are then summed. */
 typedef struct gpuarr_cl_matmul_plan {
     gpuarr_cl_tile tile;
-    int64_t tiles; /* of one matrix */
+    int64_t rows, columns; /* of a tile: the most that the kernel takes, or fewer on a CPU */
+    int64_t down, across;
     int64_t slices, slice_depth;
 } gpuarr_cl_matmul_plan;
 

@@ -103,12 +103,17 @@ static gpuarr_status multiply(gpuarr_cl_queue *queue, const gpuarr_product *prod
     const int64_t inner = product->batch_shape[last];
     const int64_t together = last > 0 ? product->batch_shape[last - 1] * inner : inner;
     const int64_t count = gpuarr_product_count(product);
+    const int64_t groups = together * plan->slices * plan->down * plan->across;
     for (int64_t first = 0; first < count; first += together) {
         gpuarr_cl_args args;
         args.count = 0;
         gpuarr_cl_push_index(&args, product->m, true);
         gpuarr_cl_push_index(&args, product->n, true);
         gpuarr_cl_push_index(&args, product->k, true);
+        gpuarr_cl_push_index(&args, plan->rows, false);
+        gpuarr_cl_push_index(&args, plan->columns, false);
+        gpuarr_cl_push_index(&args, plan->down, false);
+        gpuarr_cl_push_index(&args, plan->across, false);
         gpuarr_cl_push_index(&args, plan->slices, false);
         gpuarr_cl_push_index(&args, plan->slice_depth, true);
         gpuarr_cl_push_index(&args, inner, false);
@@ -116,7 +121,7 @@ static gpuarr_status multiply(gpuarr_cl_queue *queue, const gpuarr_product *prod
         push_panel(&args, product, &b, first);
         gpuarr_cl_push_memory(&args, output);
         gpuarr_cl_push_index(&args, first * plan->slices * product->m * product->n, true);
-        GPUARR_TRY(gpuarr_cl_launch(queue, &source, &args, together * plan->slices * plan->tiles));
+        GPUARR_TRY(gpuarr_cl_launch(queue, &source, &args, groups));
     }
     return GPUARR_OK;
 }
@@ -154,7 +159,9 @@ gpuarr_status gpuarr_cl_tiled_matmul(gpuarr_cl_queue *queue, const gpuarr_produc
                           gpuarr_dtypes[product->dtype].size;
     gpuarr_buffer *partial = plan->slices > 1 ? try_take(&queue->backend.pool, bytes) : NULL;
     if (!partial) {
-        const gpuarr_cl_matmul_plan whole = {plan->tile, plan->tiles, 1, product->k};
+        gpuarr_cl_matmul_plan whole = *plan;
+        whole.slices = 1;
+        whole.slice_depth = product->k;
         return multiply(queue, product, &whole, inputs, output);
     }
     gpuarr_status status = multiply(queue, product, plan, inputs, partial->memory);
