@@ -37,7 +37,7 @@ void gpuarr_set_error(gpuarr_status status, const char *format, ...)
         memcpy(error.message + GPUARR_MESSAGE_SIZE - sizeof "...", "...", sizeof "...");
     error.status = status;
     gpuarr_restore_error(&error);
-    gpuarr_log(GPUARR_LOG_ERROR, "%s", error.message);
+    gpuarr_write_log(GPUARR_LOG_ERROR, "%s", error.message);
 }
 
 static void copy_error(gpuarr_error *to, const gpuarr_error *from)

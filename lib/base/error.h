@@ -46,6 +46,15 @@ static inline gpuarr_status gpuarr_pass_error(const char *operation)
     return gpuarr_failure();
 }
 
+#define GPUARR_PASS_NULL(operation) (gpuarr_pass_error(operation), NULL)
+
+/* Puts an operation's name before the message that a lower layer has just left. */
+static inline gpuarr_status gpuarr_blame(const char *operation)
+{
+    const gpuarr_status status = gpuarr_failure();
+    return GPUARR_FAIL(status, "%s: %s", operation, gpuarr_last_error());
+}
+
 /* malloc and calloc, which set the error when they return NULL. */
 void *gpuarr_malloc(size_t bytes) __attribute__((malloc));
 void *gpuarr_calloc(size_t count, size_t size) __attribute__((malloc));

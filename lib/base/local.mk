@@ -10,6 +10,8 @@ libgpuarr_la_SOURCES += \
 	lib/base/fork.h \
 	lib/base/hash.c \
 	lib/base/hash.h \
+	lib/base/list.c \
+	lib/base/list.h \
 	lib/base/log.c \
 	lib/base/log.h \
 	lib/base/parse.c \

@@ -76,7 +76,7 @@ void gpuarr_clear_log_callback(void)
     set_sink(NULL, NULL);
 }
 
-void gpuarr_log(gpuarr_log_level level, const char *format, ...)
+void gpuarr_write_log(gpuarr_log_level level, const char *format, ...)
 {
     if (level > gpuarr_get_log_level())
         return;

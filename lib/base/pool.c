@@ -148,6 +148,15 @@ void gpuarr_pool_give(gpuarr_buffer *buffer)
     pthread_mutex_unlock(pool->lock);
 }
 
+void gpuarr_pool_give_all(gpuarr_buffer *chain)
+{
+    while (chain) {
+        gpuarr_buffer *next = chain->next;
+        gpuarr_pool_give(chain);
+        chain = next;
+    }
+}
+
 void gpuarr_pool_trim(gpuarr_pool *pool)
 {
     pthread_mutex_lock(pool->lock);

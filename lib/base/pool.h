@@ -52,6 +52,9 @@ gpuarr_buffer *gpuarr_pool_take(gpuarr_pool *pool, int64_t bytes);
  */
 void gpuarr_pool_give(gpuarr_buffer *buffer);
 
+/* The same for each buffer of a chain, which may be empty. */
+void gpuarr_pool_give_all(gpuarr_buffer *chain);
+
 /* Releases all idle buffers. */
 void gpuarr_pool_trim(gpuarr_pool *pool);
 

@@ -7,6 +7,10 @@
 gpuarr_status gpuarr_host_run(gpuarr_backend *backend, const gpuarr_program *program,
                               void *const *inputs, void *const *outputs);
 
+/* The part of gpuarr_host_run for programs that reduce. */
+gpuarr_status gpuarr_host_reduce(gpuarr_backend *backend, const gpuarr_program *program,
+                                 void *const *inputs, void *const *outputs);
+
 gpuarr_status gpuarr_host_matmul(gpuarr_backend *backend, const gpuarr_product *product,
                                  void *const *inputs, void *const *outputs);
 

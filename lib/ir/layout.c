@@ -88,6 +88,24 @@ bool gpuarr_layout_is_dense(const gpuarr_layout *layout)
     return true;
 }
 
+void gpuarr_layout_insert_axis(gpuarr_layout *layout, int axis)
+{
+    for (int moved = layout->rank++; moved > axis; moved--) {
+        layout->shape[moved] = layout->shape[moved - 1];
+        layout->strides[moved] = layout->strides[moved - 1];
+    }
+    layout->shape[axis] = 1;
+    layout->strides[axis] = 0;
+}
+
+void gpuarr_layout_drop_axis(gpuarr_layout *layout, int axis)
+{
+    for (layout->rank--; axis < layout->rank; axis++) {
+        layout->shape[axis] = layout->shape[axis + 1];
+        layout->strides[axis] = layout->strides[axis + 1];
+    }
+}
+
 void gpuarr_layout_broadcast(gpuarr_layout *layout, int rank, const int64_t *shape)
 {
     const int added = rank - layout->rank;

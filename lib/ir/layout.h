@@ -52,6 +52,10 @@ void gpuarr_layout_dense(gpuarr_layout *layout, int rank, const int64_t *shape);
 /* Whether the elements follow one another in row-major order, from any offset. */
 bool gpuarr_layout_is_dense(const gpuarr_layout *layout);
 
+/* Adds an axis of extent 1 before `axis`, or takes `axis` away. */
+void gpuarr_layout_insert_axis(gpuarr_layout *layout, int axis);
+void gpuarr_layout_drop_axis(gpuarr_layout *layout, int axis);
+
 /* Repeats a layout to fill a shape that its own broadcasts to. */
 void gpuarr_layout_broadcast(gpuarr_layout *layout, int rank, const int64_t *shape);
 

@@ -2,6 +2,7 @@
 #include "ir/program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int64_t *shape)
 {
@@ -16,6 +17,20 @@ int gpuarr_program_add(gpuarr_program *program, gpuarr_step step)
 {
     program->steps[program->step_count] = step;
     return program->step_count++;
+}
+
+void gpuarr_program_permute(gpuarr_program *copy, const gpuarr_program *program, const int *order)
+{
+    memcpy(copy, program, offsetof(gpuarr_program, steps));
+    memcpy(copy->steps, program->steps, (size_t)program->step_count * sizeof *copy->steps);
+    memcpy(copy->scalars, program->scalars, (size_t)program->scalar_count * sizeof *copy->scalars);
+    for (int axis = 0; axis < program->rank; axis++)
+        copy->shape[axis] = program->shape[order[axis]];
+    for (int i = 0; i < program->input_count; i++) {
+        copy->inputs[i].offset = program->inputs[i].offset;
+        for (int axis = 0; axis < program->rank; axis++)
+            copy->inputs[i].strides[axis] = program->inputs[i].strides[order[axis]];
+    }
 }
 
 static void swap(int64_t *values, int i, int j)
@@ -109,6 +124,18 @@ void gpuarr_program_simplify(gpuarr_program *program)
         append_unit_axis(program);
         program->kept = 1;
     }
+}
+
+bool gpuarr_program_transposes(const gpuarr_program *program)
+{
+    const int last = program->rank - 1;
+    for (int i = 0; i < program->input_count; i++) {
+        const int64_t *strides = program->inputs[i].strides;
+        for (int axis = 0; axis < last; axis++)
+            if (strides[axis] != 0 && llabs(strides[axis]) < llabs(strides[last]))
+                return true;
+    }
+    return false;
 }
 
 bool gpuarr_program_favours_columns(const gpuarr_program *program)

@@ -38,7 +38,8 @@ typedef struct gpuarr_output {
 } gpuarr_output;
 
 /* The space has `kept` axes that the outputs have, followed by those that are reduced. It is never
- * empty. Either no output is reduced and no axis is, or all outputs are and some axis is. */
+ * empty. Either no output is reduced and no axis is, or all outputs are and some axis is.
+ * Each input and each scalar belongs to one step, and every step is used. */
 typedef struct gpuarr_program {
     int rank, kept;
     int step_count, input_count, scalar_count, output_count;
@@ -55,6 +56,9 @@ void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int6
 
 /* Appends a step, and returns its index. */
 int gpuarr_program_add(gpuarr_program *program, gpuarr_step step);
+
+/* Copies a program. Axis i of the copy is axis order[i] of the original. */
+void gpuarr_program_permute(gpuarr_program *copy, const gpuarr_program *program, const int *order);
 
 /* Drops axes of extent 1, orders the reduced axes for the inputs where the reductions allow it, and
  * merges axes that every input steps through evenly. Back ends take only simplified programs, which
@@ -74,6 +78,14 @@ static inline int64_t gpuarr_program_extent(const gpuarr_program *program, int f
         extent *= program->shape[axis];
     return extent;
 }
+
+static inline int64_t gpuarr_program_size(const gpuarr_program *program)
+{
+    return gpuarr_program_extent(program, 0, program->rank);
+}
+
+/* Whether an input lies closer together along an earlier axis than along the last. */
+bool gpuarr_program_transposes(const gpuarr_program *program);
 
 /* Whether the inputs lie closer together along the last kept axis than along the last reduced one,
  * as in the sums of a matrix's columns. */

@@ -22,7 +22,8 @@ typedef enum gpuarr_reduction {
 typedef enum gpuarr_state {
     GPUARR_STATE_TOTAL,   /* one value, merged by `op` */
     GPUARR_STATE_MOMENTS, /* a count, a mean, and the squared distances from it */
-    GPUARR_STATE_WINNER   /* a value and its index; the one for which `op` holds wins */
+    GPUARR_STATE_WINNER,  /* a value and its index; the one for which `op` holds wins */
+    GPUARR_STATE_COUNT
 } gpuarr_state;
 
 typedef struct gpuarr_reduction_info {

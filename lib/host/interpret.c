@@ -1,0 +1,215 @@
+/* Each step is a tight loop over a block. Dense inputs and outputs are used in place, and a
+ * register is reused as soon as its value is dead, so the working set stays small. */
+#include "host/interpret.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+
+static bool stands_still(const gpuarr_program *program, int input)
+{
+    for (int axis = 0; axis < program->rank; axis++)
+        if (program->inputs[input].strides[axis] != 0)
+            return false;
+    return true;
+}
+
+static gpuarr_action action_of(const gpuarr_program *program, gpuarr_step step)
+{
+    switch (step.op) {
+    case GPUARR_OP_SCALAR:
+        return GPUARR_ACTION_REPEAT;
+    case GPUARR_OP_INDEX:
+        return GPUARR_ACTION_INDEX;
+    case GPUARR_OP_LOAD:
+        if (gpuarr_input_is_dense(program, step.args[0]))
+            return GPUARR_ACTION_POINT;
+        return stands_still(program, step.args[0]) ? GPUARR_ACTION_REPEAT : GPUARR_ACTION_GATHER;
+    default:
+        return GPUARR_ACTION_LOOP;
+    }
+}
+
+static bool needs_register(const gpuarr_instruction *instruction)
+{
+    return instruction->action != GPUARR_ACTION_POINT && instruction->output < 0;
+}
+
+/* Goes backwards, so a value gets its register at its last use, and gives it up where it is made.
+ * That happens after its operands have got theirs, so no loop writes over what it reads. */
+static int assign_registers(gpuarr_interpreter *interpreter)
+{
+    const gpuarr_program *program = interpreter->program;
+    gpuarr_instruction *code = interpreter->code;
+    bool placed[GPUARR_MAX_STEPS];
+    uint8_t spare[GPUARR_MAX_STEPS];
+    int spare_count = 0;
+    int used = 0;
+
+    for (int i = 0; i < program->step_count; i++) {
+        bool lasts = code[i].action == GPUARR_ACTION_REPEAT;
+        for (int k = 0; k < program->output_count; k++)
+            lasts |= program->outputs[k].step == i;
+        placed[i] = lasts || !needs_register(&code[i]);
+        code[i].slot = lasts && needs_register(&code[i]) ? (uint8_t)used++ : 0;
+    }
+    for (int i = program->step_count - 1; i >= 0; i--) {
+        const gpuarr_step step = program->steps[i];
+        for (int k = 0; k < gpuarr_ops[step.op].arity; k++) {
+            if (!placed[step.args[k]])
+                code[step.args[k]].slot = spare_count ? spare[--spare_count] : (uint8_t)used++;
+            placed[step.args[k]] = true;
+        }
+        if (needs_register(&code[i]) && code[i].action != GPUARR_ACTION_REPEAT)
+            spare[spare_count++] = code[i].slot;
+    }
+    return used;
+}
+
+void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backend *backend,
+                             const gpuarr_program *program, void *const *inputs,
+                             void *const *outputs)
+{
+    interpreter->program = program;
+    interpreter->loops = gpuarr_loops_for(backend->services->tuning.isa);
+    interpreter->inputs = inputs;
+    interpreter->outputs = outputs;
+    for (int i = 0; i < program->step_count; i++) {
+        const gpuarr_step step = program->steps[i];
+        const gpuarr_typed_loops *typed = interpreter->loops->of[step.operands];
+        interpreter->code[i] = (gpuarr_instruction){
+            .loop = step.op == GPUARR_OP_CAST ? typed->casts[step.dtype] : typed->ops[step.op],
+            .action = (uint8_t)action_of(program, step),
+            .size = (uint8_t)gpuarr_dtypes[step.dtype].size,
+            .output = -1,
+        };
+    }
+    for (int k = 0; outputs && k < program->output_count; k++) {
+        gpuarr_instruction *last = &interpreter->code[program->outputs[k].step];
+        if (last->action != GPUARR_ACTION_POINT && last->action != GPUARR_ACTION_REPEAT)
+            last->output = (int8_t)k;
+    }
+    interpreter->register_bytes = (size_t)assign_registers(interpreter) * GPUARR_BLOCK_BYTES;
+}
+
+/* The element of a load's input that is at `position`. */
+static const char *element_at(const gpuarr_interpreter *interpreter, int step, int64_t position)
+{
+    const char *first = interpreter->inputs[interpreter->program->steps[step].args[0]];
+    return first + position * interpreter->code[step].size;
+}
+
+void gpuarr_frame_init(gpuarr_frame *frame, const gpuarr_interpreter *interpreter, char *registers)
+{
+    const gpuarr_program *program = interpreter->program;
+    const int count = (int)gpuarr_least(gpuarr_program_size(program), GPUARR_BLOCK);
+    frame->registers = registers;
+    for (int i = 0; i < program->step_count; i++) {
+        const gpuarr_step step = program->steps[i];
+        char *slot = registers + interpreter->code[i].slot * (size_t)GPUARR_BLOCK_BYTES;
+        frame->values[i] = slot;
+        if (interpreter->code[i].action != GPUARR_ACTION_REPEAT)
+            continue;
+        const void *value = step.op == GPUARR_OP_SCALAR
+                                ? (const void *)&program->scalars[step.args[0]]
+                                : element_at(interpreter, i, program->inputs[step.args[0]].offset);
+        interpreter->loops->of[step.dtype]->gather(slot, value, 1, 0, count, 0);
+    }
+}
+
+/* A rectangle of the space's last two axes, as one input sees it. */
+typedef struct patch {
+    int64_t position, row_stride, stride;
+    int rows, length;
+} patch;
+
+/* The largest rectangle of at most `count` points that begins at `start`. */
+static patch patch_at(const gpuarr_program *program, int input, int64_t start, int count)
+{
+    const gpuarr_access *access = &program->inputs[input];
+    const int last = program->rank - 1;
+    patch found = {.position = access->offset, .stride = access->strides[last], .rows = 1};
+    int64_t column = 0;
+    int64_t row = 0;
+    for (int axis = last; axis >= 0; axis--) {
+        const int64_t index = axis > 0 ? start % program->shape[axis] : start;
+        start = axis > 0 ? start / program->shape[axis] : 0;
+        found.position += index * access->strides[axis];
+        column = axis == last ? index : column;
+        row = axis == last - 1 ? index : row;
+    }
+    found.length = (int)gpuarr_least(count, program->shape[last] - column);
+    if (last > 0 && column == 0 && count >= 2 * found.length) {
+        found.rows = (int)gpuarr_least(count / found.length, program->shape[last - 1] - row);
+        found.row_stride = access->strides[last - 1];
+    }
+    return found;
+}
+
+/* Returns `to`, or where the elements already lie in a row. */
+static const void *gather(const gpuarr_interpreter *interpreter, int step, char *to, int64_t start,
+                          int count)
+{
+    const gpuarr_step load = interpreter->program->steps[step];
+    for (int done = 0; done < count;) {
+        const patch part = patch_at(interpreter->program, load.args[0], start + done, count - done);
+        const char *from = element_at(interpreter, step, part.position);
+        if (part.length == count && part.stride == 1)
+            return from;
+        interpreter->loops->of[load.dtype]->gather(to + done * interpreter->code[step].size, from,
+                                                   part.rows, part.row_stride, part.length,
+                                                   part.stride);
+        done += part.rows * part.length;
+    }
+    return to;
+}
+
+static void enumerate(const gpuarr_program *program, int input, int64_t *to, int64_t start,
+                      int count)
+{
+    for (int done = 0; done < count;) {
+        const patch part = patch_at(program, input, start + done, count - done);
+        for (int row = 0; row < part.rows; row++)
+            for (int i = 0; i < part.length; i++)
+                to[done++] = part.position + row * part.row_stride + i * part.stride;
+    }
+}
+
+void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int64_t start,
+                      int count)
+{
+    const gpuarr_program *program = interpreter->program;
+    const void **values = frame->values;
+    for (int i = 0; i < program->step_count; i++) {
+        const gpuarr_instruction *instruction = &interpreter->code[i];
+        const uint8_t *args = program->steps[i].args;
+        void *to =
+            instruction->output < 0
+                ? frame->registers + instruction->slot * (size_t)GPUARR_BLOCK_BYTES
+                : (char *)interpreter->outputs[instruction->output] + start * instruction->size;
+        switch (instruction->action) {
+        case GPUARR_ACTION_LOOP:
+            instruction->loop(count, to, values[args[0]], values[args[1]], values[args[2]]);
+            values[i] = to;
+            break;
+        case GPUARR_ACTION_POINT:
+            values[i] = element_at(interpreter, i, program->inputs[args[0]].offset + start);
+            break;
+        case GPUARR_ACTION_GATHER:
+            values[i] = gather(interpreter, i, to, start, count);
+            break;
+        case GPUARR_ACTION_INDEX:
+            enumerate(program, args[0], to, start, count);
+            values[i] = to;
+            break;
+        default:
+            break;
+        }
+    }
+    for (int k = 0; interpreter->outputs && k < program->output_count; k++) {
+        const int step = program->outputs[k].step;
+        char *to = (char *)interpreter->outputs[k] + start * interpreter->code[step].size;
+        if (values[step] != to)
+            memcpy(to, values[step], (size_t)count * interpreter->code[step].size);
+    }
+}

@@ -1,0 +1,49 @@
+/* Interpreting a program over a block of its space, a step at a time. */
+#ifndef GPUARR_HOST_INTERPRET_H
+#define GPUARR_HOST_INTERPRET_H
+
+#include "host/loops.h"
+
+typedef enum gpuarr_action {
+    GPUARR_ACTION_LOOP,
+    GPUARR_ACTION_POINT,  /* at an input that is dense */
+    GPUARR_ACTION_GATHER, /* an input that is not */
+    GPUARR_ACTION_INDEX,
+    GPUARR_ACTION_REPEAT /* one value, which is the same for every block */
+} gpuarr_action;
+
+typedef struct gpuarr_instruction {
+    gpuarr_loop loop;
+    uint8_t action; /* a gpuarr_action */
+    uint8_t size;   /* of an element of the result */
+    uint8_t slot;   /* the register for the result */
+    int8_t output;  /* that the result is written straight to, or -1 */
+} gpuarr_instruction;
+
+/* What all threads share. */
+typedef struct gpuarr_interpreter {
+    const gpuarr_program *program;
+    const gpuarr_loops *loops;
+    void *const *inputs, *const *outputs;
+    size_t register_bytes; /* that a thread needs */
+    gpuarr_instruction code[GPUARR_MAX_STEPS];
+} gpuarr_interpreter;
+
+/* One thread's own: its registers, and where each step's values are for the latest block. */
+typedef struct gpuarr_frame {
+    char *registers;
+    const void *values[GPUARR_MAX_STEPS];
+} gpuarr_frame;
+
+/* With `outputs` NULL, results are left in the frame. */
+void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backend *backend,
+                             const gpuarr_program *program, void *const *inputs,
+                             void *const *outputs);
+
+void gpuarr_frame_init(gpuarr_frame *frame, const gpuarr_interpreter *interpreter, char *registers);
+
+/* Computes `count` points, at most GPUARR_BLOCK, from row-major position `start`. */
+void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int64_t start,
+                      int count);
+
+#endif

@@ -1,0 +1,40 @@
+# The host back end. Its loops are built once for each instruction set, and picked at run time.
+
+libgpuarr_la_SOURCES += \
+	lib/host/host.c \
+	lib/host/host.h \
+	lib/host/interpret.c \
+	lib/host/interpret.h \
+	lib/host/map.c \
+	lib/host/matmul.c \
+	lib/host/reduce.c \
+	lib/host/routines.h
+
+LOOP_FILES = \
+	lib/host/forms.h \
+	lib/host/loops.c \
+	lib/host/loops.h \
+	lib/host/typed_loops.h \
+	lib/host/typed_reducers.h
+
+noinst_LTLIBRARIES += lib/host/libbaseline.la
+libgpuarr_la_LIBADD += lib/host/libbaseline.la
+lib_host_libbaseline_la_SOURCES = $(LOOP_FILES)
+lib_host_libbaseline_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
+lib_host_libbaseline_la_CFLAGS = $(LIBRARY_CFLAGS) $(LOOP_CFLAGS)
+
+if HAVE_AVX2
+noinst_LTLIBRARIES += lib/host/libavx2.la
+libgpuarr_la_LIBADD += lib/host/libavx2.la
+lib_host_libavx2_la_SOURCES = $(LOOP_FILES)
+lib_host_libavx2_la_CPPFLAGS = $(LIBRARY_CPPFLAGS) -DISA=avx2
+lib_host_libavx2_la_CFLAGS = $(LIBRARY_CFLAGS) $(LOOP_CFLAGS) $(AVX2_CFLAGS)
+endif
+
+if HAVE_AVX512
+noinst_LTLIBRARIES += lib/host/libavx512.la
+libgpuarr_la_LIBADD += lib/host/libavx512.la
+lib_host_libavx512_la_SOURCES = $(LOOP_FILES)
+lib_host_libavx512_la_CPPFLAGS = $(LIBRARY_CPPFLAGS) -DISA=avx512
+lib_host_libavx512_la_CFLAGS = $(LIBRARY_CFLAGS) $(LOOP_CFLAGS) $(AVX512_CFLAGS)
+endif

@@ -1,0 +1,70 @@
+/* Running a program that stores every point. The space is a stack of lines, cut into tiles. */
+#include "base/arith.h"
+#include "base/error.h"
+#include "host/host.h"
+#include "host/interpret.h"
+#include "host/routines.h"
+
+enum {
+    LONG_ROW = GPUARR_BLOCK / 4, /* from here, blocks that end with their row beat gathering */
+    TURNED_TILE = 128            /* the side of a tile where an input is transposed */
+};
+
+typedef struct map_job {
+    gpuarr_interpreter interpreter;
+    char *scratch;
+    int64_t lines, line_length;
+    int64_t tile_lines, tile_length, tiles_across;
+} map_job;
+
+static void run_tiles(void *argument, int worker, int64_t first, int64_t end)
+{
+    const map_job *job = argument;
+    gpuarr_frame frame;
+    gpuarr_frame_init(&frame, &job->interpreter,
+                      job->scratch + (size_t)worker * job->interpreter.register_bytes);
+    int64_t top = first / job->tiles_across * job->tile_lines;
+    int64_t left = first % job->tiles_across * job->tile_length;
+    for (int64_t tile = first; tile < end; tile++) {
+        const int count = (int)gpuarr_least(job->tile_length, job->line_length - left);
+        for (int64_t line = top; line < gpuarr_least(top + job->tile_lines, job->lines); line++)
+            gpuarr_interpret(&job->interpreter, &frame, line * job->line_length + left, count);
+        left += count;
+        if (left == job->line_length) {
+            left = 0;
+            top += job->tile_lines;
+        }
+    }
+}
+
+static gpuarr_status map(gpuarr_backend *backend, const gpuarr_program *program,
+                         void *const *inputs, void *const *outputs)
+{
+    map_job job;
+    gpuarr_interpreter_init(&job.interpreter, backend, program, inputs, outputs);
+    const int64_t size = gpuarr_program_size(program);
+    const int threads =
+        gpuarr_host_threads_for(backend, (double)size * gpuarr_program_cost(program));
+    job.scratch = gpuarr_host_scratch(backend, (size_t)threads * job.interpreter.register_bytes);
+    if (!job.scratch)
+        return gpuarr_failure();
+
+    const int64_t row = program->shape[program->rank - 1];
+    const bool turned = row >= LONG_ROW && gpuarr_program_transposes(program);
+    job.line_length = row >= LONG_ROW ? row : size;
+    job.lines = size / job.line_length;
+    job.tile_lines = turned ? TURNED_TILE : 1;
+    job.tile_length = turned ? TURNED_TILE : GPUARR_BLOCK;
+    job.tiles_across = gpuarr_div_up(job.line_length, job.tile_length);
+    gpuarr_host_share(backend, threads, run_tiles, &job,
+                      gpuarr_div_up(job.lines, job.tile_lines) * job.tiles_across);
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_host_run(gpuarr_backend *backend, const gpuarr_program *program,
+                              void *const *inputs, void *const *outputs)
+{
+    if (gpuarr_program_reduces(program))
+        return gpuarr_host_reduce(backend, program, inputs, outputs);
+    return map(backend, program, inputs, outputs);
+}

@@ -1,0 +1,147 @@
+/* The three kinds of gpuarr_reducer for one element type: a part of typed_loops.h. */
+
+typedef struct {
+    ELEMENT value[GPUARR_BLOCK];
+} TYPED(total);
+
+static void TYPED(total_absorb)(const gpuarr_fold *fold, void *state, const void *values, int count,
+                                int turn, int64_t row UNUSED)
+{
+    if (turn == 0)
+        memcpy(state, values, (size_t)count * sizeof(ELEMENT));
+    else
+        fold->combine(count, state, state, values, NULL);
+}
+
+static void TYPED(total_merge)(const gpuarr_fold *fold, void *into, const void *from, int first,
+                               int count)
+{
+    fold->combine(count, into, into, (const ELEMENT *)from + first, NULL);
+}
+
+static void TYPED(total_finish)(const gpuarr_fold *fold, const void *state, void *results,
+                                int count)
+{
+    /* Starting from the neutral value turns a sum of -0 into 0, as in NumPy. */
+    ELEMENT *out = results;
+    TYPED(gather)(out, &fold->neutral, 1, 0, count, 0);
+    fold->combine(count, out, out, state, NULL);
+#if IS_FLOAT
+    const ELEMENT divisor = (ELEMENT)fold->divisor;
+    if (fold->info->divides) {
+        SIMD for (int i = 0; i < count; i++) out[i] /= divisor;
+    }
+#endif
+}
+
+typedef struct {
+    ELEMENT value[GPUARR_BLOCK];
+    int64_t index[GPUARR_BLOCK];
+} TYPED(winner);
+
+/* Whether `value` is strictly ahead of `other`. NaN is ahead of every number. */
+static inline bool TYPED(leads)(bool least, ELEMENT value, ELEMENT other)
+{
+#if IS_FLOAT
+    return !(least ? value >= other : value <= other) & !isnan(other);
+#else
+    return least ? value < other : value > other;
+#endif
+}
+
+static void TYPED(winner_absorb)(const gpuarr_fold *fold, void *state, const void *values,
+                                 int count, int turn, int64_t row)
+{
+    TYPED(winner) *best = state;
+    const ELEMENT *value = values;
+    const int32_t *rows = fold->rows;
+    if (turn == 0) {
+        SIMD for (int i = 0; i < count; i++) CROWN(true, value[i], row + rows[i])
+    } else if (fold->info->op == GPUARR_OP_LESS) {
+        SIMD for (int i = 0; i < count; i++)
+            CROWN(TYPED(leads)(true, value[i], best->value[i]), value[i], row + rows[i])
+    } else {
+        SIMD for (int i = 0; i < count; i++)
+            CROWN(TYPED(leads)(false, value[i], best->value[i]), value[i], row + rows[i])
+    }
+}
+
+static void TYPED(winner_merge)(const gpuarr_fold *fold, void *into, const void *from, int first,
+                                int count)
+{
+    TYPED(winner) *best = into;
+    const ELEMENT *value = ((const TYPED(winner) *)from)->value + first;
+    const int64_t *index = ((const TYPED(winner) *)from)->index + first;
+    const bool least = fold->info->op == GPUARR_OP_LESS;
+    SIMD for (int i = 0; i < count; i++)
+    {
+        const bool ahead = TYPED(leads)(least, value[i], best->value[i]);
+        const bool behind = TYPED(leads)(least, best->value[i], value[i]);
+        CROWN(ahead | (!behind & (index[i] < best->index[i])), value[i], index[i])
+    }
+}
+
+static void TYPED(winner_finish)(const gpuarr_fold *fold UNUSED, const void *state, void *results,
+                                 int count)
+{
+    memcpy(results, ((const TYPED(winner) *)state)->index, (size_t)count * sizeof(int64_t));
+}
+
+#if IS_FLOAT
+/* The mean is measured from the lane's first element, so a large offset costs no precision. */
+typedef struct {
+    ELEMENT pivot[GPUARR_BLOCK], mean[GPUARR_BLOCK];
+    ELEMENT squares[GPUARR_BLOCK], count[GPUARR_BLOCK];
+} TYPED(moments);
+
+/* Welford's update. */
+static void TYPED(moments_absorb)(const gpuarr_fold *fold UNUSED, void *state, const void *values,
+                                  int count, int turn, int64_t row UNUSED)
+{
+    TYPED(moments) *lanes = state;
+    const ELEMENT *value = values;
+    if (turn == 0) {
+        memcpy(lanes->pivot, value, (size_t)count * sizeof *value);
+        memset(lanes->mean, 0, (size_t)count * sizeof *value);
+        memset(lanes->squares, 0, (size_t)count * sizeof *value);
+    }
+    const ELEMENT seen = (ELEMENT)(turn + 1);
+    const ELEMENT share = 1 / seen;
+    SIMD for (int i = 0; i < count; i++)
+    {
+        const ELEMENT centred = value[i] - lanes->pivot[i];
+        const ELEMENT distance = centred - lanes->mean[i];
+        lanes->mean[i] += distance * share;
+        lanes->squares[i] += distance * (centred - lanes->mean[i]);
+        lanes->count[i] = seen;
+    }
+}
+
+/* Chan's formula. */
+static void TYPED(moments_merge)(const gpuarr_fold *fold UNUSED, void *into, const void *from,
+                                 int first, int count)
+{
+    TYPED(moments) *a = into;
+    const TYPED(moments) *b = from;
+    SIMD for (int i = 0; i < count; i++)
+    {
+        const int j = first + i;
+        const ELEMENT distance = (b->pivot[j] - a->pivot[i]) + (b->mean[j] - a->mean[i]);
+        const ELEMENT step = distance * (b->count[j] / (a->count[i] + b->count[j]));
+        a->mean[i] += step;
+        a->squares[i] += b->squares[j] + step * distance * a->count[i];
+        a->count[i] += b->count[j];
+    }
+}
+
+static void TYPED(moments_finish)(const gpuarr_fold *fold, const void *state, void *results,
+                                  int count)
+{
+    const TYPED(moments) *lanes = state;
+    ELEMENT *out = results;
+    const ELEMENT divisor = (ELEMENT)fold->divisor;
+    SIMD for (int i = 0; i < count; i++) out[i] = lanes->squares[i] / divisor;
+    if (fold->info->roots)
+        TYPED(SQRT)(count, out, out, NULL, NULL);
+}
+#endif
