@@ -1,7 +1,17 @@
 # The OpenCL C sources, which are embedded in the library as strings.
 
-KERNELS = \
-	kernels/prelude.cl
+KERNELS += \
+	kernels/access.cl \
+	kernels/forms.cl \
+	kernels/map.cl \
+	kernels/output.cl \
+	kernels/output_reduced.cl \
+	kernels/prelude.cl \
+	kernels/reduce.cl \
+	kernels/state_moments.cl \
+	kernels/state_total.cl \
+	kernels/state_winner.cl \
+	kernels/vectors.cl
 
 EMBED = $(AM_V_GEN)$(MKDIR_P) kernels && (cd $(srcdir) && $(AWK) -f kernels/embed.awk
 

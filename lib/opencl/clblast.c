@@ -135,9 +135,9 @@ static gpuarr_status multiply_first(gpuarr_cl_queue *queue, const gpuarr_product
     pthread_mutex_unlock(&turn);
     if (first) {
         queue->backend.services->counters.clblast_first_calls++;
-        gpuarr_log(GPUARR_LOG_INFO, "matmul: CLBlast's first %s call on %s took %.0f ms",
-                   gpuarr_dtypes[product->dtype].name, device->info.name,
-                   1e3 * (gpuarr_system_seconds() - start));
+        gpuarr_write_log(GPUARR_LOG_INFO, "matmul: CLBlast's first %s call on %s took %.0f ms",
+                         gpuarr_dtypes[product->dtype].name, device->info.name,
+                         1e3 * (gpuarr_system_seconds() - start));
     }
     return status;
 }

@@ -33,6 +33,9 @@ void gpuarr_cl_push_memory(gpuarr_cl_args *args, void *memory);
 /* As a signed or unsigned integer of 64 bits if `wide`, and of 32 if not. */
 void gpuarr_cl_push_index(gpuarr_cl_args *args, int64_t value, bool wide);
 
+/* Gives a kernel its arguments, `groups` first. */
+cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t groups);
+
 /* Starts `groups` work-groups, at least one, and does not wait for them. */
 gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                const gpuarr_cl_args *args, int64_t groups);

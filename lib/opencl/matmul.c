@@ -55,7 +55,8 @@ static bool try_clblast(gpuarr_cl_queue *queue, const gpuarr_product *product, v
     const gpuarr_status status = gpuarr_cl_clblast_matmul(queue, product, inputs, output);
     if (status == GPUARR_OK)
         return true;
-    gpuarr_log(GPUARR_LOG_WARNING, "matmul: using gpuarr's kernel, since %s", gpuarr_last_error());
+    gpuarr_write_log(GPUARR_LOG_WARNING, "matmul: using gpuarr's kernel, since %s",
+                     gpuarr_last_error());
     gpuarr_restore_error(&before);
     /* It would refuse again, slowly and aloud, so the tally gets a debt that is never paid. */
     if (status == GPUARR_ERROR_DEVICE)

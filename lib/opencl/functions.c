@@ -1,0 +1,169 @@
+/* Only what a program uses is written, so a kernel without doubles never names the type. */
+#include "opencl/functions.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/arith.h"
+#include "kernels/embedded.h"
+
+const char *gpuarr_cl_width_suffix(int width)
+{
+    static const char *const suffixes[] = {"", "2", "4", "8", "16"};
+    return suffixes[gpuarr_log2(width)];
+}
+
+/* The signed integer type of the same size, which is what vector comparisons give. */
+static const char *mask_type(gpuarr_dtype dtype)
+{
+    static const char *const types[] = {"char", "short", "int", "long"};
+    return types[gpuarr_log2(gpuarr_dtypes[dtype].size)];
+}
+
+/* Fills in a template for one type and width. `more` are further bindings, or NULL. */
+static void instantiate(gpuarr_text *text, const char *pattern, gpuarr_dtype dtype, int width,
+                        const gpuarr_binding *more)
+{
+    gpuarr_binding bindings[16] = {
+        {"type", gpuarr_dtypes[dtype].opencl},
+        {"mask", mask_type(dtype)},
+        {"is_vector", width > 1 ? "1" : "0"},
+        {"is_wide", gpuarr_dtypes[dtype].size == 8 ? "1" : "0"},
+        {"w", gpuarr_cl_width_suffix(width)},
+    };
+    for (int count = 5; more && more->name; more++)
+        bindings[count++] = *more;
+    gpuarr_text_fill(text, pattern, bindings, 1);
+}
+
+void gpuarr_cl_write_function_name(gpuarr_text *text, gpuarr_step step, int width)
+{
+    if (step.op == GPUARR_OP_CAST)
+        gpuarr_text_printf(text, "as_%s_from", gpuarr_dtypes[step.dtype].name);
+    else
+        gpuarr_text_put(text, gpuarr_ops[step.op].name);
+    gpuarr_text_printf(text, "_%s%s", gpuarr_dtypes[step.operands].opencl,
+                       gpuarr_cl_width_suffix(width));
+}
+
+static void write_cast(gpuarr_text *text, gpuarr_step step, int width)
+{
+    const gpuarr_dtype_info *to = &gpuarr_dtypes[step.dtype];
+    if (to->kind == GPUARR_KIND_BOOL)
+        gpuarr_text_put(text, "return TRUTH(a != ALL(0));");
+    else if (to->kind == GPUARR_KIND_SIGNED && gpuarr_is_float(step.operands))
+        gpuarr_text_printf(text, "return convert_%s%s(WITHIN(a, 0x1p%df));", to->opencl,
+                           gpuarr_cl_width_suffix(width), 8 * to->size - 1);
+    else
+        gpuarr_text_printf(text, "return convert_%s%s(a);", to->opencl,
+                           gpuarr_cl_width_suffix(width));
+}
+
+static void write_operation(gpuarr_text *text, gpuarr_step step, int width)
+{
+    const char *suffix = gpuarr_cl_width_suffix(width);
+    gpuarr_text_printf(text, "INLINE %s%s ", gpuarr_dtypes[step.dtype].opencl, suffix);
+    gpuarr_cl_write_function_name(text, step, width);
+    for (int k = 0; k < gpuarr_ops[step.op].arity; k++)
+        gpuarr_text_printf(text, "%s%s%s %c", k ? ", " : "(",
+                           gpuarr_dtypes[gpuarr_op_operand_dtype(step.op, step.operands, k)].opencl,
+                           suffix, 'a' + k);
+    gpuarr_text_put(text, ")\n{\n    ");
+    if (step.op == GPUARR_OP_CAST)
+        write_cast(text, step, width);
+    else
+        gpuarr_text_put(text, gpuarr_op_form(step.op, step.operands));
+    gpuarr_text_put(text, "\n}\n\n");
+}
+
+/* Writes each operation of `steps` once, after the words that its type gives to ir/ops.def. */
+static void write_operations(gpuarr_text *text, const gpuarr_step *steps, int count, int width)
+{
+    for (gpuarr_dtype dtype = 0; (int)dtype < GPUARR_DTYPE_COUNT; dtype++) {
+        bool written[GPUARR_OP_COUNT][GPUARR_DTYPE_COUNT] = {{false}};
+        bool has_words = false;
+        for (const gpuarr_step *step = steps; step < steps + count; step++) {
+            if (step->operands != dtype || gpuarr_ops[step->op].arity == 0 ||
+                written[step->op][step->dtype])
+                continue;
+            if (!has_words)
+                instantiate(text, gpuarr_forms_cl, dtype, width, NULL);
+            has_words = written[step->op][step->dtype] = true;
+            write_operation(text, *step, width);
+        }
+    }
+}
+
+static void format_neutral(char *literal, size_t size, gpuarr_reduction reduction,
+                           gpuarr_dtype dtype)
+{
+    const double real = gpuarr_reductions[reduction].neutral;
+    const gpuarr_value value = gpuarr_reduction_neutral(reduction, dtype);
+    if (gpuarr_is_float(dtype) && isinf(real))
+        snprintf(literal, size, "%sINFINITY", real < 0 ? "-" : "");
+    else
+        snprintf(literal, size, "%#" PRIx64 "UL",
+                 (uint64_t)gpuarr_value_cast(value, dtype, GPUARR_I64).i64);
+}
+
+/* Writes a template for output `index`. */
+static void write_output(gpuarr_text *text, const char *pattern, const gpuarr_program *program,
+                         int index, int width)
+{
+    const gpuarr_output output = program->outputs[index];
+    const gpuarr_dtype dtype = program->steps[output.step].dtype;
+    const gpuarr_reduction_info *info = &gpuarr_reductions[output.reduction];
+    char number[16];
+    char neutral[32];
+    snprintf(number, sizeof number, "%d", index);
+    format_neutral(neutral, sizeof neutral, output.reduction, dtype);
+    instantiate(text, pattern, dtype, width,
+                (const gpuarr_binding[]){
+                    {"neutral", neutral},
+                    {"combine", gpuarr_ops[info->op].name},
+                    {"beats", info->op == GPUARR_OP_LESS ? "<" : ">"},
+                    {"divides", info->divides ? "1" : "0"},
+                    {"roots", info->roots ? "1" : "0"},
+                    {"n", number},
+                    {NULL, NULL},
+                });
+}
+
+void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program, int width)
+{
+    static const char *const states[GPUARR_STATE_COUNT] = {
+        [GPUARR_STATE_TOTAL] = gpuarr_state_total_cl,
+        [GPUARR_STATE_MOMENTS] = gpuarr_state_moments_cl,
+        [GPUARR_STATE_WINNER] = gpuarr_state_winner_cl,
+    };
+    for (gpuarr_dtype dtype = 0; (int)dtype < GPUARR_DTYPE_COUNT; dtype++)
+        if (gpuarr_program_uses(program, dtype))
+            instantiate(text, gpuarr_access_cl, dtype, width, NULL);
+
+    /* The operations that merge totals come first, and are needed for single lanes too. */
+    gpuarr_step steps[GPUARR_MAX_OUTPUTS + GPUARR_MAX_STEPS];
+    const bool reduces = gpuarr_program_reduces(program);
+    int count = 0;
+    for (int k = 0; reduces && k < program->output_count; k++) {
+        const gpuarr_reduction_info *info = &gpuarr_reductions[program->outputs[k].reduction];
+        const uint8_t dtype = program->steps[program->outputs[k].step].dtype;
+        if (info->state == GPUARR_STATE_TOTAL)
+            steps[count++] = (gpuarr_step){(uint8_t)info->op, dtype, dtype, {0}};
+    }
+    if (width > 1)
+        write_operations(text, steps, count, 1);
+    for (int i = 0; i < program->step_count; i++)
+        steps[count++] = program->steps[i];
+    write_operations(text, steps, count, width);
+
+    for (int k = 0; k < program->output_count; k++) {
+        const char *state = states[gpuarr_reductions[program->outputs[k].reduction].state];
+        if (reduces && width > 1)
+            write_output(text, state, program, k, 1);
+        if (reduces)
+            write_output(text, state, program, k, width);
+        write_output(text, reduces ? gpuarr_output_reduced_cl : gpuarr_output_cl, program, k,
+                     width);
+    }
+}

@@ -1,0 +1,24 @@
+# The OpenCL back end.
+
+libgpuarr_la_SOURCES += \
+	lib/opencl/build.c \
+	lib/opencl/build.h \
+	lib/opencl/cache.c \
+	lib/opencl/cache.h \
+	lib/opencl/discover.c \
+	lib/opencl/discover.h \
+	lib/opencl/functions.c \
+	lib/opencl/functions.h \
+	lib/opencl/launch.c \
+	lib/opencl/launch.h \
+	lib/opencl/opencl.h \
+	lib/opencl/queue.c \
+	lib/opencl/queue.h \
+	lib/opencl/render.c \
+	lib/opencl/render.h \
+	lib/opencl/routines.h \
+	lib/opencl/run.c \
+	lib/opencl/variant.c \
+	lib/opencl/variant.h
+
+include lib/opencl/matmul.mk

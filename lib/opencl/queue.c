@@ -1,0 +1,167 @@
+/* Opening a device, moving data to and from it, and waiting for it. */
+#include "opencl/queue.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "opencl/launch.h"
+#include "opencl/routines.h"
+
+/* Every so many launches, we wait for those that many before. */
+enum {
+    QUEUE_DEPTH = 1024
+};
+
+bool gpuarr_cl_wants_gpu_shape(const gpuarr_cl_queue *queue)
+{
+    const gpuarr_kernel_shape shape = queue->backend.services->tuning.kernel_shape;
+    return shape == GPUARR_SHAPE_AUTO ? queue->device->info.type != GPUARR_DEVICE_CPU
+                                      : shape == GPUARR_SHAPE_GPU;
+}
+
+static const char *name_of(cl_int code)
+{
+#define NAMED(code) \
+    case code:      \
+        return #code
+    switch (code) {
+        NAMED(CL_DEVICE_NOT_AVAILABLE);
+        NAMED(CL_COMPILER_NOT_AVAILABLE);
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        NAMED(CL_OUT_OF_RESOURCES);
+        NAMED(CL_OUT_OF_HOST_MEMORY);
+        NAMED(CL_BUILD_PROGRAM_FAILURE);
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        NAMED(CL_INVALID_VALUE);
+        NAMED(CL_INVALID_COMMAND_QUEUE);
+        NAMED(CL_INVALID_BINARY);
+        NAMED(CL_INVALID_KERNEL_ARGS);
+        NAMED(CL_INVALID_WORK_GROUP_SIZE);
+        NAMED(CL_INVALID_BUFFER_SIZE);
+    default:
+        return "an error";
+    }
+#undef NAMED
+}
+
+gpuarr_status gpuarr_cl_check(const gpuarr_cl_device *device, const char *call, cl_int code)
+{
+    if (code == CL_SUCCESS)
+        return GPUARR_OK;
+    /* Allocation may be lazy, so any call can run out of memory. */
+    const bool is_memory =
+        code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
+    return GPUARR_FAIL(is_memory ? GPUARR_ERROR_MEMORY : GPUARR_ERROR_DEVICE,
+                       "%s failed on %s with %s (%d)", call, device->info.name, name_of(code),
+                       code);
+}
+
+static void drop_backstop(gpuarr_cl_queue *queue)
+{
+    if (queue->backstop)
+        clReleaseEvent(queue->backstop);
+    queue->backstop = NULL;
+}
+
+gpuarr_status gpuarr_cl_submit(gpuarr_cl_queue *queue)
+{
+    if (++queue->enqueued % QUEUE_DEPTH == 0) {
+        const cl_int code = queue->backstop ? clWaitForEvents(1, &queue->backstop) : CL_SUCCESS;
+        drop_backstop(queue);
+        GPUARR_TRY(gpuarr_cl_check(queue->device, "clWaitForEvents", code));
+        GPUARR_TRY(gpuarr_cl_check(
+            queue->device, "clEnqueueMarkerWithWaitList",
+            clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, &queue->backstop)));
+    }
+    return gpuarr_cl_check(queue->device, "clFlush", clFlush(queue->commands));
+}
+
+static gpuarr_status write_buffer(gpuarr_backend *backend, void *memory, const void *data,
+                                  size_t bytes)
+{
+    const gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    return gpuarr_cl_check(
+        queue->device, "clEnqueueWriteBuffer",
+        clEnqueueWriteBuffer(queue->commands, memory, CL_TRUE, 0, bytes, data, 0, NULL, NULL));
+}
+
+static gpuarr_status read_buffer(gpuarr_backend *backend, void *memory, size_t offset, void *data,
+                                 size_t bytes)
+{
+    const gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    return gpuarr_cl_check(
+        queue->device, "clEnqueueReadBuffer",
+        clEnqueueReadBuffer(queue->commands, memory, CL_TRUE, offset, bytes, data, 0, NULL, NULL));
+}
+
+static gpuarr_status finish(gpuarr_backend *backend)
+{
+    const gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    return gpuarr_cl_check(queue->device, "clFinish", clFinish(queue->commands));
+}
+
+static void close_queue(gpuarr_backend *backend)
+{
+    gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    if (!gpuarr_cl_is_forked()) {
+        clFinish(queue->commands);
+        drop_backstop(queue);
+        clReleaseCommandQueue(queue->commands);
+    }
+    gpuarr_pool_trim(&backend->pool);
+    gpuarr_cl_release_kernels(queue);
+    free(queue);
+}
+
+static void *create_buffer(void *owner, size_t bytes)
+{
+    const gpuarr_cl_device *device = gpuarr_cl_queue_of(owner)->device;
+    cl_int code = CL_SUCCESS;
+    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    return gpuarr_cl_check(device, "clCreateBuffer", code) == GPUARR_OK ? buffer : NULL;
+}
+
+static void release_buffer(void *memory)
+{
+    if (!gpuarr_cl_is_forked())
+        clReleaseMemObject(memory);
+}
+
+gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *services)
+{
+    static const gpuarr_backend_ops ops = {
+        .run = gpuarr_cl_run,
+        .matmul = gpuarr_cl_matmul,
+        .write = write_buffer,
+        .read = read_buffer,
+        .wait = finish,
+        .close = close_queue,
+    };
+    cl_context context = gpuarr_cl_context(device);
+    gpuarr_cl_queue *queue = context ? gpuarr_calloc(1, sizeof *queue) : NULL;
+    if (!queue)
+        return NULL;
+    cl_int code = CL_SUCCESS;
+    queue->commands = clCreateCommandQueue(context, device->id, 0, &code);
+    if (gpuarr_cl_check(device, "clCreateCommandQueue", code) != GPUARR_OK) {
+        free(queue);
+        return NULL;
+    }
+    queue->device = device;
+    queue->backend.ops = &ops;
+    queue->backend.services = services;
+    queue->backend.pool = (gpuarr_pool){
+        .name = device->info.name,
+        .allocate = create_buffer,
+        .release = release_buffer,
+        .owner = queue,
+        .lock = &services->pool_lock,
+        .largest = device->largest_buffer,
+        .limit = device->info.memory,
+        .idle_limit = device->info.memory / 2,
+    };
+    services->counters.devices_started++;
+    gpuarr_write_log(GPUARR_LOG_INFO, "started %s", device->info.name);
+    return &queue->backend;
+}

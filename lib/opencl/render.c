@@ -1,0 +1,215 @@
+/* A kernel's source is, in order: its traits as macros; kernels/vectors.cl; the functions for the
+ * types, operations and reductions that it uses; `compute`, which is the program's steps; and a
+ * skeleton, kernels/map.cl or kernels/reduce.cl. */
+#include "opencl/render.h"
+
+#include <stdlib.h>
+
+#include "kernels/embedded.h"
+#include "opencl/functions.h"
+
+/* A place for each parameter's declaration, name and value, so that the three cannot disagree. Any
+ * of them may be NULL. */
+typedef struct parameters {
+    gpuarr_text *declarations, *names;
+    gpuarr_cl_args *args;
+} parameters;
+
+static void declare(const parameters *list, const char *before, const char *type, const char *after,
+                    const char *name, int first, int second)
+{
+    if (!list->declarations)
+        return;
+    gpuarr_text_printf(list->declarations, ", %s%s%s %s%d", before, type, after, name, first);
+    gpuarr_text_printf(list->names, ", %s%d", name, first);
+    if (second >= 0) {
+        gpuarr_text_printf(list->declarations, "_%d", second);
+        gpuarr_text_printf(list->names, "_%d", second);
+    }
+}
+
+static void add_index(const parameters *list, const gpuarr_cl_traits *traits, const char *name,
+                      int first, int second, int64_t value)
+{
+    declare(list, "", "idx", "", name, first, second);
+    if (list->args)
+        gpuarr_cl_push_index(list->args, value, traits->wide);
+}
+
+static void add_input(const parameters *list, const gpuarr_cl_variant *variant, gpuarr_step step,
+                      void *const *inputs)
+{
+    const gpuarr_cl_traits *traits = &variant->traits;
+    const int input = step.args[0];
+    const gpuarr_access *access = &variant->program->inputs[input];
+    if (step.op == GPUARR_OP_LOAD) {
+        declare(list, "global const ", traits->resumes ? "void" : gpuarr_dtypes[step.dtype].opencl,
+                " *restrict", "in", input, -1);
+        if (list->args)
+            gpuarr_cl_push_memory(list->args, inputs[input]);
+    }
+    add_index(list, traits, "offset", input, -1, access->offset);
+    for (int axis = 0; axis < traits->rank; axis++)
+        if (gpuarr_cl_takes_stride(traits, input, axis))
+            add_index(list, traits, "stride", input, axis, access->strides[axis]);
+}
+
+/* Each input and each scalar belongs to exactly one step. */
+static void list_parameters(const parameters *list, const gpuarr_cl_variant *variant,
+                            void *const *inputs)
+{
+    const gpuarr_program *program = variant->program;
+    const gpuarr_cl_traits *traits = &variant->traits;
+    for (int axis = 0; axis < program->rank; axis++)
+        if (gpuarr_cl_takes_extent(traits, axis))
+            add_index(list, traits, "extent", axis, -1, program->shape[axis]);
+    for (int i = 0; i < program->step_count; i++) {
+        const gpuarr_step step = program->steps[i];
+        if (step.op == GPUARR_OP_LOAD || step.op == GPUARR_OP_INDEX) {
+            add_input(list, variant, step, inputs);
+        } else if (step.op == GPUARR_OP_SCALAR) {
+            declare(list, "", gpuarr_dtypes[step.dtype].opencl, "", "scalar", step.args[0], -1);
+            if (list->args)
+                gpuarr_cl_push_value(list->args, program->scalars[step.args[0]], step.dtype);
+        }
+    }
+}
+
+void gpuarr_cl_push_parameters(gpuarr_cl_args *args, const gpuarr_cl_variant *variant,
+                               void *const *inputs)
+{
+    gpuarr_cl_push_index(args, variant->program->shape[variant->traits.axis], variant->traits.wide);
+    list_parameters(&(parameters){.args = args}, variant, inputs);
+}
+
+static void write_macros(gpuarr_text *text, const gpuarr_cl_variant *variant)
+{
+    const gpuarr_cl_traits *traits = &variant->traits;
+    const bool columns = gpuarr_cl_lanes_are_kept(traits);
+    gpuarr_text_printf(text, "#define WIDTH %d\n#define BATCH %d\n#define FOR_GPU %d\n",
+                       traits->width, traits->batch, traits->for_gpu);
+    gpuarr_text_printf(text, "#define RAGGED %d\n#define ONE_ROW %d\n#define WIDE %d\n",
+                       traits->ragged, traits->axis == (columns ? 0 : traits->kept), traits->wide);
+    gpuarr_text_printf(text, "#define COLUMNS %d\n#define RESUMES %d\n", columns, traits->resumes);
+    gpuarr_text_printf(text, "#define RUN %d\n#define TURNS %d\n",
+                       traits->for_gpu ? 1 : GPUARR_CL_RUN, GPUARR_CL_TURNS);
+
+    gpuarr_text names = {0};
+    gpuarr_text_put(text, "#define PARAMETERS idx length");
+    list_parameters(&(parameters){text, &names, NULL}, variant, NULL);
+    gpuarr_text_put(text, "\n#define ARGUMENTS length");
+    gpuarr_text_put(text, names.length ? names.data : "");
+    gpuarr_text_put(text, "\n\n");
+    text->failed |= names.failed;
+    free(names.data);
+}
+
+/* Splits the position `name` into the indices along axes `first` to `end`. */
+static void write_indices(gpuarr_text *text, const char *name, int first, int end)
+{
+    for (int axis = end - 1; axis > first; axis--)
+        gpuarr_text_printf(text, "    const idx i%d = %s %% extent%d;\n    %s /= extent%d;\n", axis,
+                           name, axis, name, axis);
+    if (end > first)
+        gpuarr_text_printf(text, "    const idx i%d = %s;\n", first, name);
+}
+
+static void write_position(gpuarr_text *text, const gpuarr_cl_traits *traits, int input)
+{
+    gpuarr_text_printf(text, "offset%d", input);
+    for (int axis = 0; axis < traits->rank; axis++)
+        if (gpuarr_cl_takes_stride(traits, input, axis))
+            gpuarr_text_printf(text, " + i%d * stride%d_%d", axis, input, axis);
+    if (traits->strides[input] == GPUARR_CL_DENSE)
+        gpuarr_text_put(text, " + point");
+    else if (traits->strides[input] == GPUARR_CL_UNIT)
+        gpuarr_text_printf(text, " + i%d", traits->axis);
+}
+
+static void write_read(gpuarr_text *text, const gpuarr_cl_traits *traits, gpuarr_step step)
+{
+    const int input = step.args[0];
+    const gpuarr_cl_stride stride = traits->strides[input];
+    const char *type = gpuarr_dtypes[step.dtype].opencl;
+    const bool is_run = stride == GPUARR_CL_DENSE || stride == GPUARR_CL_UNIT;
+    if (step.op == GPUARR_OP_INDEX)
+        gpuarr_text_put(text, "enumerate(");
+    else if (stride == GPUARR_CL_STILL)
+        gpuarr_text_printf(text, "in%d[", input);
+    else
+        gpuarr_text_printf(text, "%s_%s(in%d, ", is_run ? "load" : "gather", type, input);
+    write_position(text, traits, input);
+
+    if (stride == GPUARR_CL_STRIDED)
+        gpuarr_text_printf(text, ", stride%d_%d", input, traits->axis);
+    else if (step.op == GPUARR_OP_INDEX)
+        gpuarr_text_printf(text, ", %d", is_run);
+    if (step.op == GPUARR_OP_INDEX)
+        gpuarr_text_put(text, ")");
+    else
+        gpuarr_text_put(text, stride == GPUARR_CL_STILL ? "]" : ", lanes)");
+}
+
+static void write_step(gpuarr_text *text, const gpuarr_cl_variant *variant, int index)
+{
+    const gpuarr_step step = variant->program->steps[index];
+    gpuarr_text_printf(text, "    const %s%s v%d = ", gpuarr_dtypes[step.dtype].opencl,
+                       gpuarr_cl_width_suffix(variant->traits.width), index);
+    if (step.op == GPUARR_OP_SCALAR) {
+        gpuarr_text_printf(text, "scalar%d", step.args[0]);
+    } else if (step.op == GPUARR_OP_LOAD || step.op == GPUARR_OP_INDEX) {
+        write_read(text, &variant->traits, step);
+    } else {
+        gpuarr_cl_write_function_name(text, step, variant->traits.width);
+        for (int k = 0; k < gpuarr_ops[step.op].arity; k++)
+            gpuarr_text_printf(text, "%sv%d", k ? ", " : "(", step.args[k]);
+        gpuarr_text_put(text, ")");
+    }
+    gpuarr_text_put(text, ";\n");
+}
+
+static void write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant)
+{
+    const gpuarr_program *program = variant->program;
+    gpuarr_text_put(text, "typedef struct {\n");
+    for (int k = 0; k < program->output_count; k++)
+        gpuarr_text_printf(text, "    vector%d of%d;\n", k, k);
+    gpuarr_text_put(text, "} values;\n\n"
+                          "INLINE values compute(PARAMETERS, idx kept, idx reduced, idx point, "
+                          "int lanes)\n{\n");
+    write_indices(text, "kept", 0, program->kept);
+    write_indices(text, "reduced", program->kept, program->rank);
+    for (int i = 0; i < program->step_count; i++)
+        write_step(text, variant, i);
+    for (int k = 0; k < program->output_count; k++)
+        gpuarr_text_printf(text, "%sv%d", k ? ", " : "    return (values){",
+                           program->outputs[k].step);
+    gpuarr_text_put(text, "};\n}\n\n");
+}
+
+static void render(gpuarr_text *text, const void *argument)
+{
+    const gpuarr_cl_variant *variant = argument;
+    const gpuarr_program *program = variant->program;
+    write_macros(text, variant);
+    gpuarr_text_put(text, gpuarr_vectors_cl);
+    gpuarr_cl_write_functions(text, program, variant->traits.width);
+    if (!variant->traits.resumes)
+        write_compute(text, variant);
+    gpuarr_text_fill(text, gpuarr_program_reduces(program) ? gpuarr_reduce_cl : gpuarr_map_cl,
+                     (const gpuarr_binding[]){{NULL, NULL}}, program->output_count);
+}
+
+gpuarr_cl_source gpuarr_cl_source_of(const gpuarr_cl_variant *variant)
+{
+    const gpuarr_program *program = variant->program;
+    return (gpuarr_cl_source){
+        .name = gpuarr_program_reduces(program) ? "reduce" : "map",
+        .group = variant->group,
+        .doubles = gpuarr_program_uses(program, GPUARR_F64),
+        .key = gpuarr_hash_more(gpuarr_program_hash(program), &variant->traits,
+                                sizeof variant->traits),
+        .render = render,
+        .variant = variant,
+    };
+}

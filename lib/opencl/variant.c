@@ -1,0 +1,84 @@
+/* Choosing a variant. A GPU wants neighbouring work-items to make aligned 16-byte loads, several at
+ * a time. A CPU wants each work-item to walk a run of memory with the widest vectors there are. */
+#include "opencl/variant.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+
+enum {
+    GPU_GROUP = 256,
+    GPU_WIDTH = 4,
+    CPU_TEAMS = 16, /* work-items in a group that reduces */
+    CPU_WIDTH = 16,
+    BATCH = 4,
+    CHEAP = 32 /* the cost up to which a program waits for memory, and is worth unrolling */
+};
+
+static gpuarr_cl_stride classify(const gpuarr_program *program, int input, int axis)
+{
+    const int64_t stride = program->inputs[input].strides[axis];
+    if (stride == 1)
+        return axis == program->rank - 1 && gpuarr_input_is_dense(program, input) ? GPUARR_CL_DENSE
+                                                                                  : GPUARR_CL_UNIT;
+    return stride == 0 ? GPUARR_CL_STILL : GPUARR_CL_STRIDED;
+}
+
+static bool is_aligned(const gpuarr_program *program, int axis, int width)
+{
+    int64_t bits = program->shape[axis];
+    for (int i = 0; i < program->input_count; i++) {
+        const gpuarr_access *access = &program->inputs[i];
+        if (access->strides[axis] != 1)
+            continue;
+        bits |= access->offset;
+        for (int other = 0; other < program->rank; other++)
+            bits |= other == axis ? 0 : access->strides[other];
+    }
+    return bits % width == 0;
+}
+
+/* Half the range of 32 bits is left for the work-items past the end. */
+static bool needs_wide_indices(const gpuarr_program *program)
+{
+    int64_t furthest = gpuarr_program_size(program);
+    for (int i = 0; i < program->input_count; i++) {
+        int64_t last = program->inputs[i].offset;
+        for (int axis = 0; axis < program->rank; axis++)
+            last += gpuarr_most(program->inputs[i].strides[axis], 0) * (program->shape[axis] - 1);
+        furthest = gpuarr_most(furthest, last);
+    }
+    return furthest > INT32_MAX;
+}
+
+void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue *queue,
+                              const gpuarr_program *program)
+{
+    const bool reduces = gpuarr_program_reduces(program);
+    const int axis =
+        (reduces && gpuarr_program_favours_columns(program) ? program->kept : program->rank) - 1;
+    const bool is_cheap = gpuarr_program_cost(program) <= CHEAP;
+
+    variant->program = program;
+    gpuarr_cl_traits *traits = &variant->traits;
+    memset(traits, 0, sizeof *traits);
+    traits->rank = (uint8_t)program->rank;
+    traits->kept = (uint8_t)program->kept;
+    traits->axis = (uint8_t)axis;
+    traits->for_gpu = gpuarr_cl_wants_gpu_shape(queue);
+    traits->wide = needs_wide_indices(program);
+    for (int i = 0; i < program->input_count; i++)
+        traits->strides[i] = (uint8_t)classify(program, i, axis);
+
+    if (traits->for_gpu) {
+        traits->width = is_aligned(program, axis, GPU_WIDTH) ? GPU_WIDTH : 1;
+        traits->batch = is_cheap && (reduces || traits->width == 1) ? BATCH : 1;
+        variant->group = GPU_GROUP;
+    } else {
+        traits->width = program->rank == 1 || program->shape[axis] >= CPU_WIDTH ? CPU_WIDTH : 1;
+        traits->batch = is_cheap && reduces ? BATCH : 1;
+        traits->ragged = traits->width > 1;
+        variant->group = reduces ? CPU_TEAMS : 1;
+    }
+    variant->group = gpuarr_pow2_down(gpuarr_least(variant->group, queue->device->largest_group));
+}
