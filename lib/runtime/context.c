@@ -1,0 +1,99 @@
+/* Making and freeing contexts, and what applies to all of a context's devices. */
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "host/host.h"
+#include "runtime/settings.h"
+
+static gpuarr_context *_Atomic default_context;
+
+static void destroy(gpuarr_context *ctx)
+{
+    gpuarr_fork_guard_remove(&ctx->fork_guard);
+    for (int i = 0; i < ctx->device_count; i++)
+        if (ctx->devices[i].backend)
+            ctx->devices[i].backend->ops->close(ctx->devices[i].backend);
+    if (ctx->host.backend)
+        ctx->host.backend->ops->close(ctx->host.backend);
+    pthread_mutex_destroy(&ctx->services.pool_lock);
+    pthread_mutex_destroy(&ctx->lock);
+    free(ctx->services.tuning.cache_dir);
+    free(ctx->device_list);
+    free(ctx->chosen);
+    free(ctx->devices);
+    free(ctx);
+}
+
+void gpuarr_context_release(gpuarr_context *ctx)
+{
+    if (atomic_fetch_sub_explicit(&ctx->references, 1, memory_order_acq_rel) == 1)
+        destroy(ctx);
+}
+
+gpuarr_context *gpuarr_context_new(void)
+{
+    gpuarr_context *ctx =
+        gpuarr_log_read_environment() == GPUARR_OK ? gpuarr_calloc(1, sizeof *ctx) : NULL;
+    if (!ctx)
+        return NULL;
+    ctx->references = 1;
+    pthread_mutex_init(&ctx->lock, NULL);
+    pthread_mutex_init(&ctx->services.pool_lock, NULL);
+    ctx->fork_guard = (gpuarr_fork_guard){.outer = &ctx->lock, .inner = &ctx->services.pool_lock};
+    gpuarr_fork_guard_add(&ctx->fork_guard);
+    ctx->host.ctx = ctx;
+    ctx->host.backend = gpuarr_host_open(&ctx->services);
+    if (ctx->host.backend && gpuarr_read_environment(ctx) == GPUARR_OK)
+        return ctx;
+    destroy(ctx);
+    return NULL;
+}
+
+gpuarr_context *gpuarr_default_context(void)
+{
+    gpuarr_context *ctx = default_context;
+    if (ctx)
+        return ctx;
+    gpuarr_context *made = gpuarr_context_new();
+    if (!made || atomic_compare_exchange_strong(&default_context, &ctx, made))
+        return made;
+    destroy(made);
+    return ctx;
+}
+
+void gpuarr_context_free(gpuarr_context *ctx)
+{
+    if (ctx && ctx != default_context)
+        gpuarr_context_release(ctx);
+}
+
+gpuarr_status gpuarr_sync(gpuarr_context *ctx)
+{
+    if (!ctx)
+        return gpuarr_pass_error("sync");
+    gpuarr_status status = GPUARR_OK;
+    gpuarr_lock(ctx);
+    /* What was started before a fork is the parent's work. */
+    for (int i = 0; i < ctx->device_count && !gpuarr_cl_is_forked(); i++) {
+        gpuarr_backend *backend = ctx->devices[i].backend;
+        if (backend && backend->ops->wait(backend) != GPUARR_OK)
+            status = gpuarr_blame("sync");
+    }
+    gpuarr_unlock(ctx);
+    return status;
+}
+
+gpuarr_status gpuarr_trim(gpuarr_context *ctx)
+{
+    if (!ctx)
+        return gpuarr_pass_error("trim");
+    gpuarr_lock(ctx);
+    gpuarr_pool_trim(&ctx->host.backend->pool);
+    for (int i = 0; i < ctx->device_count; i++)
+        if (ctx->devices[i].backend)
+            gpuarr_pool_trim(&ctx->devices[i].backend->pool);
+    gpuarr_unlock(ctx);
+    return GPUARR_OK;
+}

@@ -1,0 +1,61 @@
+/* A context and its devices. */
+#ifndef GPUARR_RUNTIME_CONTEXT_H
+#define GPUARR_RUNTIME_CONTEXT_H
+
+#include <stdatomic.h>
+
+#include "base/fork.h"
+#include "opencl/opencl.h"
+#include "runtime/class.h"
+
+struct gpuarr_device {
+    gpuarr_context *ctx;
+    const gpuarr_device_info *info;
+    gpuarr_cl_device *hardware; /* NULL for the host */
+    gpuarr_backend *backend;    /* NULL until it is started */
+    bool would_not_start;
+    gpuarr_threshold thresholds[GPUARR_CLASS_COUNT];
+};
+
+struct gpuarr_context {
+    atomic_long references; /* the user's, and one for each node */
+    gpuarr_fork_guard fork_guard;
+
+    /* Guards all that follows, and the storage and operands of the context's nodes. */
+    pthread_mutex_t lock;
+    gpuarr_services services;
+    gpuarr_policy policy;
+    char *device_list;                      /* as the user gave it; NULL for all */
+    int64_t thresholds[GPUARR_CLASS_COUNT]; /* the user's, for the preferred device; or -1 */
+    int64_t memory_limit;                   /* or 0 */
+
+    gpuarr_device host;
+    gpuarr_device_info host_info;
+
+    /* Every OpenCL device once they are discovered, and those in use, preferred one first. */
+    gpuarr_device *devices;
+    gpuarr_device **chosen;
+    int device_count, chosen_count;
+    bool has_chosen;
+
+    int64_t marks; /* that walks of the graph have used up */
+};
+
+static inline void gpuarr_lock(gpuarr_context *ctx)
+{
+    pthread_mutex_lock(&ctx->lock);
+}
+
+static inline void gpuarr_unlock(gpuarr_context *ctx)
+{
+    pthread_mutex_unlock(&ctx->lock);
+}
+
+static inline void gpuarr_context_retain(gpuarr_context *ctx)
+{
+    atomic_fetch_add_explicit(&ctx->references, 1, memory_order_relaxed);
+}
+
+void gpuarr_context_release(gpuarr_context *ctx);
+
+#endif

@@ -1,0 +1,176 @@
+/* The functions of gpuarr/device.h. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "host/host.h"
+#include "runtime/devices.h"
+
+int gpuarr_device_count(gpuarr_context *ctx)
+{
+    if (!ctx) {
+        gpuarr_pass_error("device_count");
+        return -1;
+    }
+    gpuarr_lock(ctx);
+    int count = -1;
+    if (gpuarr_choose_devices(ctx) == GPUARR_OK)
+        count = gpuarr_shuns_opencl(ctx) ? 0 : ctx->device_count;
+    gpuarr_unlock(ctx);
+    return count;
+}
+
+gpuarr_device *gpuarr_device_at(gpuarr_context *ctx, int index)
+{
+    const int count = gpuarr_device_count(ctx);
+    if (count < 0)
+        return NULL;
+    if (index < 0 || index >= count)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_DEVICE,
+                                "device_at: there is no device %d: the count is %d", index, count);
+    return &ctx->devices[index];
+}
+
+gpuarr_device *gpuarr_preferred_device(gpuarr_context *ctx)
+{
+    if (!ctx)
+        return GPUARR_PASS_NULL("preferred_device");
+    gpuarr_lock(ctx);
+    gpuarr_device *device = gpuarr_first_device(ctx);
+    gpuarr_unlock(ctx);
+    if (!device)
+        gpuarr_blame("preferred_device");
+    return device;
+}
+
+gpuarr_device *gpuarr_host_device(gpuarr_context *ctx)
+{
+    if (!ctx)
+        return GPUARR_PASS_NULL("host_device");
+    gpuarr_lock(ctx);
+    if (!ctx->host.info) {
+        gpuarr_host_describe(&ctx->host_info);
+        ctx->host.info = &ctx->host_info;
+    }
+    gpuarr_unlock(ctx);
+    return &ctx->host;
+}
+
+const char *gpuarr_device_name(const gpuarr_device *device)
+{
+    return device ? device->info->name : NULL;
+}
+
+const char *gpuarr_device_vendor(const gpuarr_device *device)
+{
+    return device ? device->info->vendor : NULL;
+}
+
+const char *gpuarr_device_platform(const gpuarr_device *device)
+{
+    return device ? device->info->platform : NULL;
+}
+
+const char *gpuarr_device_driver(const gpuarr_device *device)
+{
+    return device ? device->info->driver : NULL;
+}
+
+gpuarr_device_type gpuarr_device_type_of(const gpuarr_device *device)
+{
+    return device ? device->info->type : GPUARR_DEVICE_INVALID;
+}
+
+int64_t gpuarr_device_memory(const gpuarr_device *device)
+{
+    return device ? device->info->memory : -1;
+}
+
+int gpuarr_device_compute_units(const gpuarr_device *device)
+{
+    return device ? device->info->compute_units : -1;
+}
+
+bool gpuarr_device_has_doubles(const gpuarr_device *device)
+{
+    return device && device->info->doubles;
+}
+
+static gpuarr_pool_usage usage_of(const gpuarr_device *device)
+{
+    if (!device)
+        return (gpuarr_pool_usage){.used = -1, .idle = -1};
+    gpuarr_lock(device->ctx);
+    const gpuarr_pool_usage usage =
+        device->backend ? gpuarr_pool_usage_of(&device->backend->pool) : (gpuarr_pool_usage){0};
+    gpuarr_unlock(device->ctx);
+    return usage;
+}
+
+int64_t gpuarr_device_memory_used(const gpuarr_device *device)
+{
+    return usage_of(device).used;
+}
+
+int64_t gpuarr_device_memory_pooled(const gpuarr_device *device)
+{
+    return usage_of(device).idle;
+}
+
+static gpuarr_status find_class(const char *operation, const gpuarr_device *device,
+                                const char *name, int *op_class)
+{
+    if (!device)
+        return gpuarr_pass_error(operation);
+    if (!device->hardware)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "%s: the host has no thresholds: it takes what no device does",
+                           operation);
+    const gpuarr_token token = gpuarr_token_of(name);
+    if (token.length == 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: no class is named", operation);
+    if (gpuarr_parse_choice(operation, token, gpuarr_class_names, op_class) != GPUARR_OK)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s", gpuarr_last_error());
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class, int64_t lower,
+                                   int64_t upper)
+{
+    int named = 0;
+    GPUARR_TRY(find_class("set_threshold", device, op_class, &named));
+    if (lower < 0 || lower > upper)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "set_threshold: expected 0 <= lower <= upper, not %" PRId64
+                           " and %" PRId64,
+                           lower, upper);
+    gpuarr_context *ctx = device->ctx;
+    gpuarr_lock(ctx);
+    const gpuarr_status status = gpuarr_choose_devices(ctx);
+    for (int i = 0; status == GPUARR_OK && i < GPUARR_CLASS_COUNT; i++) {
+        if (named != i && named != GPUARR_CLASS_ALL)
+            continue;
+        device->thresholds[i] = (gpuarr_threshold){lower, upper};
+        if (ctx->chosen_count > 0 && ctx->chosen[0] == device)
+            ctx->thresholds[i] = -1;
+    }
+    gpuarr_unlock(ctx);
+    return status;
+}
+
+gpuarr_status gpuarr_get_threshold(const gpuarr_device *device, const char *op_class,
+                                   int64_t *lower, int64_t *upper)
+{
+    int named = 0;
+    GPUARR_TRY(find_class("get_threshold", device, op_class, &named));
+    if (named == GPUARR_CLASS_ALL)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "get_threshold: expected one class, not \"all\"");
+    if (!lower || !upper)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "get_threshold: a place for the result is NULL");
+    gpuarr_lock(device->ctx);
+    const gpuarr_status status = gpuarr_choose_devices(device->ctx);
+    const gpuarr_threshold threshold = gpuarr_threshold_of(device, (gpuarr_class)named);
+    gpuarr_unlock(device->ctx);
+    *lower = threshold.lower;
+    *upper = threshold.upper;
+    return status;
+}
