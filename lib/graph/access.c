@@ -1,0 +1,192 @@
+/* Getting values into arrays and out of them. */
+#include "graph/access.h"
+
+#include <gpuarr/create.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/list.h"
+#include "graph/evaluate.h"
+#include "graph/handle.h"
+
+gpuarr *gpuarr_new_on_host(const char *operation, gpuarr_context *ctx, gpuarr_dtype dtype, int rank,
+                           const int64_t *shape, void **data)
+{
+    *data = NULL;
+    if (!ctx)
+        return GPUARR_PASS_NULL(operation);
+    if (gpuarr_check_shape(operation, dtype, rank, shape) != GPUARR_OK)
+        return NULL;
+    gpuarr_node *node = gpuarr_node_new(ctx, GPUARR_NODE_DATA, dtype, rank, shape);
+    if (node && node->size > 0) {
+        node->storage.copies = gpuarr_pool_take(&ctx->host.backend->pool, node->storage.bytes);
+        if (!node->storage.copies) {
+            gpuarr_node_release(node);
+            return gpuarr_result(operation, NULL);
+        }
+        gpuarr_node_settle(node);
+        *data = node->storage.copies->memory;
+    }
+    return gpuarr_result(operation, node);
+}
+
+gpuarr *gpuarr_from_host(gpuarr_context *ctx, const void *data, gpuarr_dtype dtype, int ndim,
+                         const int64_t *shape)
+{
+    void *memory = NULL;
+    gpuarr *a = gpuarr_new_on_host("from_host", ctx, dtype, ndim, shape, &memory);
+    if (!a || !memory)
+        return a;
+    if (!data) {
+        gpuarr_free(a);
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "from_host: the data is NULL");
+    }
+    const size_t bytes = (size_t)a->node->storage.bytes;
+    if (dtype == GPUARR_BOOL) {
+        /* The loops rely on a boolean being 0 or 1. */
+        for (size_t i = 0; i < bytes; i++)
+            ((uint8_t *)memory)[i] = ((const uint8_t *)data)[i] != 0;
+    } else {
+        gpuarr_lock(ctx);
+        ctx->host.backend->ops->write(ctx->host.backend, memory, data, bytes);
+        gpuarr_unlock(ctx);
+    }
+    return a;
+}
+
+int gpuarr_ndim(const gpuarr *a)
+{
+    return a ? a->node->rank : -1;
+}
+
+const int64_t *gpuarr_shape(const gpuarr *a)
+{
+    return a ? a->node->shape : NULL;
+}
+
+int64_t gpuarr_size(const gpuarr *a)
+{
+    return a ? a->node->size : -1;
+}
+
+int64_t gpuarr_nbytes(const gpuarr *a)
+{
+    return a ? a->node->storage.bytes : -1;
+}
+
+gpuarr_dtype gpuarr_dtype_of(const gpuarr *a)
+{
+    return a ? a->node->dtype : GPUARR_DTYPE_INVALID;
+}
+
+gpuarr_status gpuarr_eval(const gpuarr *a)
+{
+    if (!a)
+        return gpuarr_pass_error("eval");
+    return gpuarr_evaluate(1, &a->node) == GPUARR_OK ? GPUARR_OK : gpuarr_blame("eval");
+}
+
+gpuarr_status gpuarr_eval_many(int count, const gpuarr *const *arrays)
+{
+    if (count < 0 || (count > 0 && !arrays))
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "eval_many: %s",
+                           count < 0 ? "the count is negative" : "the list is NULL");
+    gpuarr_context *ctx = NULL;
+    GPUARR_TRY(gpuarr_common_context("eval_many", count, arrays, &ctx));
+    GPUARR_LIST(gpuarr_node *, 16) nodes;
+    GPUARR_LIST_INIT(nodes);
+    if (!GPUARR_LIST_RESERVE(nodes, count))
+        return gpuarr_blame("eval_many");
+    for (int i = 0; i < count; i++)
+        nodes.items[i] = arrays[i]->node;
+    const gpuarr_status status = gpuarr_evaluate(count, nodes.items);
+    GPUARR_LIST_FREE(nodes);
+    return status == GPUARR_OK ? GPUARR_OK : gpuarr_blame("eval_many");
+}
+
+/* Whether a node's elements are one run of its source, which is stored or is wanted whole. */
+static bool can_read_in_place(gpuarr_node *node, const gpuarr_layout *layout)
+{
+    const gpuarr_node *source = gpuarr_node_source(node);
+    return gpuarr_layout_is_dense(layout) && (source->size == node->size || source->depth == 0);
+}
+
+static gpuarr_status read_run(gpuarr_node *node, int64_t first, int64_t count, void *data)
+{
+    GPUARR_TRY(gpuarr_evaluate(1, &node));
+    const size_t size = (size_t)gpuarr_dtypes[node->dtype].size;
+    gpuarr_lock(node->ctx);
+    const gpuarr_status status = gpuarr_storage_read(
+        node->ctx, &node->storage, (size_t)first * size, data, (size_t)count * size);
+    gpuarr_unlock(node->ctx);
+    return status;
+}
+
+static gpuarr_status read_all(gpuarr_node *node, void *data)
+{
+    if (!node->ctx || node->size == 0) {
+        const size_t size = (size_t)gpuarr_dtypes[node->dtype].size;
+        for (size_t i = 0; i < (size_t)node->size; i++)
+            memcpy((char *)data + i * size, &node->value, size);
+        return GPUARR_OK;
+    }
+    gpuarr_layout layout;
+    gpuarr_node_layout(node, &layout);
+    if (can_read_in_place(node, &layout))
+        return read_run(gpuarr_node_source(node), layout.offset, node->size, data);
+
+    gpuarr_node *copy = gpuarr_node_cast(node->ctx, node, node->dtype);
+    const gpuarr_status status = copy ? read_run(copy, 0, node->size, data) : gpuarr_failure();
+    gpuarr_node_release(copy);
+    return status;
+}
+
+gpuarr_status gpuarr_to_host(const gpuarr *a, void *dst, size_t bytes)
+{
+    if (!a)
+        return gpuarr_pass_error("to_host");
+    gpuarr_node *node = a->node;
+    if (bytes < (size_t)node->storage.bytes)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "to_host: shape %s of %s takes %" PRId64
+                           " bytes, but there is room for %zu",
+                           gpuarr_shape_text(node->rank, node->shape).text,
+                           gpuarr_dtypes[node->dtype].name, node->storage.bytes, bytes);
+    if (!dst && node->size > 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "to_host: the destination is NULL");
+    return read_all(node, dst) == GPUARR_OK ? GPUARR_OK : gpuarr_blame("to_host");
+}
+
+static gpuarr_status read_item(const char *operation, const gpuarr *a, gpuarr_dtype dtype,
+                               void *item)
+{
+    if (!a)
+        return gpuarr_pass_error(operation);
+    gpuarr_node *node = a->node;
+    if (!item)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the destination is NULL", operation);
+    if (node->size != 1)
+        return GPUARR_FAIL(GPUARR_ERROR_SHAPE,
+                           "%s: expected one element, but shape %s has %" PRId64, operation,
+                           gpuarr_shape_text(node->rank, node->shape).text, node->size);
+    if (gpuarr_is_float(node->dtype) && !gpuarr_is_float(dtype))
+        return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: expected a boolean or an integer, not %s",
+                           operation, gpuarr_dtypes[node->dtype].name);
+    gpuarr_value value = {.i64 = 0};
+    if (read_all(node, &value) != GPUARR_OK)
+        return gpuarr_blame(operation);
+    value = gpuarr_value_cast(value, node->dtype, dtype);
+    memcpy(item, &value, (size_t)gpuarr_dtypes[dtype].size);
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_item(const gpuarr *a, double *value)
+{
+    return read_item("item", a, GPUARR_F64, value);
+}
+
+gpuarr_status gpuarr_item_int(const gpuarr *a, int64_t *value)
+{
+    return read_item("item_int", a, GPUARR_I64, value);
+}

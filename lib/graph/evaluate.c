@@ -1,0 +1,98 @@
+/* The evaluator plans, and hands each kernel to the dispatcher. Operands are let go after each, so
+ * their buffers are back in the pool for the next. */
+#include "graph/evaluate.h"
+
+#include "base/error.h"
+#include "graph/lower.h"
+#include "runtime/dispatch.h"
+
+enum {
+    DEEPEST = 128,
+    MOST_PINNED = 1 << 28, /* bytes, or if it is more, */
+    MOST_ARRAYS = 8        /* this many times the largest array */
+};
+
+static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, int index)
+{
+    const gpuarr_kernel *kernel = &plan->kernels.items[index];
+    if (kernel->leader->kind == GPUARR_NODE_ROUTINE) {
+        GPUARR_TRY(kernel->leader->routine(plan->walk.nodes.items[kernel->first]));
+    } else {
+        gpuarr_lowered lowered;
+        gpuarr_lower(plan, index, &lowered);
+        GPUARR_TRY(gpuarr_dispatch_program(ctx, &lowered.program, lowered.inputs, lowered.outputs));
+    }
+    /* Settling a node can free only those before it. */
+    for (int i = kernel->first; i >= 0; i = plan->visits.items[i].next) {
+        gpuarr_node *node = plan->walk.nodes.items[i];
+        node->was_computed = true;
+        if (plan->visits.items[i].is_output)
+            gpuarr_node_settle(node);
+    }
+    return GPUARR_OK;
+}
+
+static gpuarr_status store_all(gpuarr_context *ctx, int count, gpuarr_node *const *roots)
+{
+    gpuarr_plan plan;
+    gpuarr_status status = gpuarr_plan_init(&plan, ctx, count, roots);
+    for (int i = plan.kernels.count - 1; status == GPUARR_OK && i >= 0; i--)
+        status = run_kernel(ctx, &plan, i);
+    gpuarr_plan_free(&plan);
+    return status;
+}
+
+gpuarr_status gpuarr_evaluate(int count, gpuarr_node *const *nodes)
+{
+    gpuarr_context *ctx = NULL;
+    for (int i = 0; !ctx && i < count; i++)
+        ctx = nodes[i]->ctx;
+    GPUARR_LIST(gpuarr_node *, 16) roots;
+    GPUARR_LIST_INIT(roots);
+    if (!ctx)
+        return GPUARR_OK;
+    if (!GPUARR_LIST_RESERVE(roots, count))
+        return gpuarr_failure();
+
+    gpuarr_lock(ctx);
+    for (int i = 0; i < count; i++) {
+        gpuarr_node *source = gpuarr_node_source(nodes[i]);
+        if (source->ctx && source->size > 0 && !gpuarr_node_is_stored(source))
+            roots.items[roots.count++] = source;
+    }
+    const gpuarr_status status =
+        roots.count > 0 ? store_all(ctx, roots.count, roots.items) : GPUARR_OK;
+    gpuarr_unlock(ctx);
+    GPUARR_LIST_FREE(roots);
+    return status;
+}
+
+static bool pins_too_much(const gpuarr_node *node)
+{
+    const int64_t pinned = node->pinned;
+    return pinned > MOST_PINNED && pinned / MOST_ARRAYS > node->largest;
+}
+
+/* The estimate counts an array once for each path to it. */
+static gpuarr_status count_pinned(gpuarr_node *node)
+{
+    gpuarr_walk walk;
+    gpuarr_lock(node->ctx);
+    const gpuarr_status status = gpuarr_walk_from(&walk, node->ctx, 1, &node);
+    int64_t pinned = 0;
+    for (int i = 0; i < walk.nodes.count; i++)
+        if (gpuarr_node_is_stored(walk.nodes.items[i]))
+            pinned += walk.nodes.items[i]->storage.bytes;
+    gpuarr_unlock(node->ctx);
+    node->pinned = pinned;
+    GPUARR_LIST_FREE(walk.nodes);
+    return status;
+}
+
+gpuarr_status gpuarr_curb_laziness(gpuarr_node *node)
+{
+    node = gpuarr_node_source(node);
+    if (pins_too_much(node))
+        GPUARR_TRY(count_pinned(node));
+    return node->depth >= DEEPEST || pins_too_much(node) ? gpuarr_evaluate(1, &node) : GPUARR_OK;
+}

@@ -1,0 +1,152 @@
+/* Handles and scopes. A scope's handles form a ring, so one can leave it at any time. */
+#include "graph/handle.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "graph/evaluate.h"
+
+struct gpuarr_scope {
+    gpuarr ring;
+    gpuarr_scope *outer;
+};
+
+static _Thread_local gpuarr_scope *innermost;
+
+static void join(gpuarr *a, gpuarr_scope *scope)
+{
+    a->previous = scope ? scope->ring.previous : a;
+    a->next = scope ? &scope->ring : a;
+    a->previous->next = a;
+    a->next->previous = a;
+}
+
+static void leave(gpuarr *a)
+{
+    a->previous->next = a->next;
+    a->next->previous = a->previous;
+}
+
+static gpuarr *new_handle(gpuarr_node *node, gpuarr_scope *scope)
+{
+    gpuarr *a = gpuarr_malloc(sizeof *a);
+    if (a) {
+        a->node = node;
+        a->was_assigned = false;
+        join(a, scope);
+    }
+    return a;
+}
+
+gpuarr *gpuarr_result(const char *operation, gpuarr_node *node)
+{
+    gpuarr *a =
+        node && gpuarr_curb_laziness(node) == GPUARR_OK ? new_handle(node, innermost) : NULL;
+    if (!a) {
+        gpuarr_node_release(node);
+        gpuarr_blame(operation);
+    }
+    return a;
+}
+
+gpuarr_status gpuarr_common_context(const char *operation, int count, const gpuarr *const *arrays,
+                                    gpuarr_context **ctx)
+{
+    *ctx = NULL;
+    for (int i = 0; i < count; i++)
+        if (!arrays[i])
+            return gpuarr_pass_error(operation);
+    for (int i = 0; i < count; i++) {
+        gpuarr_context *own = arrays[i]->node->ctx;
+        if (own && *ctx && own != *ctx)
+            return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the arrays belong to different contexts",
+                               operation);
+        *ctx = own ? own : *ctx;
+    }
+    return GPUARR_OK;
+}
+
+gpuarr *gpuarr_keep(const gpuarr *a)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("keep");
+    gpuarr *kept = new_handle(a->node, NULL);
+    if (kept)
+        gpuarr_node_retain(a->node);
+    return kept;
+}
+
+void gpuarr_free(gpuarr *a)
+{
+    if (!a)
+        return;
+    leave(a);
+    gpuarr_node_release(a->node);
+    free(a);
+}
+
+gpuarr_status gpuarr_assign(gpuarr *dst, const gpuarr *src)
+{
+    gpuarr_context *ctx = NULL;
+    GPUARR_TRY(gpuarr_common_context("assign", 2, (const gpuarr *[]){dst, src}, &ctx));
+    gpuarr_node *old = dst->node;
+    if (old == src->node)
+        return GPUARR_OK;
+    if (dst->was_assigned && old->kind != GPUARR_NODE_CONSTANT &&
+        gpuarr_evaluate(1, &old) != GPUARR_OK)
+        return gpuarr_blame("assign");
+    dst->node = gpuarr_node_retain(src->node);
+    dst->was_assigned = true;
+    gpuarr_node_release(old);
+    return GPUARR_OK;
+}
+
+gpuarr_scope *gpuarr_scope_begin(void)
+{
+    gpuarr_scope *scope = gpuarr_malloc(sizeof *scope);
+    if (scope) {
+        join(&scope->ring, NULL);
+        scope->outer = innermost;
+        innermost = scope;
+    }
+    return scope;
+}
+
+/* Returns whether `survivor` was the scope's. */
+static bool end_innermost(gpuarr *survivor)
+{
+    gpuarr_scope *scope = innermost;
+    innermost = scope->outer;
+    bool found = false;
+    for (gpuarr *a = scope->ring.next, *next = NULL; a != &scope->ring; a = next) {
+        next = a->next;
+        found |= a == survivor;
+        if (a != survivor) {
+            gpuarr_node_release(a->node);
+            free(a);
+        }
+    }
+    free(scope);
+    return found;
+}
+
+gpuarr *gpuarr_scope_end(gpuarr_scope *scope, gpuarr *survivor)
+{
+    if (!scope)
+        return GPUARR_PASS_NULL("scope_end");
+    const gpuarr_scope *open = innermost;
+    while (open && open != scope)
+        open = open->outer;
+    if (!open)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
+                                "scope_end: the scope is not open on this thread");
+
+    /* A survivor from further out, or from no scope, keeps its owner. */
+    const gpuarr_scope *outer = scope->outer;
+    bool moves = false;
+    while (innermost != outer)
+        moves |= end_innermost(survivor);
+    if (moves)
+        join(survivor, innermost);
+    return survivor;
+}

@@ -1,0 +1,25 @@
+/* Handles: the user's names for nodes. */
+#ifndef GPUARR_GRAPH_HANDLE_H
+#define GPUARR_GRAPH_HANDLE_H
+
+#include <gpuarr/array.h>
+
+#include "graph/node.h"
+
+struct gpuarr {
+    gpuarr_node *node;
+    gpuarr *previous, *next; /* in its scope's ring, or itself if it has no scope */
+    bool was_assigned;
+};
+
+/* Gives a new node to the user, as the result of `operation`: this takes over the reference. The
+ * node may be NULL after a failure in a lower layer. It is evaluated now if it has grown too lazy.
+ */
+gpuarr *gpuarr_result(const char *operation, gpuarr_node *node);
+
+/* The context that arrays share, which is NULL if they are all made of scalars. Fails if one of
+ * them is NULL, or if their contexts differ. */
+gpuarr_status gpuarr_common_context(const char *operation, int count, const gpuarr *const *arrays,
+                                    gpuarr_context **ctx);
+
+#endif

@@ -1,0 +1,17 @@
+# Handles, nodes, the planner and the evaluator.
+
+libgpuarr_la_SOURCES += \
+	lib/graph/access.c \
+	lib/graph/access.h \
+	lib/graph/evaluate.c \
+	lib/graph/evaluate.h \
+	lib/graph/handle.c \
+	lib/graph/handle.h \
+	lib/graph/lower.c \
+	lib/graph/lower.h \
+	lib/graph/node.c \
+	lib/graph/node.h \
+	lib/graph/plan.c \
+	lib/graph/plan.h \
+	lib/graph/walk.c \
+	lib/graph/walk.h

@@ -1,0 +1,227 @@
+/* Nodes are taken readers first, so when a node's turn comes all its uses are known. If they are in
+ * one kernel and go through one map, it is fused into that kernel. Otherwise it is an output: of a
+ * kernel that runs early enough and has its shape, or of a new one. Nothing is computed twice. */
+#include "graph/plan.h"
+
+#include "base/error.h"
+
+enum {
+    ARGUMENT_WORDS = 1024 / 8 - 8, /* that OpenCL guarantees, less those that every kernel takes */
+    KERNELS_TO_SEARCH = 16,
+    REPEATS_WORTH_A_LAUNCH = 1 << 15,
+    SMALL_BYTES = 1 << 26
+};
+
+bool gpuarr_plan_same_map(const gpuarr_plan *plan, int first, int second)
+{
+    if (first == second || first == GPUARR_SAME_PLACE || second == GPUARR_SAME_PLACE)
+        return first == second;
+    const gpuarr_layout *a = &plan->maps.items[first];
+    const gpuarr_layout *b = &plan->maps.items[second];
+    for (int axis = 0; axis < a->rank; axis++)
+        if (a->shape[axis] > 1 && a->strides[axis] != b->strides[axis])
+            return false;
+    return a->offset == b->offset;
+}
+
+static bool same_shape(const gpuarr_node *a, const gpuarr_node *b)
+{
+    return gpuarr_shape_equal(a->rank, a->shape, b->rank, b->shape);
+}
+
+/* Extends `map`, which leads from `space` to an element of `reader`, to the element of an operand's
+ * source that it is computed from. False if strides cannot express that. */
+static bool extend_map(gpuarr_plan *plan, const gpuarr_node *space, const gpuarr_node *reader,
+                       const gpuarr_node *operand, int *map)
+{
+    if (operand->kind == GPUARR_NODE_CONSTANT ||
+        (operand->kind != GPUARR_NODE_VIEW && operand->size == reader->size))
+        return true;
+    gpuarr_layout edge;
+    gpuarr_node_layout(operand, &edge);
+    gpuarr_layout_broadcast(&edge, reader->rank, reader->shape);
+
+    gpuarr_layout *whole = &plan->maps.items[plan->maps.count];
+    if (*map == GPUARR_SAME_PLACE)
+        gpuarr_layout_dense(whole, space->rank, space->shape);
+    else
+        *whole = plan->maps.items[*map];
+    if (!gpuarr_layout_compose(whole, &edge))
+        return false;
+    *map = whole->offset == 0 && gpuarr_layout_is_dense(whole) ? GPUARR_SAME_PLACE
+                                                               : plan->maps.count++;
+    return true;
+}
+
+static bool map_operands(gpuarr_plan *plan, const gpuarr_node *space, const gpuarr_node *node,
+                         int map)
+{
+    int *maps = gpuarr_plan_visit(plan, node)->operand_maps;
+    for (int i = 0; i < node->operand_count; i++) {
+        maps[i] = map;
+        if (node->kind != GPUARR_NODE_ROUTINE &&
+            !extend_map(plan, space, node->kind == GPUARR_NODE_REDUCE ? space : node,
+                        node->operands[i], &maps[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a kernel can take one more node, should each of its operands be a new input or scalar. */
+static bool has_room(const gpuarr_kernel *kernel, const gpuarr_node *node, bool as_output)
+{
+    int axes = 0;
+    for (int axis = 0; axis < kernel->space->rank; axis++)
+        axes += kernel->space->shape[axis] > 1;
+    const int inputs = kernel->inputs + node->operand_count - !as_output;
+    const int scalars = kernel->scalars + 3;
+    const int outputs = kernel->outputs + as_output;
+    return inputs <= GPUARR_MAX_INPUTS && scalars <= GPUARR_MAX_SCALARS &&
+           outputs <= GPUARR_MAX_OUTPUTS &&
+           kernel->steps + 1 + 2 * node->operand_count <= GPUARR_MAX_STEPS &&
+           axes + inputs * (2 + axes) + scalars + 2 * outputs <= ARGUMENT_WORDS;
+}
+
+/* Notes that a kernel reads a node. Returns whether that may take an input that it does not have.
+ */
+static bool note_use(gpuarr_plan *plan, gpuarr_visit *used, int kernel, int map)
+{
+    if (kernel == used->reader) {
+        const bool differs = !gpuarr_plan_same_map(plan, map, used->map);
+        used->mixed |= differs;
+        return differs;
+    }
+    used->shared |= used->reader >= 0;
+    if (kernel > used->reader) {
+        used->reader = kernel;
+        used->map = map;
+        used->mixed = false;
+    }
+    return true;
+}
+
+static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool as_output)
+{
+    gpuarr_kernel *kernel = &plan->kernels.items[index];
+    gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
+    visit->kernel = index;
+    visit->is_output = as_output;
+    visit->next = kernel->first;
+    kernel->first = gpuarr_walk_place(&plan->walk, node);
+
+    /* A fused node takes the place of the input, and of the load, that its readers allowed for. */
+    kernel->outputs += as_output;
+    kernel->inputs -= !as_output;
+    kernel->steps += as_output;
+    kernel->scalars += node->kind == GPUARR_NODE_CONSTANT;
+    for (int i = 0; i < node->operand_count; i++) {
+        const gpuarr_node *source = gpuarr_node_source(node->operands[i]);
+        if (source->kind == GPUARR_NODE_CONSTANT) {
+            kernel->scalars++;
+            kernel->steps++;
+            continue;
+        }
+        gpuarr_visit *used = gpuarr_plan_visit(plan, source);
+        const bool is_new = note_use(plan, used, index, visit->operand_maps[i]);
+        used->new_use |= !node->was_computed || (visit->new_use && !as_output);
+        kernel->inputs += is_new;
+        kernel->steps += is_new + (source->dtype != gpuarr_operand_dtype(node, i));
+    }
+}
+
+/* Where storing is quicker than fusing: for a value that a second evaluation wants, and that a
+ * third could, unless it is a broadcast far larger than what it is made of; and for a costly
+ * function that a broadcast would repeat. */
+static bool is_worth_storing(const gpuarr_node *node, const gpuarr_visit *visit,
+                             const gpuarr_node *space)
+{
+    if (node->was_computed && visit->new_use && node->references > 1 &&
+        node->storage.bytes <= gpuarr_most(SMALL_BYTES, 2 * node->largest))
+        return true;
+    return gpuarr_ops[node->op].cost >= GPUARR_TRANSCENDENTAL_COST &&
+           space->size / 4 >= node->size && space->size - node->size >= REPEATS_WORTH_A_LAUNCH;
+}
+
+static bool fuse(gpuarr_plan *plan, gpuarr_node *node)
+{
+    const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
+    if (node->kind != GPUARR_NODE_MAP || visit->is_root || visit->shared || visit->mixed)
+        return false;
+    const gpuarr_kernel *kernel = &plan->kernels.items[visit->reader];
+    if (kernel->leader->kind == GPUARR_NODE_ROUTINE ||
+        is_worth_storing(node, visit, kernel->space) || !has_room(kernel, node, false) ||
+        !map_operands(plan, kernel->space, node, visit->map))
+        return false;
+    add_to_kernel(plan, visit->reader, node, false);
+    return true;
+}
+
+static const gpuarr_node *space_of(const gpuarr_node *output)
+{
+    return output->kind == GPUARR_NODE_REDUCE ? output->operands[0] : output;
+}
+
+static bool can_join(const gpuarr_plan *plan, int index, const gpuarr_node *node)
+{
+    const gpuarr_kernel *kernel = &plan->kernels.items[index];
+    const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
+    const bool reduces = node->kind == GPUARR_NODE_REDUCE;
+    if (node->kind == GPUARR_NODE_ROUTINE || kernel->leader->kind == GPUARR_NODE_ROUTINE ||
+        reduces != (kernel->leader->kind == GPUARR_NODE_REDUCE) ||
+        (reduces && node->axes != kernel->leader->axes))
+        return false;
+    /* Its own readers can have it only from a register. */
+    if (index == visit->reader && (reduces || visit->mixed || visit->map != GPUARR_SAME_PLACE))
+        return false;
+    return same_shape(kernel->space, space_of(node)) && has_room(kernel, node, true);
+}
+
+static void store(gpuarr_plan *plan, gpuarr_node *node)
+{
+    const int count = plan->kernels.count;
+    int index = (int)gpuarr_most(
+        gpuarr_most(gpuarr_plan_visit(plan, node)->reader, count - KERNELS_TO_SEARCH), 0);
+    while (index < count && !can_join(plan, index, node))
+        index++;
+    if (index == count)
+        plan->kernels.items[plan->kernels.count++] =
+            (gpuarr_kernel){.leader = node, .space = space_of(node), .first = -1};
+    map_operands(plan, space_of(node), node, GPUARR_SAME_PLACE);
+    add_to_kernel(plan, index, node, true);
+}
+
+gpuarr_status gpuarr_plan_init(gpuarr_plan *plan, gpuarr_context *ctx, int count,
+                               gpuarr_node *const *roots)
+{
+    GPUARR_LIST_INIT(plan->visits);
+    GPUARR_LIST_INIT(plan->kernels);
+    GPUARR_LIST_INIT(plan->maps);
+    GPUARR_TRY(gpuarr_walk_from(&plan->walk, ctx, count, roots));
+    if (!GPUARR_LIST_RESERVE(plan->visits, plan->walk.nodes.count))
+        return gpuarr_failure();
+    while (plan->visits.count < plan->walk.nodes.count)
+        plan->visits.items[plan->visits.count++] = (gpuarr_visit){.kernel = -1, .reader = -1};
+    for (int i = 0; i < count; i++)
+        gpuarr_plan_visit(plan, roots[i])->is_root = true;
+
+    for (int i = plan->visits.count - 1; i >= 0; i--) {
+        gpuarr_node *node = plan->walk.nodes.items[i];
+        if (gpuarr_node_is_stored(node) || node->kind == GPUARR_NODE_INDEX)
+            continue;
+        /* An attempt to fuse may use up maps, and storing then needs more. */
+        if (!GPUARR_LIST_RESERVE(plan->kernels, 1) ||
+            !GPUARR_LIST_RESERVE(plan->maps, 2 * node->operand_count))
+            return gpuarr_failure();
+        if (!fuse(plan, node))
+            store(plan, node);
+    }
+    return GPUARR_OK;
+}
+
+void gpuarr_plan_free(gpuarr_plan *plan)
+{
+    GPUARR_LIST_FREE(plan->walk.nodes);
+    GPUARR_LIST_FREE(plan->visits);
+    GPUARR_LIST_FREE(plan->kernels);
+    GPUARR_LIST_FREE(plan->maps);
+}

@@ -1,0 +1,233 @@
+/* The element-wise operations. What each computes is in ir/ops.def. */
+#include <gpuarr/elementwise.h>
+
+#include "ops/map.h"
+
+static gpuarr *apply(const char *operation, gpuarr_op op, bool is_operator,
+                     const gpuarr *const *operands)
+{
+    gpuarr_map map;
+    if (gpuarr_map_init(&map, operation, op, is_operator, operands) != GPUARR_OK)
+        return NULL;
+    return gpuarr_result(operation, gpuarr_map_node(&map));
+}
+
+/* What Python writes as an operator, and what NumPy has as a function. */
+#define OPERATOR(name, op, ...) apply(name, GPUARR_OP_##op, true, (const gpuarr *[]){__VA_ARGS__})
+#define FUNCTION(name, op, ...) apply(name, GPUARR_OP_##op, false, (const gpuarr *[]){__VA_ARGS__})
+
+gpuarr *gpuarr_astype(const gpuarr *a, gpuarr_dtype dtype)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("astype");
+    gpuarr_node *node = a->node;
+    if (gpuarr_check_shape("astype", dtype, node->rank, node->shape) != GPUARR_OK)
+        return NULL;
+    if (node->kind == GPUARR_NODE_CONSTANT && !node->ctx)
+        return gpuarr_result(
+            "astype", gpuarr_node_constant(NULL, gpuarr_value_cast(node->value, node->dtype, dtype),
+                                           dtype, node->rank, node->shape));
+    /* As in NumPy, casting a view to its own type is the way to make it dense. */
+    const bool is_same = node->dtype == dtype && node->kind != GPUARR_NODE_VIEW;
+    return gpuarr_result("astype", is_same ? gpuarr_node_retain(node)
+                                           : gpuarr_node_cast(node->ctx, node, dtype));
+}
+
+static gpuarr_node *square(const gpuarr_map *like, gpuarr_node *base)
+{
+    return base ? gpuarr_map_like(like, GPUARR_OP_MUL, base, gpuarr_node_retain(base)) : NULL;
+}
+
+static gpuarr_node *one_like(const gpuarr_map *like)
+{
+    const gpuarr_value one = gpuarr_value_cast((gpuarr_value){.b8 = 1}, GPUARR_BOOL, like->working);
+    return gpuarr_node_constant(like->ctx, one, like->working, like->rank, like->shape);
+}
+
+/* Small constant powers are multiplications, and 0.5 is a square root, as in NumPy. */
+static gpuarr_node *constant_power(const gpuarr_map *map, double exponent)
+{
+    gpuarr_node *base = map->operands[0];
+    if (exponent == 0)
+        return one_like(map);
+    if (exponent == 1)
+        return gpuarr_map_like(map, GPUARR_OP_CAST, gpuarr_node_retain(base), NULL);
+    if (exponent == 2)
+        return square(map, gpuarr_node_retain(base));
+    if (exponent == 3)
+        return gpuarr_map_like(map, GPUARR_OP_MUL, square(map, gpuarr_node_retain(base)),
+                               gpuarr_node_retain(base));
+    if (exponent == 4)
+        return square(map, square(map, gpuarr_node_retain(base)));
+    if (exponent == 0.5)
+        return gpuarr_map_like(map, GPUARR_OP_SQRT, gpuarr_node_retain(base), NULL);
+    if (exponent == -1)
+        return gpuarr_map_like(map, GPUARR_OP_DIV, one_like(map), gpuarr_node_retain(base));
+    return gpuarr_map_node(map);
+}
+
+gpuarr *gpuarr_pow(const gpuarr *a, const gpuarr *b)
+{
+    gpuarr_map map;
+    if (gpuarr_map_init(&map, "pow", GPUARR_OP_POW, true, (const gpuarr *[]){a, b}) != GPUARR_OK)
+        return NULL;
+    const gpuarr_node *power = map.operands[1];
+    if (power->kind != GPUARR_NODE_CONSTANT || power->size == 0 || map.weak)
+        return gpuarr_result("pow", gpuarr_map_node(&map));
+    const double exponent = gpuarr_value_cast(power->value, power->dtype, GPUARR_F64).f64;
+    if (exponent < 0 && !gpuarr_is_float(map.working))
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
+                                "pow: integers cannot be raised to the negative power %.0f",
+                                exponent);
+    return gpuarr_result("pow", constant_power(&map, exponent));
+}
+
+gpuarr *gpuarr_add(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("add", ADD, a, b);
+}
+
+gpuarr *gpuarr_sub(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("sub", SUB, a, b);
+}
+
+gpuarr *gpuarr_mul(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("mul", MUL, a, b);
+}
+
+gpuarr *gpuarr_div(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("div", DIV, a, b);
+}
+
+gpuarr *gpuarr_floor_divide(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("floor_divide", FLOOR_DIVIDE, a, b);
+}
+
+gpuarr *gpuarr_remainder(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("remainder", REMAINDER, a, b);
+}
+
+gpuarr *gpuarr_neg(const gpuarr *a)
+{
+    return OPERATOR("neg", NEG, a);
+}
+
+gpuarr *gpuarr_abs(const gpuarr *a)
+{
+    return FUNCTION("abs", ABS, a);
+}
+
+gpuarr *gpuarr_minimum(const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("minimum", MINIMUM, a, b);
+}
+
+gpuarr *gpuarr_maximum(const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("maximum", MAXIMUM, a, b);
+}
+
+gpuarr *gpuarr_equal(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("equal", EQUAL, a, b);
+}
+
+gpuarr *gpuarr_not_equal(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("not_equal", NOT_EQUAL, a, b);
+}
+
+gpuarr *gpuarr_less(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("less", LESS, a, b);
+}
+
+gpuarr *gpuarr_less_equal(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("less_equal", LESS_EQUAL, a, b);
+}
+
+gpuarr *gpuarr_greater(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("greater", GREATER, a, b);
+}
+
+gpuarr *gpuarr_greater_equal(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("greater_equal", GREATER_EQUAL, a, b);
+}
+
+gpuarr *gpuarr_bitwise_and(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("bitwise_and", AND, a, b);
+}
+
+gpuarr *gpuarr_bitwise_or(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("bitwise_or", OR, a, b);
+}
+
+gpuarr *gpuarr_bitwise_xor(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("bitwise_xor", XOR, a, b);
+}
+
+gpuarr *gpuarr_invert(const gpuarr *a)
+{
+    return OPERATOR("invert", INVERT, a);
+}
+
+gpuarr *gpuarr_where(const gpuarr *condition, const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("where", WHERE, condition, a, b);
+}
+
+gpuarr *gpuarr_sqrt(const gpuarr *a)
+{
+    return FUNCTION("sqrt", SQRT, a);
+}
+
+gpuarr *gpuarr_exp(const gpuarr *a)
+{
+    return FUNCTION("exp", EXP, a);
+}
+
+gpuarr *gpuarr_log(const gpuarr *a)
+{
+    return FUNCTION("log", LOG, a);
+}
+
+gpuarr *gpuarr_sin(const gpuarr *a)
+{
+    return FUNCTION("sin", SIN, a);
+}
+
+gpuarr *gpuarr_cos(const gpuarr *a)
+{
+    return FUNCTION("cos", COS, a);
+}
+
+gpuarr *gpuarr_tan(const gpuarr *a)
+{
+    return FUNCTION("tan", TAN, a);
+}
+
+gpuarr *gpuarr_tanh(const gpuarr *a)
+{
+    return FUNCTION("tanh", TANH, a);
+}
+
+gpuarr *gpuarr_sigmoid(const gpuarr *a)
+{
+    return FUNCTION("sigmoid", SIGMOID, a);
+}
+
+gpuarr *gpuarr_relu(const gpuarr *a)
+{
+    return FUNCTION("relu", RELU, a);
+}

@@ -1,0 +1,166 @@
+/* Views. Each operation here changes the dense layout of its argument's shape. */
+#include <gpuarr/shape.h>
+
+#include <inttypes.h>
+
+#include "base/arith.h"
+#include "ops/check.h"
+
+static gpuarr *view(const char *operation, const gpuarr *a, const gpuarr_layout *layout)
+{
+    return gpuarr_result(operation, gpuarr_node_view(a->node, layout));
+}
+
+gpuarr *gpuarr_reshape(const gpuarr *a, int ndim, const int64_t *shape)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("reshape");
+    const gpuarr_node *node = a->node;
+    int64_t extents[GPUARR_MAX_DIMS];
+    int open = -1;
+    for (int axis = 0; shape && axis < gpuarr_least(ndim, GPUARR_MAX_DIMS); axis++) {
+        if (shape[axis] == -1 && open >= 0)
+            return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "reshape: only one extent can be -1");
+        open = shape[axis] == -1 ? axis : open;
+        extents[axis] = shape[axis] == -1 ? 1 : shape[axis];
+    }
+    if (gpuarr_check_shape("reshape", node->dtype, ndim, shape ? extents : NULL) != GPUARR_OK)
+        return NULL;
+    const int64_t known = gpuarr_shape_size(ndim, extents);
+    if (open >= 0 ? known == 0 || node->size % known != 0 : known != node->size)
+        return GPUARR_FAIL_NULL(
+            GPUARR_ERROR_SHAPE,
+            "reshape: the %" PRId64 " elements of shape %s do not fill shape %s", node->size,
+            GPUARR_SHAPE_OF(node), gpuarr_shape_text(ndim, shape).text);
+    if (open >= 0)
+        extents[open] = node->size / known;
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, ndim, extents);
+    return view("reshape", a, &layout);
+}
+
+static gpuarr *permute(const char *operation, const gpuarr *a, const int *axes)
+{
+    const int rank = a->node->rank;
+    gpuarr_layout dense;
+    gpuarr_layout_dense(&dense, rank, a->node->shape);
+    gpuarr_layout layout = {.rank = rank};
+    for (int axis = 0; axis < rank; axis++) {
+        const int from = axes ? (axes[axis] + rank) % rank : rank - 1 - axis;
+        layout.shape[axis] = dense.shape[from];
+        layout.strides[axis] = dense.strides[from];
+    }
+    return view(operation, a, &layout);
+}
+
+gpuarr *gpuarr_transpose(const gpuarr *a)
+{
+    return a ? permute("transpose", a, NULL) : GPUARR_PASS_NULL("transpose");
+}
+
+gpuarr *gpuarr_transpose_axes(const gpuarr *a, int naxes, const int *axes)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("transpose");
+    if (naxes != a->node->rank)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "transpose: shape %s needs %d axes, not %d",
+                                GPUARR_SHAPE_OF(a->node), a->node->rank, naxes);
+    uint32_t mask = 0;
+    if (gpuarr_check_axes("transpose", a->node, naxes, axes, &mask) != GPUARR_OK)
+        return NULL;
+    return permute("transpose", a, axes);
+}
+
+static int64_t clip_bound(int64_t bound, int64_t omitted, int64_t extent, bool backwards)
+{
+    if (bound == GPUARR_NONE)
+        return omitted;
+    return gpuarr_clamp(bound < 0 ? bound + extent : bound, backwards ? -1 : 0, extent - backwards);
+}
+
+static gpuarr_status slice(gpuarr_layout *layout, int axis, int64_t start, int64_t stop,
+                           int64_t step)
+{
+    if (step == 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "slice: the step on axis %d is 0", axis);
+    step = step == GPUARR_NONE ? 1 : step;
+    const int64_t extent = layout->shape[axis];
+    const bool backwards = step < 0;
+    start = clip_bound(start, backwards ? extent - 1 : 0, extent, backwards);
+    stop = clip_bound(stop, backwards ? -1 : extent, extent, backwards);
+    const int64_t count = gpuarr_div_up(gpuarr_most(backwards ? start - stop : stop - start, 0),
+                                        backwards ? -step : step);
+    layout->offset += count > 0 ? start * layout->strides[axis] : 0;
+    layout->strides[axis] *= count > 1 ? step : 1;
+    layout->shape[axis] = count;
+    return GPUARR_OK;
+}
+
+gpuarr *gpuarr_slice(const gpuarr *a, int naxes, const int64_t *start, const int64_t *stop,
+                     const int64_t *step)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("slice");
+    if (naxes < 0 || naxes > a->node->rank)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "slice: shape %s does not have %d axes",
+                                GPUARR_SHAPE_OF(a->node), naxes);
+    if (naxes > 0 && (!start || !stop || !step))
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
+                                "slice: the starts, stops or steps are NULL");
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, a->node->rank, a->node->shape);
+    for (int axis = 0; axis < naxes; axis++)
+        if (slice(&layout, axis, start[axis], stop[axis], step[axis]) != GPUARR_OK)
+            return NULL;
+    return view("slice", a, &layout);
+}
+
+gpuarr *gpuarr_slice_axis(const gpuarr *a, int axis, int64_t start, int64_t stop, int64_t step)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("slice");
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, a->node->rank, a->node->shape);
+    if (gpuarr_check_axis("slice", a->node, &axis) != GPUARR_OK ||
+        slice(&layout, axis, start, stop, step) != GPUARR_OK)
+        return NULL;
+    return view("slice", a, &layout);
+}
+
+gpuarr *gpuarr_index_axis(const gpuarr *a, int axis, int64_t index)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("index");
+    if (gpuarr_check_axis("index", a->node, &axis) != GPUARR_OK)
+        return NULL;
+    const int64_t extent = a->node->shape[axis];
+    if (index < -extent || index >= extent)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
+                                "index: %" PRId64 " is out of range for axis %d of shape %s", index,
+                                axis, GPUARR_SHAPE_OF(a->node));
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, a->node->rank, a->node->shape);
+    layout.offset = (index < 0 ? index + extent : index) * layout.strides[axis];
+    gpuarr_layout_drop_axis(&layout, axis);
+    return view("index", a, &layout);
+}
+
+gpuarr *gpuarr_broadcast_to(const gpuarr *a, int ndim, const int64_t *shape)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("broadcast_to");
+    const gpuarr_node *node = a->node;
+    if (gpuarr_check_shape("broadcast_to", node->dtype, ndim, shape) != GPUARR_OK)
+        return NULL;
+    bool fits = node->rank <= ndim;
+    for (int axis = 0; fits && axis < node->rank; axis++)
+        fits = node->shape[axis] == 1 || node->shape[axis] == shape[ndim - node->rank + axis];
+    if (!fits)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
+                                "broadcast_to: shape %s does not broadcast to %s",
+                                GPUARR_SHAPE_OF(node), gpuarr_shape_text(ndim, shape).text);
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, node->rank, node->shape);
+    gpuarr_layout_broadcast(&layout, ndim, shape);
+    return view("broadcast_to", a, &layout);
+}
