@@ -32,3 +32,6 @@
 /* x if an integer of magnitude `bound` can hold it, and the least such integer if not. */
 #define WITHIN(x, bound) (fabs(x) < ALL(bound) ? (x) : ALL(-(bound)))
 
+/* PoCL's fmod takes a large part of a second if a double operand is 0. */
+#define FMOD(x, y) (fabs(x) < fabs(y) ? (x) : fmod((x) == 0 ? ALL(1) : (x), (y) == 0 ? ALL(NAN) : (y)))
+

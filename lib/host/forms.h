@@ -40,6 +40,7 @@
 #define ALL(x) ((T)((T){0} + (ELEMENT)(x)))
 #define TRUTH(test) ((uint8_t)(test))
 #define ANY(test) (test)
+#define FMOD(x, y) fmod(x, y)
 #define IF(condition) ((condition) != 0)
 #define WRAP(x, op, y) ((T)((UNSIGNED)(x)op(UNSIGNED)(y)))
 #define DOUBLE(x, y) JOIN(DOUBLE_, ELEMENT)(x, y)
