@@ -17,6 +17,28 @@ enum {
     MOST_LINKS = 40
 };
 
+/* The descriptor that `path` names, or -1. */
+static int descriptor_named(const char *path)
+{
+    static const char *const standard[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    static const char folder[] = "/dev/fd/";
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (strcmp(path, standard[fd]) == 0)
+            return fd;
+    if (strncmp(path, folder, strlen(folder)) != 0)
+        return -1;
+    const char *digits = path + strlen(folder);
+    char *end = NULL;
+    const long fd = strtol(digits, &end, 10);
+    return end > digits && !*end && fd >= 0 && fd <= INT_MAX ? (int)fd : -1;
+}
+
+int gpuarr_file_open(const char *path, int flags)
+{
+    const int fd = descriptor_named(path);
+    return fd < 0 ? open(path, flags | O_CLOEXEC) : fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
 static bool write_spans(int fd, const gpuarr_span *spans, int count)
 {
     for (int i = 0; i < count; i++) {
@@ -89,8 +111,8 @@ static bool replace(const char *path, const gpuarr_span *spans, int count, mode_
 {
     struct stat old;
     const bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        const int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor_named(path) >= 0 || (exists && !S_ISREG(old.st_mode))) {
+        const int fd = gpuarr_file_open(path, O_WRONLY);
         return fd >= 0 && close_after(fd, write_spans(fd, spans, count));
     }
     /* A rename would get round the file's own write protection. */
