@@ -19,8 +19,10 @@
 #include <gpuarr/device.h>
 #include <gpuarr/elementwise.h>
 #include <gpuarr/error.h>
+#include <gpuarr/expr.h>
 #include <gpuarr/linalg.h>
 #include <gpuarr/log.h>
+#include <gpuarr/npy.h>
 #include <gpuarr/reduce.h>
 #include <gpuarr/shape.h>
 #include <gpuarr/types.h>

@@ -1,0 +1,25 @@
+# The expression language. Text is lexed, parsed into actions, and run on a stack of terms.
+
+libgpuarr_la_SOURCES += \
+	lib/expr/call.c \
+	lib/expr/call.h \
+	lib/expr/convert.c \
+	lib/expr/convert.h \
+	lib/expr/expr.c \
+	lib/expr/functions/create.c \
+	lib/expr/functions/elementwise.c \
+	lib/expr/functions/linalg.c \
+	lib/expr/functions/reduce.c \
+	lib/expr/functions/shape.c \
+	lib/expr/lex.c \
+	lib/expr/lex.h \
+	lib/expr/operator.c \
+	lib/expr/operator.h \
+	lib/expr/parse.c \
+	lib/expr/parse.h \
+	lib/expr/run.c \
+	lib/expr/run.h \
+	lib/expr/subscript.c \
+	lib/expr/subscript.h \
+	lib/expr/term.c \
+	lib/expr/term.h

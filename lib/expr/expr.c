@@ -1,0 +1,161 @@
+/* The entry to the expression language: checks the caller's names, and shows where errors are. */
+#include <gpuarr/expr.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "expr/lex.h"
+#include "expr/run.h"
+
+enum {
+    MARGIN = 36 /* the characters shown on each side of a fault */
+};
+
+/* A tab or an undecodable byte would put the caret under the wrong character. */
+static char shown_character(char c)
+{
+    return (char)(c >= ' ' && c <= '~' ? c : c == '\t' ? ' ' : '?');
+}
+
+static bool continues_character(char c)
+{
+    return (c & 0xc0) == 0x80;
+}
+
+/* Rewrites the error as its line, column and cause, over the text around `at` and a caret. */
+static void point_at(const char *text, const char *at)
+{
+    int line = 1;
+    int column = 1;
+    for (const char *c = text; c < at; c++) {
+        line += *c == '\n';
+        column = *c == '\n' ? 1 : column + !continues_character(*c);
+    }
+    char place[64];
+    if (line > 1)
+        snprintf(place, sizeof place, "line %d, column %d", line, column);
+    else
+        snprintf(place, sizeof place, "column %d", column);
+
+    const int before = column > MARGIN ? MARGIN : column - 1;
+    const char *next = at;
+    for (int passed = 0; passed < before;)
+        passed += !continues_character(*--next);
+    char excerpt[2 * MARGIN + 1];
+    int length = 0;
+    for (; *next && *next != '\r' && *next != '\n' && length < before + MARGIN; next++)
+        if (!continues_character(*next) || next == at)
+            excerpt[length++] = shown_character(*next);
+
+    const char *lead = before < column - 1 ? "..." : "";
+    const char *tail = *next && *next != '\r' && *next != '\n' ? "..." : "";
+    gpuarr_set_error(gpuarr_failure(), "expr: %s: %s\n    %s%.*s%s\n    %*s", place,
+                     gpuarr_last_error(), lead, length, excerpt, tail,
+                     (int)strlen(lead) + before + 1, "^");
+}
+
+static gpuarr_status check_text(const char *text)
+{
+    if (!text)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the text is NULL");
+    if (strnlen(text, GPUARR_EXPR_MAX_LENGTH + 1) > GPUARR_EXPR_MAX_LENGTH)
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "expr: the text is longer than %d bytes",
+                           GPUARR_EXPR_MAX_LENGTH);
+    return GPUARR_OK;
+}
+
+static gpuarr_status sort_inputs(gpuarr_inputs *inputs)
+{
+    gpuarr_input *items = inputs->items;
+    qsort(items, (size_t)inputs->count, sizeof *items, gpuarr_compare_inputs);
+    for (int i = 1; i < inputs->count; i++)
+        if (gpuarr_same_token(items[i - 1].name, items[i].name))
+            return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: two arrays have the name '%.*s'",
+                               GPUARR_SHOWN(items[i].name));
+    return GPUARR_OK;
+}
+
+/* Gives the named inputs their arrays. Names come first, since a macro's argument with a comma in
+ * it makes more names than there are arrays. */
+static gpuarr_status bind_inputs(gpuarr_inputs *inputs, const gpuarr *const *arrays)
+{
+    for (int i = 0; i < inputs->count; i++)
+        if (!gpuarr_is_name(inputs->items[i].name))
+            return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                               "expr: '%.*s' cannot name an array: a name is letters, digits and "
+                               "underscores, and is not a number or a keyword",
+                               GPUARR_SHOWN(inputs->items[i].name));
+    for (int i = 0; i < inputs->count; i++) {
+        if (!arrays || !arrays[i])
+            return gpuarr_pass_error("expr");
+        inputs->items[i].array = arrays[i];
+    }
+    return sort_inputs(inputs);
+}
+
+static gpuarr *evaluate(gpuarr_context *ctx, const char *text, const gpuarr_inputs *inputs)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+
+    gpuarr_workspace work = {.ctx = ctx};
+    gpuarr_script script;
+    gpuarr *result = NULL;
+    if (gpuarr_parse_script(text, &script, &work.at) == GPUARR_OK)
+        result = gpuarr_run_script(&work, &script, inputs);
+    if (!result)
+        point_at(text, work.at);
+    gpuarr_workspace_release(&work);
+    GPUARR_LIST_FREE(script.actions);
+    return result;
+}
+
+static gpuarr_status begin(gpuarr_context *ctx, const char *text, int count, bool has_names,
+                           gpuarr_inputs *inputs)
+{
+    if (!ctx)
+        return gpuarr_pass_error("expr");
+    GPUARR_TRY(check_text(text));
+    if (count < 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the count, %d, is negative", count);
+    if (!has_names)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the names are NULL");
+    *inputs = (gpuarr_inputs){count, gpuarr_calloc((size_t)count + 1, sizeof(gpuarr_input))};
+    return inputs->items ? GPUARR_OK : gpuarr_failure();
+}
+
+static gpuarr *finish(gpuarr_context *ctx, const char *text, gpuarr_inputs *inputs,
+                      const gpuarr *const *arrays)
+{
+    gpuarr *result = bind_inputs(inputs, arrays) == GPUARR_OK ? evaluate(ctx, text, inputs) : NULL;
+    free(inputs->items);
+    return result;
+}
+
+gpuarr *gpuarr_expr(gpuarr_context *ctx, const char *text, int count, const char *const *names,
+                    const gpuarr *const *arrays)
+{
+    gpuarr_inputs inputs;
+    if (begin(ctx, text, count, names || count == 0, &inputs) != GPUARR_OK)
+        return NULL;
+    for (int i = 0; i < count; i++)
+        inputs.items[i].name = gpuarr_token_of(names[i]);
+    return finish(ctx, text, &inputs, arrays);
+}
+
+gpuarr *gpuarr_expr_list(gpuarr_context *ctx, const char *text, const char *names,
+                         const gpuarr *const *arrays)
+{
+    gpuarr_token list = gpuarr_token_of(names);
+    int count = 0;
+    for (gpuarr_token rest = list; rest.length > 0; count++)
+        gpuarr_token_next(&rest, ',');
+
+    gpuarr_inputs inputs;
+    if (begin(ctx, text, count, names != NULL, &inputs) != GPUARR_OK)
+        return NULL;
+    for (int i = 0; i < count; i++)
+        inputs.items[i].name = gpuarr_token_next(&list, ',');
+    return finish(ctx, text, &inputs, arrays);
+}

@@ -1,0 +1,276 @@
+/* Loading and saving .npy files, which hold in turn:
+ *
+ *     6 bytes       "\x93NUMPY"
+ *     2 bytes       the major and minor version
+ *     2 or 4 bytes  the header's length, little-endian; 4 from version 2 on
+ *     the header    padded with spaces and a newline, so that the elements are aligned
+ *     the elements
+ */
+#include <gpuarr/array.h>
+#include <gpuarr/npy.h>
+#include <gpuarr/shape.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/arith.h"
+#include "base/file.h"
+#include "base/system.h"
+#include "graph/access.h"
+#include "io/npy_header.h"
+#include "ir/dtype.h"
+#include "ir/layout.h"
+
+#define MAGIC "\x93NUMPY"
+
+enum {
+    MAGIC_SIZE = sizeof MAGIC - 1,
+    ALIGNMENT = 64,
+    /* A pipe has no size to check, so an array is allocated once one part in this many has come. */
+    TRUST_FACTOR = 8,
+    FIRST_READ = 1 << 16
+};
+
+typedef struct input {
+    int fd;
+    char subject[GPUARR_MESSAGE_SIZE / 2]; /* what errors begin with */
+} input;
+
+static gpuarr_status unreadable(const input *in)
+{
+    return GPUARR_FAIL(GPUARR_ERROR_IO, "%s: %s", in->subject, strerror(errno));
+}
+
+static gpuarr_status truncated(const input *in, const char *part, int64_t found, int64_t total)
+{
+    return GPUARR_FAIL(GPUARR_ERROR_FORMAT,
+                       "%s: the file is truncated: it has %" PRId64 " of the %" PRId64
+                       " bytes of its %s",
+                       in->subject, found, total, part);
+}
+
+/* Reads bytes `from` to `to` of a part of the file that has `total`, into those bytes of `data`. */
+static gpuarr_status read_range(const input *in, const char *part, void *data, int64_t from,
+                                int64_t to, int64_t total)
+{
+    const int64_t got = gpuarr_file_read(in->fd, (char *)data + from, (size_t)(to - from));
+    if (got < 0)
+        return unreadable(in);
+    return from + got == to ? GPUARR_OK : truncated(in, part, from + got, total);
+}
+
+static gpuarr_status read_part(const input *in, const char *part, void *data, int64_t bytes)
+{
+    return read_range(in, part, data, 0, bytes, bytes);
+}
+
+static gpuarr_status read_magic(const input *in)
+{
+    char magic[MAGIC_SIZE] = "";
+    const int64_t got = gpuarr_file_read(in->fd, magic, sizeof magic);
+    if (got < 0)
+        return unreadable(in);
+    if (got > 0 && memcmp(magic, MAGIC, (size_t)got) == 0)
+        return got == MAGIC_SIZE ? GPUARR_OK : truncated(in, "signature", got, MAGIC_SIZE);
+
+    const char *cause = "not an .npy file: it does not begin with \\x93NUMPY";
+    if (got == 0)
+        cause = "the file is empty";
+    else if (memcmp(magic, "PK\3\4", 4) == 0 || memcmp(magic, "PK\5\6", 4) == 0)
+        cause = "this is an .npz or zip archive: unzip it, and load the .npy files inside";
+    else if (memcmp(magic, "\x1f\x8b", 2) == 0)
+        cause = "this file is compressed: gunzip it first";
+    return GPUARR_FAIL(GPUARR_ERROR_FORMAT, "%s: %s", in->subject, cause);
+}
+
+static gpuarr_status read_header_length(const input *in, int64_t *length)
+{
+    uint8_t version[2];
+    GPUARR_TRY(read_part(in, "version", version, sizeof version));
+    if (version[0] < 1 || version[0] > 3 || version[1] != 0)
+        return GPUARR_FAIL(GPUARR_ERROR_FORMAT,
+                           "%s: unsupported format version %d.%d; gpuarr reads 1.0, 2.0 and 3.0",
+                           in->subject, version[0], version[1]);
+
+    uint8_t bytes[4] = {0};
+    GPUARR_TRY(read_part(in, "header length", bytes, version[0] == 1 ? 2 : 4));
+    *length = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (int64_t)bytes[3] << 24;
+    if (*length > GPUARR_NPY_MAX_HEADER)
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT,
+                           "%s: the header has %" PRId64 " bytes, and the limit is %d", in->subject,
+                           *length, GPUARR_NPY_MAX_HEADER);
+    return GPUARR_OK;
+}
+
+static gpuarr_status read_header(const input *in, gpuarr_npy_header *header)
+{
+    int64_t length = 0;
+    GPUARR_TRY(read_magic(in));
+    GPUARR_TRY(read_header_length(in, &length));
+    char *text = gpuarr_calloc((size_t)length + 1, 1);
+    if (!text)
+        return gpuarr_failure();
+    gpuarr_status status = read_part(in, "header", text, length);
+    if (status == GPUARR_OK)
+        status = gpuarr_npy_header_parse(in->subject, text, header);
+    free(text);
+    return status;
+}
+
+/* Finds evidence that `total` bytes of data follow: a file's size, or else their first `*bytes`,
+ * which are left in `*start` for the caller to free. */
+static gpuarr_status confirm_data(const input *in, int64_t total, void **start, int64_t *bytes)
+{
+    struct stat file;
+    if (fstat(in->fd, &file) == 0 && S_ISREG(file.st_mode)) {
+        const int64_t left = file.st_size - lseek(in->fd, 0, SEEK_CUR);
+        return left >= total ? GPUARR_OK : truncated(in, "data", left, total);
+    }
+    while (*bytes < total / TRUST_FACTOR) {
+        const int64_t wanted = gpuarr_least(2 * *bytes + FIRST_READ, total / TRUST_FACTOR);
+        void *larger = realloc(*start, (size_t)wanted);
+        if (!larger)
+            return GPUARR_FAIL(GPUARR_ERROR_MEMORY,
+                               "%s: the host has no memory for %" PRId64 " bytes", in->subject,
+                               total);
+        *start = larger;
+        GPUARR_TRY(read_range(in, "data", larger, *bytes, wanted, total));
+        *bytes = wanted;
+    }
+    return GPUARR_OK;
+}
+
+/* Reverses each run of `width` bytes. */
+static inline void swap_bytes(uint8_t *data, int64_t bytes, int width)
+{
+    for (int64_t at = 0; at < bytes; at += width) {
+        uint64_t word = 0;
+        memcpy(&word, data + at, (size_t)width);
+        word = __builtin_bswap64(word);
+        memcpy(data + at, (uint8_t *)&word + sizeof word - width, (size_t)width);
+    }
+}
+
+/* Gives elements the host's byte order, and booleans the values 0 and 1. */
+static void make_native(const gpuarr_npy_header *header, uint8_t *data, int64_t bytes)
+{
+    const gpuarr_dtype_info *type = &gpuarr_dtypes[header->dtype];
+    const int width = type->kind == GPUARR_KIND_COMPLEX ? type->size / 2 : type->size;
+    if (type->kind == GPUARR_KIND_BOOL) {
+        for (int64_t at = 0; at < bytes; at++)
+            data[at] = data[at] != 0;
+    } else if (header->swapped) {
+        /* A constant width makes the loop several times faster. */
+        if (width == 4)
+            swap_bytes(data, bytes, 4);
+        else if (width == 8)
+            swap_bytes(data, bytes, 8);
+        else
+            swap_bytes(data, bytes, width);
+    }
+}
+
+/* The elements as they are stored: the array, or for Fortran order its transpose. */
+static gpuarr *read_stored(gpuarr_context *ctx, const input *in, const gpuarr_npy_header *header)
+{
+    int64_t shape[GPUARR_MAX_DIMS];
+    for (int axis = 0; axis < header->rank; axis++)
+        shape[axis] = header->shape[header->fortran_order ? header->rank - 1 - axis : axis];
+    const int64_t total =
+        gpuarr_shape_size(header->rank, shape) * gpuarr_dtypes[header->dtype].size;
+
+    void *start = NULL;
+    void *data = NULL;
+    int64_t have = 0;
+    gpuarr *stored = NULL;
+    if (confirm_data(in, total, &start, &have) == GPUARR_OK)
+        stored = gpuarr_new_on_host(in->subject, ctx, header->dtype, header->rank, shape, &data);
+    if (stored && start)
+        memcpy(data, start, (size_t)have);
+    free(start);
+    if (!stored || total == 0)
+        return stored;
+
+    if (read_range(in, "data", data, have, total, total) != GPUARR_OK) {
+        gpuarr_free(stored);
+        return NULL;
+    }
+    make_native(header, data, total);
+    return stored;
+}
+
+static gpuarr *read_array(gpuarr_context *ctx, const input *in)
+{
+    gpuarr_npy_header header = {0};
+    if (read_header(in, &header) != GPUARR_OK)
+        return NULL;
+    gpuarr *stored = read_stored(ctx, in, &header);
+    if (!header.fortran_order)
+        return stored;
+    gpuarr *array = gpuarr_transpose(stored);
+    gpuarr_free(stored);
+    return array;
+}
+
+gpuarr *gpuarr_load_npy(gpuarr_context *ctx, const char *path)
+{
+    if (!ctx)
+        return GPUARR_PASS_NULL("load_npy");
+    if (!path || !*path)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "load_npy: the path is empty");
+
+    input in;
+    snprintf(in.subject, sizeof in.subject, "load_npy: %s", path);
+    in.fd = gpuarr_file_open(path, O_RDONLY);
+    if (in.fd < 0) {
+        unreadable(&in);
+        return NULL;
+    }
+    gpuarr *array = read_array(ctx, &in);
+    close(in.fd);
+    return array;
+}
+
+/* Writes version 1.0, whose header has room for any shape. */
+static gpuarr_status write_file(const gpuarr *a, gpuarr_span data, const char *path)
+{
+    uint8_t prefix[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, 0, 0};
+    gpuarr_text text = {0};
+    gpuarr_npy_header_put(&text, gpuarr_dtype_of(a), gpuarr_ndim(a), gpuarr_shape(a));
+    const int padding = ALIGNMENT - (int)((sizeof prefix + text.length) % ALIGNMENT);
+    gpuarr_text_printf(&text, "%*s", padding, "\n");
+    const size_t length = text.length;
+    prefix[MAGIC_SIZE + 2] = (uint8_t)length;
+    prefix[MAGIC_SIZE + 3] = (uint8_t)(length >> 8);
+
+    char *header = gpuarr_text_finish(&text);
+    if (!header)
+        return gpuarr_failure();
+    const gpuarr_span spans[] = {{prefix, sizeof prefix}, {header, length}, data};
+    const gpuarr_status status =
+        gpuarr_file_replace("save_npy", path, spans, GPUARR_COUNT_OF(spans), DEFFILEMODE, true);
+    free(header);
+    return status;
+}
+
+gpuarr_status gpuarr_save_npy(const gpuarr *a, const char *path)
+{
+    if (!a)
+        return gpuarr_pass_error("save_npy");
+    if (!path || !*path)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "save_npy: the path is empty");
+
+    const size_t bytes = (size_t)gpuarr_nbytes(a);
+    void *data = gpuarr_system_allocate(bytes + 1);
+    gpuarr_status status = data ? gpuarr_to_host(a, data, bytes) : gpuarr_failure();
+    if (status == GPUARR_OK)
+        status = write_file(a, (gpuarr_span){data, bytes}, path);
+    free(data);
+    return status;
+}
