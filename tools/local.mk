@@ -1,0 +1,18 @@
+# The gpuarr command. Each subcommand is a file, and a line in main.c.
+
+bin_PROGRAMS += tools/gpuarr
+tools_gpuarr_SOURCES = \
+	tools/command.c \
+	tools/command.h \
+	tools/devices.c \
+	tools/eval.c \
+	tools/json.c \
+	tools/json.h \
+	tools/main.c \
+	tools/number.c \
+	tools/number.h \
+	tools/print.c \
+	tools/print.h
+tools_gpuarr_LDADD = libgpuarr.la -lm
+
+EXTRA_DIST += doc/command.md doc/expressions.md doc/npy.md
