@@ -3,9 +3,7 @@
 INLINE $type$w gather_$type(global const $type *from, idx position, idx stride, int lanes)
 {
     $type$w vector;
-#if !RAGGED
-    UNROLL
-#endif
+    UNROLL_ON_GPU
     for (int lane = 0; lane < WIDTH; lane++)
         LANE($type, vector, lane) = from[position + (lane < lanes ? lane : lanes - 1) * stride];
     return vector;
@@ -15,6 +13,7 @@ INLINE $type$w gather_$type(global const $type *from, idx position, idx stride, 
 /* Out of line, as it is rare and a kernel has many loads. */
 static __attribute__((noinline)) void copy_part_$type($type *to, global const $type *from, int lanes)
 {
+    UNROLL_ON_GPU
     for (int lane = 0; lane < WIDTH; lane++)
         to[lane] = from[lane < lanes ? lane : lanes - 1];
 }
@@ -34,6 +33,7 @@ INLINE void store_$type(global $type *to, spot at, $type$w vector)
         vstore$w(vector, 0, to + at.position);
     } else {
         $type$w part = vector;
+        UNROLL_ON_GPU
         for (int lane = 0; lane < at.lanes; lane++)
             to[at.position + lane] = LANE($type, part, lane);
     }

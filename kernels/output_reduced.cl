@@ -1,4 +1,5 @@
-/* Output $n of a program that reduces. */
+/* Output $n of a program that reduces. A work-item has a `state`, with a lane for each of a vector's.
+ * What it passes to its team is a `tally`, with a lane for each result. */
 typedef $type element$n;
 typedef $type$w vector$n;
 typedef state$n_$w state$n;
@@ -6,45 +7,42 @@ typedef state$n_$w state$n;
 #define leaf$n leaf$n_$w
 #define merge$n merge$n_$w
 
-/* Merges the states of a team's members, and has the first of them write the outcome. Every
- * work-item of the group must call this. */
-INLINE void conclude$n(state$n mine, const seat *me, local state$n_ *board, global void *out,
-                       $type divisor)
-{
-    state$n_ lanes[WIDTH];
-    UNROLL
-    for (int lane = 0; lane < WIDTH; lane++)
-        lanes[lane] = lane$n_$w(mine, lane);
-    UNROLL
-    for (int gap = COLUMNS ? 0 : WIDTH / 2; gap > 0; gap /= 2) {
-        UNROLL
-        for (int lane = 0; lane < gap; lane++)
-            lanes[lane] = merge$n_(lanes[lane], lanes[lane + gap]);
-    }
+#if COLUMNS
+typedef state$n_$w tally$n;
+#define tally_of$n(state) (state)
+#define join$n merge$n_$w
+#define result_of$n lane$n_$w
+#else
+typedef state$n_ tally$n;
+#define join$n merge$n_
+#define result_of$n lane$n_
 
-    UNROLL
-    for (int lane = 0; lane < (COLUMNS ? WIDTH : 1); lane++) {
-        state$n_ state = lanes[lane];
-#if FOR_GPU
-        /* The upper half of those who are left hand their states to the lower half. */
-        const uint item = get_local_id(0);
-        for (uint left = me->members / 2; left > 0; left /= 2) {
-            if (me->member >= left && me->member < 2 * left)
-                board[item] = state;
-            barrier(CLK_LOCAL_MEM_FENCE);
-            if (me->member < left)
-                state = merge$n_(state, board[item + left * me->spacing]);
-        }
-        if (me->members > 1)
-            barrier(CLK_LOCAL_MEM_FENCE);
+INLINE tally$n tally_of$n(state$n state)
+{
+    tally$n heap[2 * WIDTH];
+    UNROLL_ON_GPU
+    for (int lane = 0; lane < WIDTH; lane++)
+        heap[WIDTH + lane] = lane$n_$w(state, lane);
+    /* A binary tree, laid out as a heap whose leaves are the lanes. */
+    UNROLL_ON_GPU
+    for (int node = WIDTH - 1; node > 0; node--)
+        heap[node] = join$n(heap[2 * node], heap[2 * node + 1]);
+    return heap[1];
+}
 #endif
-        const idx result = me->result.position + lane;
-        if (me->member != 0 || lane >= me->result.lanes)
-            continue;
-        if (me->chunks == 1)
-            finish$n(out, result, state, divisor);
+
+/* Writes a team's results, or if they have more chunks its states. */
+INLINE void deliver$n(tally$n tally, seat me, global void *out, $type divisor)
+{
+    UNROLL_ON_GPU
+    for (int lane = 0; lane < (COLUMNS ? WIDTH : 1); lane++) {
+        const idx result = me.result.position + lane;
+        if (RAGGED && lane == me.result.lanes)
+            break;
+        if (me.chunks == 1)
+            finish$n(out, result, result_of$n(tally, lane), divisor);
         else
-            ((global state$n_ *)out)[result * me->chunks + me->chunk] = state;
+            ((global state$n_ *)out)[result * me.chunks + me.chunk] = result_of$n(tally, lane);
     }
 }
 

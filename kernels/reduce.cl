@@ -16,9 +16,9 @@ typedef struct {
     state$k of$k;
 } states;
 
-typedef union {
-    state$k_ of$k[FOR_GPU ? GROUP : 1];
-} boards;
+typedef struct {
+    tally$k of$k;
+} tallies;
 
 INLINE states none(void)
 {
@@ -49,15 +49,15 @@ INLINE states leaf(PARAMETERS, spot result, idx points, idx term)
     return made;
 }
 
-INLINE seat take_seat(idx results, idx chunks, uint shift, idx length)
+/* `place` counts through the teams of a group on a CPU, where the one work-item is each in turn. */
+INLINE seat take_seat(uint place, ulong groups, idx results, idx chunks, uint shift, idx length)
 {
-    const uint item = get_local_id(0);
     seat me;
     me.members = FOR_GPU ? 1u << shift : 1;
-    const uint teams = FOR_GPU ? GROUP >> shift : GROUP;
+    const uint teams = FOR_GPU ? GROUP >> shift : RUN;
     me.spacing = COLUMNS ? teams : 1;
-    me.member = COLUMNS ? item >> (31 - clz(teams)) : item & (me.members - 1);
-    const idx team = (idx)group_index() * teams + (COLUMNS ? item & (teams - 1) : item >> shift);
+    me.member = COLUMNS ? place >> (31 - clz(teams)) : place & (me.members - 1);
+    const idx team = (idx)group_index() * teams + (COLUMNS ? place & (teams - 1) : place >> shift);
 
     idx result = team;
     me.chunks = chunks;
@@ -67,42 +67,77 @@ INLINE seat take_seat(idx results, idx chunks, uint shift, idx length)
         me.chunk = COLUMNS ? team / results : team % chunks;
     }
     me.result = COLUMNS ? locate(result, length) : (spot){result, 1};
-    if (result >= results || me.chunk >= chunks)
+    if (group_index() >= groups || result >= results || me.chunk >= chunks)
         me.result.lanes = 0;
     return me;
 }
+
+/* Terms `term`, `term + me.members` and so on, up to `end`. */
+INLINE tallies reduce_share(PARAMETERS, seat me, idx points, idx term, idx end)
+{
+    states total = none();
+    UNROLL_NOT
+    while (term + (BATCH - 1) * me.members < end) {
+        states run = none();
+        UNROLL_NOT
+        for (int turn = 0; turn < TURNS && term + (BATCH - 1) * me.members < end; turn++) {
+            states heap[2 * BATCH];
+            UNROLL
+            for (int i = 0; i < BATCH; i++, term += me.members)
+                heap[BATCH + i] = leaf(ARGUMENTS, me.result, points, term);
+            UNROLL
+            for (int node = BATCH - 1; node > 0; node--)
+                heap[node] = merge(heap[2 * node], heap[2 * node + 1]);
+            run = merge(run, heap[1]);
+        }
+        total = merge(total, run);
+    }
+    UNROLL_NOT
+    for (; BATCH > 1 && term < end; term += me.members)
+        total = merge(total, leaf(ARGUMENTS, me.result, points, term));
+
+    tallies mine;
+    mine.of$k = tally_of$k(total.of$k);
+    return mine;
+}
+
+#if FOR_GPU
+/* In each round, the upper half of the members who are left hand their tallies to the lower half. */
+INLINE tallies join_team(tallies mine, seat me, local tallies *board)
+{
+    const uint item = get_local_id(0);
+    UNROLL_NOT
+    for (uint left = me.members / 2; left > 0; left /= 2) {
+        if (me.member >= left && me.member < 2 * left)
+            board[item] = mine;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (me.member < left) {
+            mine.of$k = join$k(mine.of$k, board[item + left * me.spacing].of$k);
+        }
+    }
+    return mine;
+}
+#endif
 
 KERNEL void reduce(ulong groups, idx results, idx terms, idx points, idx span, idx chunks, uint shift,
                    global void *restrict out$k, element$k divisor$k,
                    PARAMETERS)
 {
-    local boards board;
-    if (group_index() >= groups)
-        return;
-    const seat me = take_seat(results, chunks, shift, length);
-    const idx end = me.result.lanes == 0 ? 0 : min(terms, (me.chunk + 1) * span);
-    idx term = me.chunk * span + me.member;
-
-    states total = none();
-    while (term + (BATCH - 1) * me.members < end) {
-        states run = none();
-        for (int turn = 0; turn < TURNS && term + (BATCH - 1) * me.members < end; turn++) {
-            states batch[BATCH];
-            UNROLL
-            for (int i = 0; i < BATCH; i++, term += me.members)
-                batch[i] = leaf(ARGUMENTS, me.result, points, term);
-            UNROLL
-            for (int gap = BATCH / 2; gap > 0; gap /= 2) {
-                UNROLL
-                for (int i = 0; i < gap; i++)
-                    batch[i] = merge(batch[i], batch[i + gap]);
-            }
-            run = merge(run, batch[0]);
+#if FOR_GPU
+    local tallies board[GROUP];
+#endif
+    UNROLL_NOT
+    for (uint turn = 0; turn < RUN; turn++) {
+        const seat me = take_seat(get_local_id(0) + turn, groups, results, chunks, shift, length);
+        if (!FOR_GPU && me.result.lanes == 0)
+            break;
+        const idx end = me.result.lanes == 0 ? 0 : min(terms, (me.chunk + 1) * span);
+        tallies mine = reduce_share(ARGUMENTS, me, points, me.chunk * span + me.member, end);
+#if FOR_GPU
+        mine = join_team(mine, me, board);
+#endif
+        if (me.member == 0 && me.result.lanes > 0) {
+            deliver$k(mine.of$k, me, out$k, divisor$k);
         }
-        total = merge(total, run);
     }
-    for (; BATCH > 1 && term < end; term += me.members)
-        total = merge(total, leaf(ARGUMENTS, me.result, points, term));
-
-    conclude$k(total.of$k, &me, board.of$k, out$k, divisor$k);
 }

@@ -1,10 +1,12 @@
 /* How a program's space is cut into vectors. The library defines:
  *
+ *   FOR_GPU     the kernel has a GPU's shape, with many small work-items, and not a CPU's
  *   WIDTH       the lanes of a vector, which run along one axis: a row, of `length` points
  *   RAGGED      a row may end in part of a vector; if not, every vector is whole and aligned
  *   ONE_ROW     no other axis is counted together with that one
  *   WIDE        positions need 64 bits
  *   BATCH       how many vectors a work-item has in flight
+ *   RUN         how many vectors a work-item maps, or teams it stands for, one after another
  *   PARAMETERS  the program's extents, inputs and scalars, and ARGUMENTS their names */
 
 /* Unsigned, so that a negative stride wraps around to the right position. */
@@ -17,6 +19,15 @@ typedef uint idx;
 #endif
 
 #define UNROLL _Pragma("unroll")
+#define UNROLL_NOT _Pragma("unroll 1")
+
+/* A GPU needs lanes in registers. A CPU has more of them, and would be slow to compile each. */
+#if FOR_GPU
+#define UNROLL_ON_GPU UNROLL
+#else
+#define UNROLL_ON_GPU UNROLL_NOT
+#endif
+
 #define LANE(type, vector, lane) (((type *)&(vector))[lane])
 
 /* 0, 1, 2... as a vector of `type`. */
@@ -29,7 +40,7 @@ typedef uint idx;
 #endif
 
 /* `vector`, with `other` in the lanes from `lanes` on. `mask` is the integer type of its size. */
-#define PAD(mask, vector, lanes, other) (!RAGGED || RAMP(mask) < (mask)(lanes) ? (vector) : (other))
+#define PAD(mask, vector, lanes, other) (RAMP(mask) < (mask)(lanes) ? (vector) : (other))
 
 /* The positions that an input would be read at. */
 #define enumerate(position, stride) ((long)(position) + RAMP(long) * (WIDE ? (long)(stride) : (int)(stride)))

@@ -91,8 +91,7 @@ static void write_macros(gpuarr_text *text, const gpuarr_cl_variant *variant)
     gpuarr_text_printf(text, "#define RAGGED %d\n#define ONE_ROW %d\n#define WIDE %d\n",
                        traits->ragged, traits->axis == (columns ? 0 : traits->kept), traits->wide);
     gpuarr_text_printf(text, "#define COLUMNS %d\n#define RESUMES %d\n", columns, traits->resumes);
-    gpuarr_text_printf(text, "#define RUN %d\n#define TURNS %d\n",
-                       traits->for_gpu ? 1 : GPUARR_CL_RUN, GPUARR_CL_TURNS);
+    gpuarr_text_printf(text, "#define RUN %d\n#define TURNS %d\n", traits->run, GPUARR_CL_TURNS);
 
     gpuarr_text names = {0};
     gpuarr_text_put(text, "#define PARAMETERS idx length");

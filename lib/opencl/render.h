@@ -5,8 +5,7 @@
 #include "opencl/variant.h"
 
 enum {
-    GPUARR_CL_RUN = 256, /* vectors in a row that a CPU's work-item maps */
-    GPUARR_CL_TURNS = 8  /* how many states a work-item merges one after another */
+    GPUARR_CL_TURNS = 8 /* how many states a work-item merges one after another */
 };
 
 /* The kernel "map" or "reduce" of a variant, which must outlive what is returned. */

@@ -34,8 +34,7 @@ static gpuarr_status map(gpuarr_cl_queue *queue, const gpuarr_cl_variant *varian
     gpuarr_cl_push_parameters(&args, variant, inputs);
 
     const gpuarr_cl_source source = gpuarr_cl_source_of(variant);
-    const int64_t per_group =
-        variant->group * traits->batch * (traits->for_gpu ? 1 : GPUARR_CL_RUN);
+    const int64_t per_group = variant->group * traits->batch * traits->run;
     return gpuarr_cl_launch(queue, &source, &args, gpuarr_div_up(vectors, per_group));
 }
 
@@ -102,9 +101,9 @@ static gpuarr_status launch_pass(gpuarr_cl_queue *queue, const gpuarr_cl_variant
     gpuarr_cl_push_parameters(&args, variant, inputs);
 
     const gpuarr_cl_source source = gpuarr_cl_source_of(variant);
-    return gpuarr_cl_launch(
-        queue, &source, &args,
-        gpuarr_div_up(work->results * work->chunks, variant->group / work->members));
+    return gpuarr_cl_launch(queue, &source, &args,
+                            gpuarr_div_up(work->results * work->chunks,
+                                          variant->traits.run * variant->group / work->members));
 }
 
 /* Makes `variant` the pass that merges `chunks` states for each result. Its kernel depends on the
@@ -131,6 +130,7 @@ static void resume(gpuarr_cl_variant *variant, gpuarr_program *rest, int64_t chu
         .axis = 1,
         .width = 1,
         .batch = 4,
+        .run = variant->traits.run,
         .for_gpu = variant->traits.for_gpu,
         .wide = variant->traits.wide,
         .resumes = true,
@@ -143,15 +143,8 @@ static gpuarr_status take_partials(gpuarr_cl_queue *queue, const gpuarr_program 
 {
     const int64_t states = gpuarr_program_extent(program, 0, program->kept) * chunks;
     for (int k = 0; k < program->output_count; k++) {
-        const gpuarr_output output = program->outputs[k];
-        const int64_t size = gpuarr_dtypes[program->steps[output.step].dtype].size;
-        const int64_t sizes[GPUARR_STATE_COUNT] = {
-            [GPUARR_STATE_TOTAL] = size,
-            [GPUARR_STATE_MOMENTS] = 4 * size,
-            [GPUARR_STATE_WINNER] = 2 * sizeof(int64_t),
-        };
-        gpuarr_buffer *buffer = gpuarr_pool_take(
-            &queue->backend.pool, states * sizes[gpuarr_reductions[output.reduction].state]);
+        gpuarr_buffer *buffer =
+            gpuarr_pool_take(&queue->backend.pool, states * gpuarr_cl_state_size(program, k));
         if (!buffer)
             return gpuarr_failure();
         buffer->next = *taken;

@@ -9,7 +9,8 @@
 enum {
     GPU_GROUP = 256,
     GPU_WIDTH = 4,
-    CPU_TEAMS = 16, /* work-items in a group that reduces */
+    CPU_RUN = 128,
+    CPU_TEAMS = 16,
     CPU_WIDTH = 16,
     BATCH = 4,
     CHEAP = 32 /* the cost up to which a program waits for memory, and is worth unrolling */
@@ -51,6 +52,30 @@ static bool needs_wide_indices(const gpuarr_program *program)
     return furthest > INT32_MAX;
 }
 
+int64_t gpuarr_cl_state_size(const gpuarr_program *program, int index)
+{
+    const gpuarr_output output = program->outputs[index];
+    const int64_t size = gpuarr_dtypes[program->steps[output.step].dtype].size;
+    const int64_t sizes[GPUARR_STATE_COUNT] = {
+        [GPUARR_STATE_TOTAL] = size,
+        [GPUARR_STATE_MOMENTS] = 4 * size,
+        [GPUARR_STATE_WINNER] = 2 * sizeof(int64_t),
+    };
+    return sizes[gpuarr_reductions[output.reduction].state];
+}
+
+/* A reduction keeps a tally in local memory for each work-item. */
+static int64_t gpu_group(const gpuarr_cl_device *device, const gpuarr_cl_variant *variant)
+{
+    const gpuarr_program *program = variant->program;
+    const int64_t lanes = gpuarr_cl_lanes_are_kept(&variant->traits) ? variant->traits.width : 1;
+    int64_t tally = 1;
+    for (int k = 0; gpuarr_program_reduces(program) && k < program->output_count; k++)
+        tally += lanes * gpuarr_most(gpuarr_cl_state_size(program, k), sizeof(double));
+    const int64_t most = gpuarr_least(device->largest_group, device->local_memory / tally);
+    return gpuarr_pow2_down(gpuarr_clamp(most, 1, GPU_GROUP));
+}
+
 void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue *queue,
                               const gpuarr_program *program)
 {
@@ -73,12 +98,13 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
     if (traits->for_gpu) {
         traits->width = is_aligned(program, axis, GPU_WIDTH) ? GPU_WIDTH : 1;
         traits->batch = is_cheap && (reduces || traits->width == 1) ? BATCH : 1;
-        variant->group = GPU_GROUP;
+        traits->run = 1;
+        variant->group = gpu_group(queue->device, variant);
     } else {
         traits->width = program->rank == 1 || program->shape[axis] >= CPU_WIDTH ? CPU_WIDTH : 1;
         traits->batch = is_cheap && reduces ? BATCH : 1;
         traits->ragged = traits->width > 1;
-        variant->group = reduces ? CPU_TEAMS : 1;
+        traits->run = reduces ? CPU_TEAMS : CPU_RUN;
+        variant->group = 1;
     }
-    variant->group = gpuarr_pow2_down(gpuarr_least(variant->group, queue->device->largest_group));
 }

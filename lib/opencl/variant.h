@@ -18,6 +18,7 @@ typedef struct gpuarr_cl_traits {
     uint8_t axis;  /* that vectors run along: the last, or the last kept one */
     uint8_t width; /* of a vector */
     uint8_t batch; /* vectors that a work-item has in flight */
+    uint8_t run;   /* vectors that a work-item maps, or teams that it stands for, in turn */
     bool for_gpu;
     bool ragged;  /* a row may end in part of a vector; if not, vectors are aligned */
     bool wide;    /* indices need 64 bits */
@@ -34,6 +35,9 @@ typedef struct gpuarr_cl_variant {
 /* The variant that suits a program's layouts on a queue's device. */
 void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue *queue,
                               const gpuarr_program *program);
+
+/* The bytes of one lane of the state that output `index` is reduced in. */
+int64_t gpuarr_cl_state_size(const gpuarr_program *program, int index);
 
 /* Whether each lane of a vector belongs to a result of its own. */
 static inline bool gpuarr_cl_lanes_are_kept(const gpuarr_cl_traits *traits)
