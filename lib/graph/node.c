@@ -111,7 +111,9 @@ gpuarr_node *gpuarr_node_view(gpuarr_node *node, const gpuarr_layout *layout)
 /* Drops a reference, and adds the node to a chain of dead ones if that was its last. */
 static gpuarr_node *let_go(gpuarr_node *node, gpuarr_node *dead)
 {
-    if (atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1)
+    /* A sole owner has no one to race with, and is spared the locked instruction. */
+    if (atomic_load_explicit(&node->references, memory_order_acquire) != 1 &&
+        atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1)
         return dead;
     node->next_dead = dead;
     return node;
