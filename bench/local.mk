@@ -1,0 +1,31 @@
+# The benchmarks: see README.md in this folder.
+
+noinst_PROGRAMS += bench/gpuarr-bench
+bench_gpuarr_bench_SOURCES = \
+	bench/program/bench.h \
+	bench/program/gpuarr_jobs.c \
+	bench/program/main.c \
+	bench/program/opencl_jobs.c \
+	bench/program/protocol.c
+bench_gpuarr_bench_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
+bench_gpuarr_bench_LDADD = libgpuarr.la $(CLBLAST_LIBS) $(OPENCL_LIBS)
+
+EXTRA_DIST += \
+	bench/README.md \
+	bench/adhoc.py \
+	bench/compare.py \
+	bench/crossover.py \
+	bench/inputs.py \
+	bench/peers.py \
+	bench/reference.py \
+	bench/report.py \
+	bench/rows.py \
+	bench/run.py \
+	bench/runtime.py \
+	bench/session.py \
+	bench/timing.py \
+	bench/worker.py
+
+.PHONY: bench
+bench: bench/gpuarr-bench$(EXEEXT)
+	"$${PYTHON:-python3}" -B $(srcdir)/bench/run.py $(BENCH) --program bench/gpuarr-bench$(EXEEXT)

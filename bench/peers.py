@@ -1,0 +1,150 @@
+"""The peers that Python calls. Each evaluates gpuarr's expressions, given NumPy's names."""
+
+import functools
+import importlib
+import os
+import timeit
+from typing import Any, Callable
+
+from inputs import Array, Input, Inputs, generate
+
+Names = dict[str, Any]
+
+versions: dict[str, str] = {}  # of the modules that have been used
+
+
+class Missing(Exception):
+    """A peer is not installed, or has no device."""
+
+
+def load(name: str) -> Any:
+    try:
+        module = importlib.import_module(name)
+    except ImportError as error:
+        raise Missing(f"{name} cannot be imported" if error.name == name else str(error)) from None
+    versions[name] = module.__version__
+    return module
+
+
+def look_up(text: str, module: Any, own: Names) -> Names:
+    """What the names in an expression mean: `own` first, then the module and its submodules."""
+    names = dict(own, __name__="expression")
+    for name in compile(text, "expression", "eval").co_names:
+        for source in module.fft, module.linalg, module:
+            value = getattr(source, name, source)
+            if name not in own and not isinstance(value, type(module)):
+                names[name] = value
+    return names
+
+
+def numpy_names(text: str, xp: Any) -> Names:
+    """For NumPy, or CuPy."""
+    return look_up(text, xp, {
+        "relu": lambda a: xp.maximum(a, 0),
+        "sigmoid": lambda a: 1 / (1 + xp.exp(-a)),
+        "astype": lambda a, dtype: a.astype(dtype),
+    })
+
+
+def torch_names(text: str, torch: Any) -> Names:
+    def moment(function: Any) -> Callable[..., Array]:
+        return lambda a, axis=None, keepdims=False, ddof=0: function(
+            a, dim=axis, keepdim=keepdims, correction=ddof)
+
+    def extreme(function: Any) -> Callable[..., Array]:
+        return lambda a, axis=(), keepdims=False: function(a, dim=axis, keepdim=keepdims)
+
+    return look_up(text, torch, {
+        "var": moment(torch.var),
+        "std": moment(torch.std),
+        "min": extreme(torch.amin),
+        "max": extreme(torch.amax),
+        "minimum": lambda a, b: a.clamp(max=b),
+        "maximum": lambda a, b: a.clamp(min=b),
+        "transpose": lambda a, axes=None: a.permute(axes or tuple(reversed(range(a.ndim)))),
+        "reshape": lambda a, shape: a.reshape(shape),
+        "astype": lambda a, dtype: a.to(dtype),
+    })
+
+
+def load_torch(on_gpu: bool) -> Any:
+    # A pool of compiling processes takes longer to start than the few kernels take to compile.
+    os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
+    torch = load("torch")
+    if on_gpu and not torch.cuda.is_available():
+        raise Missing("PyTorch finds no GPU")
+    return torch
+
+
+@functools.lru_cache(maxsize=4)
+def tensor(name: str, spec: Input, on_gpu: bool) -> Array:
+    return load_torch(on_gpu).as_tensor(generate(name, spec), device="cuda" if on_gpu else "cpu")
+
+
+class Peer:
+    """A contender that runs `code`, and then `wait` if it is given one.
+
+    timeit compiles the code into its loop, so the peer pays for no call of ours.
+    """
+
+    repeatable = True
+
+    def __init__(self, name: str, text: str, code: str, names: Names, wait: Any = None) -> None:
+        self.name = name
+        self.text = text
+        self.code = code
+        self.names = dict(names, _wait=wait)
+
+    def sample(self, samples: int, waits: int, calls: int) -> list[float]:
+        lines = [f"({self.code})"] * calls + (["_wait()"] if self.names["_wait"] else [])
+        return timeit.repeat("\n".join(lines), globals=self.names, repeat=samples, number=waits)
+
+    def result(self) -> Array:
+        return eval(self.code, self.names)
+
+
+def host_arrays(inputs: Inputs) -> Names:
+    return {name: generate(name, spec) for name, spec in inputs.items()}
+
+
+def numpy_peer(text: str, inputs: Inputs, on_gpu: bool) -> Peer:
+    return Peer("numpy", text, text, numpy_names(text, load("numpy")) | host_arrays(inputs))
+
+
+def numexpr_peer(text: str, inputs: Inputs, on_gpu: bool) -> Peer:
+    names = {"evaluate": load("numexpr").evaluate, "text": text, "arrays": host_arrays(inputs)}
+    return Peer("numexpr", text, "evaluate(text, arrays)", names)
+
+
+def cupy_peer(text: str, inputs: Inputs, on_gpu: bool) -> Peer:
+    cupy = load("cupy")
+    arrays = {name: cupy.asarray(array) for name, array in host_arrays(inputs).items()}
+    return Peer("cupy", text, text, numpy_names(text, cupy) | arrays,
+                cupy.cuda.runtime.deviceSynchronize)
+
+
+def torch_peer(text: str, inputs: Inputs, on_gpu: bool) -> Peer:
+    torch = load_torch(on_gpu)
+    tensors = {name: tensor(name, spec, on_gpu) for name, spec in inputs.items()}
+    # This spares PyTorch the microseconds in which torch.cuda.synchronize chooses a device.
+    wait = torch.cuda.current_stream().synchronize if on_gpu else None
+    return Peer("torch", text, text, torch_names(text, torch) | tensors, wait)
+
+
+def compiled_peer(text: str, inputs: Inputs, on_gpu: bool) -> Peer:
+    eager = torch_peer(text, inputs, on_gpu)
+    torch = load_torch(on_gpu)
+    arguments = ", ".join(inputs)
+    function = eval(f"lambda {arguments}: ({text})", torch_names(text, torch))
+    compiled = torch.compile(function, fullgraph=True, dynamic=False)
+    return Peer("torch.compile", text, f"_compiled({arguments})",
+                dict(eager.names, _compiled=compiled), eager.names["_wait"])
+
+
+PEERS: dict[str, Callable[[str, Inputs, bool], Peer]] = {
+    "numpy": numpy_peer,
+    "numexpr": numexpr_peer,
+    "cupy": cupy_peer,
+    "torch": torch_peer,
+    "torch.compile": compiled_peer,
+}

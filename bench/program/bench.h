@@ -1,0 +1,86 @@
+/* gpuarr-bench does the timing that has to happen in C, on the orders of run.py. It uses gpuarr's
+ * public API, plain OpenCL and CLBlast. Any failure is reported and ends the process. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <gpuarr.h>
+
+enum {
+    BENCH_MAX_INPUTS = 64
+};
+
+/* protocol.c: a request is a line of words between tabs. So is its reply, whose last word is "ok",
+ * or "error" after a message. */
+
+/* Takes standard output for the replies. What a library prints there goes to standard error. */
+void bench_open(void);
+
+/* Splits the next request into at most `room` words, which last until the next one. 0 at the end.
+ */
+int bench_next_request(char **words, int room);
+
+/* Reads the bytes that follow a request. The caller frees them. */
+void *bench_read_bytes(size_t bytes);
+
+/* Adds a word to the reply, and ends the reply. */
+void bench_reply(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void bench_end_reply(void);
+
+/* Ends the reply with an array's type and shape, and sends its elements after it. */
+void bench_reply_array(const void *data, gpuarr_dtype dtype, int ndim, const int64_t *shape);
+
+/* Replies with an error, and exits. */
+_Noreturn void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Fails with gpuarr's last error unless `succeeded`. */
+void bench_check(bool succeeded);
+
+/* Zeroed memory, which the caller frees. */
+void *bench_allocate(size_t bytes);
+
+/* An input, as plain memory and as a gpuarr array. */
+typedef struct bench_input {
+    char name[32];
+    gpuarr_dtype dtype;
+    int ndim;
+    int64_t shape[GPUARR_MAX_DIMS];
+    size_t bytes;
+    void *data;
+    gpuarr *array;
+} bench_input;
+
+/* What a job is to compute. The text lasts only until the job is made; the inputs outlast it. */
+typedef struct bench_task {
+    gpuarr_context *ctx;
+    const char *text;
+    int count;
+    const bench_input *inputs[BENCH_MAX_INPUTS];
+} bench_task;
+
+/* One way to do a task. Each kind of job has this as its first member. */
+typedef struct bench_job bench_job;
+struct bench_job {
+    void (*prepare)(bench_job *job); /* before each sample, off the clock; may be NULL */
+    void (*call)(bench_job *job);    /* starts the work once */
+    void (*wait)(bench_job *job);
+    void (*reply_result)(bench_job *job);
+    void (*destroy)(bench_job *job);
+};
+
+/* gpuarr_jobs.c */
+
+/* The task's text, parsed at each call. */
+bench_job *bench_expr_job(const bench_task *task);
+
+/* The same, on inputs that are new for each sample and so have no copy on a device. */
+bench_job *bench_upload_job(const bench_task *task);
+
+/* gpuarr_add of two inputs, for when parsing would take longer than the work. */
+bench_job *bench_add_job(const bench_task *task);
+
+/* opencl_jobs.c: the peers, on the context's preferred device. They take two float32 inputs. */
+
+bench_job *bench_opencl_add_job(const bench_task *task);
+bench_job *bench_clblast_job(const bench_task *task);
+
+#endif

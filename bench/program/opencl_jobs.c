@@ -1,0 +1,196 @@
+/* The peers that are written in C: an add in plain OpenCL, and CLBlast's SGEMM. Each has a context,
+ * a queue and buffers of its own, all made before the clock starts. */
+#include "bench.h"
+
+#include <CL/cl.h>
+#include <clblast_c.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_PLATFORMS = 16,
+    MAX_DEVICES = 64
+};
+
+typedef struct opencl_job {
+    bench_job base;
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
+    cl_mem a, b, result, scratch;
+    cl_kernel kernel;
+    int ndim; /* of the result */
+    int64_t shape[GPUARR_MAX_DIMS];
+    size_t size;
+    size_t inner; /* the extent that a product sums over */
+} opencl_job;
+
+static void check(cl_int status, const char *function)
+{
+    if (status != CL_SUCCESS)
+        bench_fail("%s failed with %d", function, status);
+}
+
+static bool is_named(cl_device_id device, const char *name)
+{
+    char found[256] = "";
+    clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof found - 1, found, NULL);
+    return strstr(found, name);
+}
+
+/* The public API gives no OpenCL handle for a device, so it is found again by its names. */
+static cl_device_id find_device(const gpuarr_device *wanted)
+{
+    bench_check(wanted);
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count;
+    check(clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count), "clGetPlatformIDs");
+    for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
+        char platform[256] = "";
+        cl_device_id devices[MAX_DEVICES];
+        cl_uint count = 0;
+        clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof platform - 1, platform, NULL);
+        if (strstr(platform, gpuarr_device_platform(wanted)))
+            clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
+        for (cl_uint d = 0; d < count && d < MAX_DEVICES; d++)
+            if (is_named(devices[d], gpuarr_device_name(wanted)))
+                return devices[d];
+    }
+    bench_fail("OpenCL lists no device '%s'", gpuarr_device_name(wanted));
+}
+
+/* `data` may be NULL. */
+static cl_mem new_buffer(const opencl_job *job, size_t bytes, void *data)
+{
+    cl_int status;
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (data ? CL_MEM_COPY_HOST_PTR : 0);
+    cl_mem buffer = clCreateBuffer(job->context, flags, bytes, data, &status);
+    check(status, "clCreateBuffer");
+    return buffer;
+}
+
+static void finish(bench_job *base)
+{
+    check(clFinish(((opencl_job *)base)->queue), "clFinish");
+}
+
+static void reply_result(bench_job *base)
+{
+    opencl_job *job = (opencl_job *)base;
+    size_t bytes = job->size * sizeof(float);
+    void *data = bench_allocate(bytes);
+    base->call(base);
+    check(clEnqueueReadBuffer(job->queue, job->result, CL_TRUE, 0, bytes, data, 0, NULL, NULL),
+          "clEnqueueReadBuffer");
+    bench_reply_array(data, GPUARR_F32, job->ndim, job->shape);
+    free(data);
+}
+
+static void destroy(bench_job *base)
+{
+    opencl_job *job = (opencl_job *)base;
+    if (job->kernel)
+        clReleaseKernel(job->kernel);
+    if (job->scratch)
+        clReleaseMemObject(job->scratch);
+    clReleaseMemObject(job->result);
+    clReleaseMemObject(job->b);
+    clReleaseMemObject(job->a);
+    clReleaseCommandQueue(job->queue);
+    clReleaseContext(job->context);
+    free(job);
+}
+
+static bool has_two_float_inputs(const bench_task *task)
+{
+    return task->count == 2 && task->inputs[0]->dtype == GPUARR_F32 &&
+           task->inputs[1]->dtype == GPUARR_F32;
+}
+
+static opencl_job *new_job(const bench_task *task, void (*call)(bench_job *job), int ndim,
+                           const int64_t *shape)
+{
+    opencl_job *job = bench_allocate(sizeof *job);
+    *job = (opencl_job){
+        .base = {.call = call, .wait = finish, .reply_result = reply_result, .destroy = destroy},
+        .device = find_device(gpuarr_preferred_device(task->ctx)),
+        .ndim = ndim,
+        .size = 1,
+    };
+    for (int axis = 0; axis < ndim; axis++) {
+        job->shape[axis] = shape[axis];
+        job->size *= (size_t)shape[axis];
+    }
+
+    cl_int status;
+    job->context = clCreateContext(NULL, 1, &job->device, NULL, NULL, &status);
+    check(status, "clCreateContext");
+    job->queue = clCreateCommandQueue(job->context, job->device, 0, &status);
+    check(status, "clCreateCommandQueue");
+    job->a = new_buffer(job, task->inputs[0]->bytes, task->inputs[0]->data);
+    job->b = new_buffer(job, task->inputs[1]->bytes, task->inputs[1]->data);
+    job->result = new_buffer(job, job->size * sizeof(float), NULL);
+    return job;
+}
+
+/* The arguments are set at each launch, as by any caller whose buffers change. */
+static void launch_add(bench_job *base)
+{
+    opencl_job *job = (opencl_job *)base;
+    const cl_mem arguments[] = {job->a, job->b, job->result};
+    for (cl_uint i = 0; i < 3; i++)
+        check(clSetKernelArg(job->kernel, i, sizeof(cl_mem), &arguments[i]), "clSetKernelArg");
+    check(clEnqueueNDRangeKernel(job->queue, job->kernel, 1, NULL, &job->size, NULL, 0, NULL, NULL),
+          "clEnqueueNDRangeKernel");
+}
+
+bench_job *bench_opencl_add_job(const bench_task *task)
+{
+    const char *source =
+        "kernel void add(global const float *a, global const float *b, global float *sum)\n"
+        "{\n"
+        "    size_t i = get_global_id(0);\n"
+        "    sum[i] = a[i] + b[i];\n"
+        "}\n";
+
+    if (!has_two_float_inputs(task) || task->inputs[0]->bytes != task->inputs[1]->bytes)
+        bench_fail("the plain add takes two float32 inputs of one size");
+    opencl_job *job = new_job(task, launch_add, task->inputs[0]->ndim, task->inputs[0]->shape);
+
+    cl_int status;
+    cl_program program = clCreateProgramWithSource(job->context, 1, &source, NULL, &status);
+    check(status, "clCreateProgramWithSource");
+    check(clBuildProgram(program, 1, &job->device, "", NULL, NULL), "clBuildProgram");
+    job->kernel = clCreateKernel(program, "add", &status);
+    check(status, "clCreateKernel");
+    clReleaseProgram(program);
+    return &job->base;
+}
+
+static void launch_gemm(bench_job *base)
+{
+    opencl_job *job = (opencl_job *)base;
+    size_t m = (size_t)job->shape[0], n = (size_t)job->shape[1], k = job->inner;
+    check(CLBlastSgemmWithTempBuffer(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo,
+                                     m, n, k, 1, job->a, 0, k, job->b, 0, n, 0, job->result, 0, n,
+                                     &job->queue, NULL, job->scratch),
+          "CLBlastSgemmWithTempBuffer");
+}
+
+bench_job *bench_clblast_job(const bench_task *task)
+{
+    const bench_input *a = task->inputs[0], *b = task->inputs[1];
+    if (!has_two_float_inputs(task) || a->ndim != 2 || b->ndim != 2 || a->shape[1] != b->shape[0])
+        bench_fail("CLBlast's product takes two float32 matrices that fit");
+    opencl_job *job = new_job(task, launch_gemm, 2, (int64_t[]){a->shape[0], b->shape[1]});
+    job->inner = (size_t)a->shape[1];
+
+    /* Without scratch of ours, CLBlast would allocate some at each call and look slower. */
+    size_t m = (size_t)a->shape[0], n = (size_t)b->shape[1], k = job->inner, bytes;
+    check(CLBlastSGemmTempBufferSize(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo,
+                                     m, n, k, 0, k, 0, n, 0, n, &job->queue, &bytes),
+          "CLBlastSGemmTempBufferSize");
+    if (bytes)
+        job->scratch = new_buffer(job, bytes, NULL);
+    return &job->base;
+}

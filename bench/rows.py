@@ -1,0 +1,87 @@
+"""The rows, and their targets. README.md says how to add one."""
+
+import fnmatch
+from typing import Protocol
+
+from compare import Comparison
+from report import Outcome
+from runtime import SecondProcess, SmallArrays, SteadyLoop
+from session import Session
+
+
+class Row(Protocol):
+    @property
+    def name(self) -> str:
+        """A group such as G4, and after a dot the case if there are several."""
+
+    @property
+    def place(self) -> str:
+        """A key of session.PLACES."""
+
+    def run(self, session: Session, outcome: Outcome) -> None:
+        """Fills in the outcome, or raises an exception."""
+
+
+def steady_rows(place: str) -> list[Row]:
+    """A loop's counters, and its cost over raw launches that are queued, or each waited for."""
+    overhead = {"opencl-add": 2e-6}
+    return [
+        SteadyLoop(f"R2.{place}.loop", place, "std((a - mean(a, axis=0)) @ b)", "a,b=256x256"),
+        Comparison(f"R2.{place}.queue", place, "a + b", "a,b=1024", overhead, by="overhead",
+                   job="add", calls=200),
+        Comparison(f"R2.{place}.wait", place, "a + b", "a,b=1024", overhead, by="overhead",
+                   job="add"),
+    ]
+
+
+HOST_PEERS = "numpy|numexpr"
+
+ROWS: list[Row] = [
+    Comparison("G1.add", "gpu", "a + b", "a,b=2^27", {"torch": 0.97, "cupy": None}),
+    Comparison("G1.sin", "gpu", "sin(a)", "a=2^27", {"torch": 0.97, "cupy": None}),
+    Comparison("G2", "gpu", "(a*b + c) / d", "a,b,c=2^27 d=2^27:0.5..2",
+               {"torch": 1.7, "torch.compile": 1.0, "cupy": None}),
+    Comparison("G3", "gpu", "sum((a - b)**2)", "a,b=2^27",
+               {"torch": 2.5, "torch.compile": 1.4, "cupy": None}),
+    *(Comparison(f"G4.{function}", "gpu", f"{function}(a)", "a=2^27", {"torch": 0.97})
+      for function in ("sum", "std")),
+    *(Comparison(f"G4.{function}.{case}{axis}", "gpu", f"{function}(a, axis={axis})", f"a={shape}",
+                 {"torch": 0.97})
+      for case, shape in (("wide", "32768x4096"), ("thin", "2^24x8"))
+      for function in ("sum", "std")
+      for axis in (0, 1)),
+    Comparison("G9", "gpu", "a @ b", "a,b=4096x4096", {"clblast": 1.35, "torch": None},
+               settings={"matmul": "builtin"}),
+
+    Comparison("H1", "host", "a + b", "a,b=2^24", {HOST_PEERS: 1.3}),
+    Comparison("H2", "host", "(a*b + c) / d", "a,b,c=2^24 d=2^24:0.5..2", {HOST_PEERS: 2.2}),
+    Comparison("H3", "host", "sum((a - b)**2)", "a,b=2^24", {HOST_PEERS: 4}),
+    Comparison("H4", "host", "exp(-a*a) * sin(b) + log(c)", "a,b=2^24 c=2^24:0.5..2",
+               {HOST_PEERS: 3}),
+    Comparison("H7", "auto", "a + b", "a,b=100", {"numpy": 1}, job="add", calls=100),
+    Comparison("H9.add", "cpu", "a + b", "a,b=2^24", {"opencl-add": 0.7}, by="bandwidth"),
+    Comparison("H9.fused", "cpu", "(a*b + c) / d", "a,b,c=2^24 d=2^24:0.5..2", {"opencl-add": 0.7},
+               by="bandwidth"),
+    Comparison("H9.sum", "cpu", "sum((a - b)**2)", "a,b=2^24", {"opencl-add": 0.7}, by="bandwidth"),
+
+    SecondProcess("R1.gpu", "gpu", target=None, repeats=1),
+    SecondProcess("R1.cpu", "cpu", target=50, repeats=3),
+    *steady_rows("gpu"),
+    *steady_rows("cpu"),
+    SmallArrays("R3"),
+]
+
+
+def matches(name: str, pattern: str) -> bool:
+    """G is every G row, G4 its cases, and G4.sum theirs. Wildcards are the shell's."""
+    name, pattern = name.lower(), pattern.lower()
+    return pattern == name[0] or any(fnmatch.fnmatchcase(name, pattern + end) for end in ("", ".*"))
+
+
+def select(patterns: list[str]) -> list[Row]:
+    """The rows that any pattern matches, or all for no patterns."""
+    for pattern in patterns:
+        if not any(matches(row.name, pattern) for row in ROWS):
+            raise ValueError(f"no row is named {pattern}; --list shows the names")
+    return [row for row in ROWS
+            if not patterns or any(matches(row.name, pattern) for pattern in patterns)]

@@ -1,0 +1,182 @@
+#!/usr/bin/env python3
+"""Times gpuarr beside its peers. README.md in this folder says more.
+
+  run.py [ROW...]                          the rows with targets: all, or some such as G, H1, G4.std
+  run.py expr EXPRESSION... NAME=SHAPE...  other work, such as 'sum(a*b, axis=0)' a,b=2^20x8:f64
+  run.py crossover [CLASS...]              the sizes from which a device beats the host
+"""
+
+import argparse
+import importlib.util
+import io
+import json
+import shutil
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Callable, Sequence
+
+if not importlib.util.find_spec("numpy"):
+    sys.exit(f"{sys.executable} has no NumPy. Install it, or run: make bench PYTHON=another-python")
+
+import numpy as np
+
+import adhoc
+import crossover
+import peers
+import report
+import rows
+from compare import reason
+from inputs import parse_extent
+from session import PLACES, Session
+from worker import Failure
+
+JSON_VERSION = 1
+
+
+def words_of(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(usage="%(prog)s [MODE] [WORD...] [OPTION...]",
+                                     description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("words", nargs="*", help=argparse.SUPPRESS)
+    add("--program", default="gpuarr-bench", help="the path of gpuarr-bench, if it is not on PATH")
+    add("--json", metavar="FILE", help="write the results there too")
+    add("--rounds", type=int, help="turns for each contender (default: 15; crossover: 3)")
+    add("--list", action="store_true", help="print the rows' names and stop")
+    add("--on", choices=PLACES, help="where gpuarr computes: only those rows, or for the other "
+        "modes, instead of the best place there is")
+    add("--peers", type=words_of, default=[], help="expr: the peers, between commas")
+    add("--file", help="expr: more expressions and inputs, a command line on each line")
+    add("--largest", default="1e8", help="crossover: the last size (default: 1e8)")
+    add("--steps", type=int, default=2, help="crossover: sizes for each power of ten (default: 2)")
+    return parser
+
+
+def attempt(session: Session, work: Callable[[], None]) -> str:
+    """Why the work failed, or "". What follows a failure gets a new worker."""
+    try:
+        work()
+    except Exception as error:  # no failure, not even a peer's, may cost the other rows
+        session.stop_worker()
+        return reason(error)
+    return ""
+
+
+def run_rows(session: Session, chosen: Sequence[rows.Row], verbose: bool) -> list[dict[str, Any]]:
+    outcomes = []
+    report.print_heading()
+    for row in chosen:
+        outcome = report.Outcome(row.name, row.place, skipped=session.lack(row.place))
+        if not outcome.skipped:
+            outcome.failure = attempt(session, lambda: row.run(session, outcome))
+        if verbose and outcome.launches and outcome.launches > 1:
+            outcome.notes.append(f"{outcome.launches} launches")
+        report.print_outcome(outcome)
+        outcomes.append(outcome)
+    report.print_summary(outcomes)
+    return [outcome.to_json() for outcome in outcomes]
+
+
+def run_crossover(session: Session, options: argparse.Namespace) -> list[dict[str, Any]]:
+    place = options.on or ("cpu" if session.lack("gpu") else "gpu")
+    if session.lack(place):
+        raise Failure(f"there is {session.lack(place)} to compare the host with")
+
+    print(f"\nThe host against the {place} device")
+    crossover.print_columns("class", "size", "host", "resident", "upload")
+    curves = [crossover.Curve(name) for name in options.classes]
+    for curve in curves:
+        curve.failure = attempt(session, lambda: crossover.trace(
+            session, place, curve, options.largest, options.steps))
+        if curve.failure:
+            print(f"{curve.name:<15}FAILED: {curve.failure}")
+    crossover.print_crossovers(curves)
+    return [asdict(curve) | {f"{column}_from": curve.crossover(column)
+                             for column in ("resident", "upload")} for curve in curves]
+
+
+def interpret(options: argparse.Namespace) -> None:
+    """Checks the options, and adds the mode and what it is to run."""
+    words = options.words
+    options.mode = words.pop(0) if words[:1] in (["expr"], ["crossover"]) else "rows"
+    if options.rounds is None:
+        options.rounds = 3 if options.mode == "crossover" else 15
+    if options.rounds < 1 or options.steps < 1:
+        raise ValueError("--rounds and --steps take a number from 1")
+
+    if options.mode == "rows":
+        options.rows = [row for row in rows.select(words_of(" ".join(words)))
+                        if options.on in (None, row.place)]
+    elif options.mode == "expr":
+        options.cases = adhoc.parse_words(words)
+        options.cases += adhoc.parse_file(options.file) if options.file else []
+        adhoc.check_peers(options.peers)
+        if not options.cases:
+            raise ValueError("expr takes an expression and its inputs, such as 'a + b' a,b=1e6")
+    else:
+        options.classes = words_of(" ".join(words).lower()) or list(crossover.CLASSES)
+        options.largest = parse_extent(options.largest)
+        if not crossover.CLASSES.keys() >= set(options.classes):
+            raise ValueError(f"the classes are {', '.join(crossover.CLASSES)}")
+        if options.on in ("host", "auto") or options.largest < crossover.SMALLEST:
+            raise ValueError("crossover takes --on gpu or cpu, and --largest from 100")
+    if options.json and not Path(options.json).parent.is_dir():
+        raise ValueError(f"there is no folder for {options.json}")
+
+
+def run(session: Session, options: argparse.Namespace) -> list[dict[str, Any]]:
+    if options.mode == "crossover":
+        return run_crossover(session, options)
+    if options.mode == "rows":
+        return run_rows(session, options.rows, verbose=False)
+    place = options.on or ("host" if session.lack("gpu") else "gpu")
+    return run_rows(session, adhoc.make_rows(options.cases, place, options.peers), verbose=True)
+
+
+def main() -> int:
+    parser = make_parser()
+    options = parser.parse_intermixed_args()
+    if options.list:
+        print("\n".join(row.name for row in rows.ROWS))
+        return 0
+    try:
+        interpret(options)
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
+    program = shutil.which(options.program)
+    if not program:
+        parser.error(f"{options.program} is not found: run make, and give its path with --program")
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
+    np.seterr(all="ignore")
+    start = time.monotonic()
+    session = Session(program, options.rounds)
+    try:
+        report.print_devices(session.devices)
+        results = run(session, options)
+    finally:
+        session.stop_worker()
+    versions = "".join(f", {name} {version}" for name, version in peers.versions.items())
+    print(f"took {time.monotonic() - start:.0f} s{versions}")
+
+    if options.json:
+        document = {"version": JSON_VERSION, "mode": options.mode, "peers": peers.versions,
+                    "devices": [asdict(device) for device in session.devices], "results": results}
+        Path(options.json).write_text(json.dumps(document, indent=1) + "\n")
+    return 1 if any(result["failure"] for result in results) else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (Failure, OSError) as error:
+        sys.exit(f"run.py: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
