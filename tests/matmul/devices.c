@@ -141,7 +141,7 @@ static const struct {
     {TEST_GPU_SHAPE, {.largest_group = 7}, NULL},
     {TEST_GPU_SHAPE, {.local_memory = 8192}, "16x16x16"},
     {TEST_GPU_SHAPE, {.local_memory = 4096}, NULL},
-    {TEST_CPU_SHAPE, {.local_memory = 32768, .vector_floats = 8}, "48x256x64 for 1 work-item"},
+    {TEST_CPU_SHAPE, {.local_memory = 32768, .vector_floats = 8}, "96x256x64"},
     {TEST_CPU_SHAPE, {.local_memory = 1024}, NULL},
 };
 

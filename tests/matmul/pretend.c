@@ -17,43 +17,42 @@ int dgemm_calls;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the headers' vary */
 
-static void overwrite(void *value, size_t room, size_t *needed, const void *with, size_t bytes)
+static cl_int answer(void *value, size_t room, size_t *needed, const void *with, size_t bytes)
 {
     if (value && room >= bytes)
         memcpy(value, with, bytes);
     if (needed)
         *needed = bytes;
+    return CL_SUCCESS;
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void *value,
                          size_t *needed)
 {
-    const cl_int code = NEXT(clGetPlatformInfo)(platform, what, room, value, needed);
     if (what == CL_PLATFORM_NAME && pretend_device.nvidia_name)
-        overwrite(value, room, needed, "NVIDIA", sizeof "NVIDIA");
-    return code;
+        return answer(value, room, needed, "NVIDIA", sizeof "NVIDIA");
+    return NEXT(clGetPlatformInfo)(platform, what, room, value, needed);
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void *value,
                        size_t *needed)
 {
     const pretended_device *d = &pretend_device;
-    const cl_int code = NEXT(clGetDeviceInfo)(device, what, room, value, needed);
     if (what == CL_DEVICE_TYPE && d->gpu)
-        overwrite(value, room, needed, &(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_ulong));
+        return answer(value, room, needed, &(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_ulong));
     if (what == CL_DEVICE_VENDOR_ID && d->nvidia_name)
-        overwrite(value, room, needed, &(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint));
+        return answer(value, room, needed, &(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint));
     if (what == CL_DEVICE_NAME && d->nvidia_name)
-        overwrite(value, room, needed, d->nvidia_name, strlen(d->nvidia_name) + 1);
+        return answer(value, room, needed, d->nvidia_name, strlen(d->nvidia_name) + 1);
     if (what == CL_DEVICE_MAX_COMPUTE_UNITS && d->units)
-        overwrite(value, room, needed, &d->units, sizeof d->units);
+        return answer(value, room, needed, &d->units, sizeof d->units);
     if (what == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT && d->vector_floats)
-        overwrite(value, room, needed, &d->vector_floats, sizeof d->vector_floats);
+        return answer(value, room, needed, &d->vector_floats, sizeof d->vector_floats);
     if (what == CL_DEVICE_LOCAL_MEM_SIZE && d->local_memory)
-        overwrite(value, room, needed, &d->local_memory, sizeof d->local_memory);
+        return answer(value, room, needed, &d->local_memory, sizeof d->local_memory);
     if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE && d->largest_group)
-        overwrite(value, room, needed, &(size_t){d->largest_group}, sizeof(size_t));
-    return code;
+        return answer(value, room, needed, &(size_t){d->largest_group}, sizeof(size_t));
+    return NEXT(clGetDeviceInfo)(device, what, room, value, needed);
 }
 
 CLBlastStatusCode CLBlastDgemmWithTempBuffer(
