@@ -64,5 +64,5 @@ set_up() {
         mkdir -p "$build"
         (cd "$build" && "$root/configure" --quiet --disable-static)
     fi
-    in_build
+    in_build all
 }

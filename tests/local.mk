@@ -22,11 +22,27 @@ check-local:
 endif
 
 tests_libsupport_la_SOURCES = \
+	tests/harness/harness.h \
+	tests/harness/number.c \
+	tests/harness/number.h \
+	tests/harness/operations.c \
+	tests/harness/operations.def \
+	tests/harness/reductions.c \
+	tests/harness/rig.c \
+	tests/harness/twin.c \
+	tests/harness/values.c \
+	tests/harness/values.h \
+	tests/harness/views.c \
 	tests/support/backend.c \
+	tests/support/driver.c \
+	tests/support/driver.h \
 	tests/support/files.c \
 	tests/support/main.c \
+	tests/support/process.c \
 	tests/support/random.c \
 	tests/support/support.h
+tests_libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
+tests_libsupport_la_LIBADD = -ldl
 
 # Kernels are kept between runs, since building them takes most of the time.
 AM_TESTS_ENVIRONMENT = \
@@ -35,6 +51,34 @@ AM_TESTS_ENVIRONMENT = \
 
 clean-local:
 	rm -rf tests/cache
+
+# The slowest come first, so that they are not left to run alone.
+SUITES += tests/test_elementwise
+tests_test_elementwise_LDADD = $(TEST_LIBS)
+SUITES += tests/test_reductions
+tests_test_reductions_LDADD = $(TEST_LIBS)
+SUITES += tests/test_graphs
+tests_test_graphs_LDADD = $(TEST_LIBS)
+SUITES += tests/test_fusion
+tests_test_fusion_LDADD = $(TEST_LIBS)
+SUITES += tests/test_cache
+tests_test_cache_LDADD = $(TEST_LIBS)
+SUITES += tests/test_dispatch
+tests_test_dispatch_LDADD = $(TEST_LIBS)
+SUITES += tests/test_memory
+tests_test_memory_LDADD = $(TEST_LIBS)
+SUITES += tests/test_process
+tests_test_process_LDADD = $(TEST_LIBS)
+SUITES += tests/test_arrays
+tests_test_arrays_LDADD = $(TEST_LIBS)
+SUITES += tests/test_views
+tests_test_views_LDADD = $(TEST_LIBS)
+SUITES += tests/test_handles
+tests_test_handles_LDADD = $(TEST_LIBS)
+SUITES += tests/test_settings
+tests_test_settings_LDADD = $(TEST_LIBS)
+SUITES += tests/test_log
+tests_test_log_LDADD = $(TEST_LIBS)
 
 include tests/front.mk
 include tests/matmul.mk

@@ -48,6 +48,11 @@ int64_t test_delta(const test_counters *before, const char *name)
     return -1;
 }
 
+int64_t test_launches(const test_counters *before)
+{
+    return test_delta(before, "host_launches") + test_delta(before, "device_launches");
+}
+
 void test_assert_ran_on(const test_counters *before, test_backend backend)
 {
     const long long device = test_delta(before, "device_launches");

@@ -25,6 +25,36 @@ TCase *test_case(Suite *suite, const char *name)
     return tcase;
 }
 
+static gpuarr_scope *scope;
+static gpuarr_context *owned[64];
+static int owned_count;
+
+static void begin_scope(void)
+{
+    scope = gpuarr_scope_begin();
+}
+
+static void end_scope(void)
+{
+    gpuarr_scope_end(scope, NULL);
+    while (owned_count > 0)
+        gpuarr_context_free(owned[--owned_count]);
+}
+
+TCase *test_scoped_case(Suite *suite, const char *name)
+{
+    TCase *tcase = test_case(suite, name);
+    tcase_add_checked_fixture(tcase, begin_scope, end_scope);
+    return tcase;
+}
+
+gpuarr_context *test_own(gpuarr_context *ctx)
+{
+    ck_assert_msg(ctx, "no context: %s", gpuarr_last_error());
+    ck_assert_int_lt(owned_count, COUNT_OF(owned));
+    return owned[owned_count++] = ctx;
+}
+
 void test_skip(const char *reason)
 {
     printf("SKIP %s: %s\n", tcase_name(), reason);

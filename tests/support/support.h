@@ -12,6 +12,7 @@
 
 #include <check.h>
 #include <gpuarr.h>
+#include <sys/types.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
@@ -26,6 +27,12 @@ Suite *test_suite(void);
 
 /* Adds a group of tests to `suite`, with a time limit that only a hang reaches. */
 TCase *test_case(Suite *suite, const char *name);
+
+/* The same, but each test runs inside a scope, so it need not free its handles. */
+TCase *test_scoped_case(Suite *suite, const char *name);
+
+/* Returns a new context, which must not be NULL, and frees it when such a test ends. */
+gpuarr_context *test_own(gpuarr_context *ctx);
 
 /* Ends the test, which counts as skipped, and prints why. */
 _Noreturn void test_skip(const char *reason);
@@ -76,6 +83,11 @@ test_counters test_counters_of(gpuarr_context *ctx);
 /* How much a counter has grown since `before` was taken. */
 int64_t test_delta(const test_counters *before, const char *name);
 
+#define assert_delta(before, name, expected) ck_assert_int_eq(test_delta(before, name), expected)
+
+/* The launches since `before`, on the host and on devices. */
+int64_t test_launches(const test_counters *before);
+
 /* Fails unless there were launches since `before`, and all of them on `backend`. */
 void test_assert_ran_on(const test_counters *before, test_backend backend);
 
@@ -95,6 +107,22 @@ double test_random_real(test_random *random, double low, double high);
 /* `count` elements, which the caller frees: reals in [-1, 1), integers from -9 to 9, or booleans.
  */
 void *test_random_data(test_random *random, gpuarr_dtype dtype, int64_t count);
+
+/* Processes and threads */
+
+/* Starts a process that calls `work` and exits. An assertion that fails there fails the test. */
+pid_t test_spawn(void (*work)(void *argument), void *argument);
+
+/* Waits for a process, and returns its exit status, or 128 plus the signal that ended it. */
+int test_wait(pid_t child);
+
+/* Both, and fails unless the status is 0. */
+void test_in_process(void (*work)(void *argument), void *argument);
+
+/* Calls `work` on `count` threads that start together, and waits for them. `stack_bytes` is 0
+ * for the usual stacks. */
+void test_in_threads(int count, size_t stack_bytes, void (*work)(int index, void *argument),
+                     void *argument);
 
 /* Files */
 

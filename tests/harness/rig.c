@@ -1,0 +1,113 @@
+/* Evaluating twins, and comparing them with what they should hold. */
+#include "harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    GUARD_BYTES = 64,
+    GUARD = 0xa5
+};
+
+test_rig *rig_open(test_backend backend, uint64_t seed)
+{
+    test_rig *rig = test_alloc(1, sizeof *rig);
+    rig->backend = backend;
+    rig->ctx = test_context(backend);
+    rig->opened = test_counters_of(rig->ctx);
+    rig->random.state = seed;
+    return rig;
+}
+
+bool rig_is_thorough(const test_rig *rig)
+{
+    return !test_is_device(rig->backend) || test_full();
+}
+
+static void fail_at(const twin *result, int64_t index, number got)
+{
+    char operands[256] = "";
+    for (int i = 0, used = 0; i < COUNT_OF(result->operands) && result->operands[i]; i++)
+        used += snprintf(operands + used, sizeof operands - (size_t)used, "%s%.20Lg",
+                         i ? ", " : ", from ", twin_at(result->operands[i], &result->shape, index));
+    ck_abort_msg("%s%s: %s: element %lld of %lld is %.20Lg, not %.20Lg give or take %.3Lg%s",
+                 test_backend_name(result->rig->backend), result->rig->note, result->text,
+                 (long long)index, (long long)result->size, got, result->values[index],
+                 result->slack ? result->slack[index] : 0, operands);
+}
+
+static void fail_with_error(const twin *result)
+{
+    ck_abort_msg("%s%s: %s: %s", test_backend_name(result->rig->backend), result->rig->note,
+                 result->text, gpuarr_last_error());
+}
+
+const twin *twin_check(const twin *result)
+{
+    const number_type *type = &number_types[result->dtype];
+    const size_t bytes = (size_t)result->size * type->size;
+    uint8_t *data = test_alloc((int64_t)bytes + GUARD_BYTES, 1);
+    for (size_t i = 0; i < bytes + GUARD_BYTES; i++)
+        data[i] = GUARD;
+    if (gpuarr_to_host(result->array, data, bytes) != GPUARR_OK)
+        fail_with_error(result);
+
+    for (int64_t i = 0; i < result->size; i++) {
+        const number got = type->load(data, i);
+        const number slack = result->slack ? result->slack[i] : 0;
+        if (!number_matches(got, result->values[i], slack, result->dtype))
+            fail_at(result, i, got);
+    }
+    for (size_t i = bytes; i < bytes + GUARD_BYTES; i++)
+        if (data[i] != GUARD)
+            ck_abort_msg("%s: to_host wrote past the end", result->text);
+    free(data);
+    return result;
+}
+
+void rig_expect(test_rig *rig, const twin *result)
+{
+    if (rig->expected_count == MOST_EXPECTED)
+        rig_check(rig);
+    rig->expected[rig->expected_count++] = result;
+}
+
+void rig_check(test_rig *rig)
+{
+    const int count = rig->expected_count;
+    if (count == 0)
+        return;
+    const gpuarr *arrays[MOST_EXPECTED] = {0};
+    for (int i = 0; i < count; i++)
+        arrays[i] = rig->expected[i]->array;
+    if (gpuarr_eval_many(count, arrays) != GPUARR_OK)
+        fail_with_error(rig->expected[0]);
+    for (int i = 0; i < count; i++)
+        twin_check(rig->expected[i]);
+    rig->expected_count = 0;
+}
+
+void rig_clear(test_rig *rig)
+{
+    rig_check(rig);
+    while (rig->newest) {
+        twin *gone = rig->newest;
+        rig->newest = gone->older;
+        gpuarr_free(gone->array);
+        free(gone->values);
+        free(gone->slack);
+        free(gone);
+    }
+}
+
+void rig_close(test_rig *rig)
+{
+    rig_clear(rig);
+    assert_ok(gpuarr_sync(rig->ctx));
+    test_assert_ran_on(&rig->opened, rig->backend);
+    ck_assert_int_eq(gpuarr_device_memory_used(gpuarr_host_device(rig->ctx)), 0);
+    if (test_is_device(rig->backend))
+        ck_assert_int_eq(gpuarr_device_memory_used(gpuarr_preferred_device(rig->ctx)), 0);
+    gpuarr_context_free(rig->ctx);
+    free(rig);
+}

@@ -1,0 +1,38 @@
+/* Stands between gpuarr and the OpenCL loader, in any suite that names `test_driver`. It counts
+ * calls, as a check on gpuarr's own counters, and makes the real driver lack a feature or fail. */
+#ifndef TESTS_SUPPORT_DRIVER_H
+#define TESTS_SUPPORT_DRIVER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* OpenCL's codes. */
+enum {
+    DRIVER_ALLOCATION_FAILURE = -4,
+    DRIVER_OUT_OF_RESOURCES = -5,
+    DRIVER_BUILD_FAILURE = -11,
+    DRIVER_INVALID_BINARY = -42
+};
+
+typedef struct test_driver_state {
+    /* What has been asked of the driver. */
+    atomic_int discoveries, sources, binaries, launches;
+    atomic_int buffers_made, buffers_released;
+    atomic_int sources_with_doubles;
+
+    /* What devices say of themselves. Set these before the first device call. */
+    bool are_gpus, lack_doubles, divide_roughly;
+    const char *version;
+    int64_t largest_buffer, largest_group;
+
+    /* Codes for calls to fail with, for as long as they are not 0. */
+    int buffer_error, binary_error, build_error, launch_error, read_error, finish_error;
+
+    /* Called when a program is about to be built. */
+    void (*before_build)(void);
+} test_driver_state;
+
+extern test_driver_state test_driver;
+
+#endif

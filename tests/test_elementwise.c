@@ -1,0 +1,319 @@
+/* Every element-wise operation against the reference: on special values, with mixed types and weak
+ * scalars, in every layout and at awkward sizes, alone and fused. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/harness.h"
+#include "harness/values.h"
+
+/* Some tests loop over pairs of a back end and a type. */
+static test_rig *open_for_type(int pair, gpuarr_dtype *dtype)
+{
+    *dtype = (gpuarr_dtype)(pair % DTYPES);
+    return rig_open((test_backend)(pair / DTYPES), (uint64_t)*dtype);
+}
+
+/* Operands that begin with every pair of the types' special values, and go on at random. */
+static void pair_specials(test_rig *rig, gpuarr_dtype left, gpuarr_dtype right, int64_t length,
+                          const twin *operands[3])
+{
+    number lefts[MOST_SPECIALS];
+    number rights[MOST_SPECIALS];
+    const int rows = number_specials(left, lefts);
+    const int columns = number_specials(right, rights);
+    twin *a = twin_new(rig, left, 1, &length);
+    twin *b = twin_new(rig, right, 1, &length);
+    for (int i = 0; i < length; i++) {
+        const bool special = i < rows * columns;
+        a->values[i] = special ? lefts[i % rows] : number_random(&rig->random, left, MIX_WIDE);
+        b->values[i] = special ? rights[i / rows] : number_random(&rig->random, right, MIX_WIDE);
+    }
+    operands[0] = twin_upload(a);
+    operands[1] = twin_upload(b);
+    operands[2] = twin_random(rig, left, MIX_WIDE, 1, &length);
+}
+
+enum {
+    PAIRS = MOST_SPECIALS * MOST_SPECIALS + 1
+};
+
+static void expect_if_taken(test_rig *rig, const operation *op, const twin *const *operands)
+{
+    if (operation_takes(op, operands))
+        rig_expect(rig, twin_apply(op, operands));
+}
+
+static void expect_every_operation(test_rig *rig, int least_arity, const twin *const *operands)
+{
+    for (int i = 0; i < operation_count; i++)
+        if (operations[i].arity >= least_arity)
+            expect_if_taken(rig, &operations[i], operands);
+}
+
+START_TEST(operations_packed_together)
+{
+    gpuarr_dtype dtype;
+    test_rig *rig = open_for_type(_i, &dtype);
+    const twin *operands[3];
+    pair_specials(rig, dtype, dtype, 3 * PAIRS, operands);
+    /* Other types reach the functions through a cast, which is tested on its own. */
+    for (int i = 0; i < operation_count; i++) {
+        const type_rule rule = operations[i].rule;
+        const bool lifted = rule == FUNCTION || (rule == NUMERIC && dtype == GPUARR_BOOL);
+        if (rig_is_thorough(rig) || is_real(dtype) || !lifted)
+            expect_if_taken(rig, &operations[i], operands);
+    }
+    for (int to = 0; to < DTYPES; to++)
+        rig_expect(rig, twin_cast(operands[0], (gpuarr_dtype)to));
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(each_operation_alone)
+{
+    test_rig *rig = rig_open((test_backend)_i, 1);
+    const int stride = rig_is_thorough(rig) ? 1 : 37;
+    for (int i = _i % stride; i < DTYPES * operation_count; i += stride) {
+        const operation *op = &operations[i % operation_count];
+        const gpuarr_dtype dtype = (gpuarr_dtype)(i / operation_count);
+        const twin *operands[3];
+        pair_specials(rig, dtype, dtype, PAIRS, operands);
+        expect_if_taken(rig, op, operands);
+        rig_clear(rig);
+    }
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(mixed_types)
+{
+    test_rig *rig = rig_open((test_backend)_i, 2);
+    for (int i = 0; i < DTYPES * DTYPES; i++) {
+        const gpuarr_dtype left = (gpuarr_dtype)(i / DTYPES);
+        const gpuarr_dtype right = (gpuarr_dtype)(i % DTYPES);
+        const twin *operands[3];
+        pair_specials(rig, left, right, PAIRS, operands);
+        if (rig_is_thorough(rig) && left != right)
+            expect_every_operation(rig, 2, operands);
+        else if (left < right)
+            expect_if_taken(rig, operation_named(i % 2 ? "sub" : "where"), operands);
+    }
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(weak_scalars_on_either_side)
+{
+    static const struct {
+        gpuarr_dtype dtype;
+        double value;
+    } scalars[] = {
+        {GPUARR_F64, 0.1},  {GPUARR_I64, 7},   {GPUARR_BOOL, 1},    {GPUARR_I64, 0},
+        {GPUARR_F64, -0.0}, {GPUARR_F64, NAN}, {GPUARR_F64, 1e300},
+    };
+    test_rig *rig = rig_open((test_backend)_i, 3);
+    const bool host = !test_is_device(rig->backend);
+    for (int dtype = 0; dtype < DTYPES; dtype++) {
+        const twin *x = twin_random(rig, (gpuarr_dtype)dtype, MIX_WIDE, SHAPE(1001));
+        for (int i = 0; i < (host ? COUNT_OF(scalars) : 3); i++) {
+            const twin *s = twin_scalar(rig, scalars[i].dtype, scalars[i].value);
+            if (rig_is_thorough(rig)) {
+                expect_every_operation(rig, 2, OPERANDS(x, s, x));
+                expect_every_operation(rig, 2, OPERANDS(s, x, s));
+            } else {
+                rig_expect(rig, twin_apply(operation_named("add"), OPERANDS(s, x)));
+            }
+        }
+    }
+    rig_close(rig);
+}
+END_TEST
+
+/* These become multiplications, which must still get zeros, infinities and extremes right. */
+START_TEST(constant_powers)
+{
+    static const double exponents[] = {2, -1, 3, -2, 0, 1, 4, 5, 7, 8, 16, 17, -3, -8, 1.5, -0.5};
+    test_rig *rig = rig_open((test_backend)_i, 4);
+    const operation *power = operation_named("pow");
+    for (int dtype = GPUARR_I32; dtype < DTYPES; dtype++) {
+        const twin *x = twin_random(rig, (gpuarr_dtype)dtype, MIX_WIDE, SHAPE(20000));
+        for (int i = 0; i < (rig_is_thorough(rig) ? COUNT_OF(exponents) : 2); i++) {
+            const double exponent = exponents[i];
+            const bool natural = exponent >= 0 && exponent == floor(exponent);
+            const twin *n = twin_scalar(rig, natural ? GPUARR_I64 : GPUARR_F64, exponent);
+            rig_expect(rig, twin_apply(power, OPERANDS(x, n)));
+        }
+    }
+    rig_close(rig);
+}
+END_TEST
+
+static const extents awkward_shapes[] = {
+    {2, {37, 131}},  {2, {64, 64}},   {2, {1031, 3}},
+    {1, {4099}},     {3, {5, 1, 33}}, {4, {3, 4, 5, 7}},
+    {2, {2, 70001}}, {2, {1, 1}},     {16, {2, 1, 2, 2, 1, 3, 2, 1, 2, 2, 1, 2, 1, 2, 2, 3}},
+};
+
+/* One kernel, in which each type is read in another layout. */
+static void expect_types_in_layouts(test_rig *rig, int first, int step, const extents *shape)
+{
+    for (int dtype = 0; dtype < DTYPES; dtype++) {
+        const layout how = (layout)((first + dtype * step) % LAYOUTS);
+        const twin *a = twin_laid_out(rig, (gpuarr_dtype)dtype, MIX_UNIT, how, shape);
+        const twin *b = twin_laid_out(rig, (gpuarr_dtype)dtype, MIX_UNIT, LAYOUT_DENSE, shape);
+        rig_expect(rig, twin_apply(operation_named("add"), OPERANDS(a, b)));
+    }
+    rig_clear(rig);
+}
+
+START_TEST(every_type_in_every_layout)
+{
+    test_rig *rig = rig_open((test_backend)_i, 5);
+    for (int how = 0; how < LAYOUTS; how++)
+        for (int i = 0; i < (rig_is_thorough(rig) ? COUNT_OF(awkward_shapes) : 1); i++)
+            expect_types_in_layouts(rig, how, 0, &awkward_shapes[i]);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(layouts_mixed_in_one_kernel)
+{
+    test_rig *rig = rig_open((test_backend)_i, 6);
+    for (int i = 1; i < COUNT_OF(awkward_shapes); i++)
+        for (int how = 0; how < (rig_is_thorough(rig) ? LAYOUTS : 1); how++)
+            expect_types_in_layouts(rig, how + i + _i, 2, &awkward_shapes[i]);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(every_operation_in_every_layout)
+{
+    gpuarr_dtype dtype;
+    test_rig *rig = open_for_type(_i, &dtype);
+    for (int how = 1; how < LAYOUTS; how++) {
+        const twin *operands[3];
+        for (int i = 0; i < 3; i++)
+            operands[i] = twin_laid_out(rig, dtype, MIX_WIDE, (layout)((how + 4 * i) % LAYOUTS),
+                                        &(extents){2, {19, 35}});
+        expect_every_operation(rig, 1, operands);
+        rig_clear(rig);
+    }
+    rig_close(rig);
+}
+END_TEST
+
+/* Vectors, work-groups, blocks and the shares of threads all end near powers of two. */
+START_TEST(lengths_around_every_boundary)
+{
+    test_rig *rig = rig_open((test_backend)_i, 7);
+    assert_ok(gpuarr_set_threads(rig->ctx, 3));
+    for (int64_t length = 0; length <= 67; length++)
+        expect_types_in_layouts(rig, LAYOUT_DENSE, 0, &(extents){1, {length}});
+    for (int64_t power = 128; power <= 1 << 17; power *= 2)
+        for (int64_t length = power - 1; length <= power + 1; length++)
+            expect_types_in_layouts(rig, LAYOUT_DENSE, 0, &(extents){1, {length}});
+    rig_close(rig);
+}
+END_TEST
+
+/* op(a * b, b + c, c) * a + b, with each step evaluated or all left pending. */
+static gpuarr *chain(const operation *op, const twin *const *x, bool stepwise)
+{
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    const gpuarr *inner[3] = {gpuarr_mul(x[0]->array, x[1]->array),
+                              gpuarr_add(x[1]->array, x[2]->array), x[2]->array};
+    if (stepwise)
+        assert_ok(gpuarr_eval_many(3, inner));
+    gpuarr *result = op->call(inner);
+    for (int i = 0; i < 2; i++) {
+        if (stepwise)
+            assert_ok(gpuarr_eval(result));
+        result = (i == 0 ? gpuarr_mul : gpuarr_add)(result, x[i]->array);
+    }
+    return gpuarr_scope_end(scope, result);
+}
+
+/* A twin that wants from `array` the very values that `model` has. Takes both handles. */
+static const twin *twin_modelled(test_rig *rig, gpuarr *array, gpuarr *model, const char *name)
+{
+    twin *self = twin_new(rig, gpuarr_dtype_of(model), gpuarr_ndim(model), gpuarr_shape(model));
+    free(self->values);
+    self->values = values_of(model);
+    gpuarr_free(model);
+    return twin_bind(self, array, "%s in a chain of %s", name, number_types[self->dtype].name);
+}
+
+START_TEST(fusion_changes_no_bit)
+{
+    test_rig *rig = rig_open((test_backend)_i, 8);
+    for (int dtype = 0; dtype < DTYPES; dtype++) {
+        const twin *operands[3];
+        pair_specials(rig, (gpuarr_dtype)dtype, (gpuarr_dtype)dtype, PAIRS, operands);
+        for (int i = 0; i < operation_count; i++) {
+            const operation *op = &operations[i];
+            const bool sampled = dtype == GPUARR_F32 && strcmp(op->name, "sin") == 0;
+            if (operation_takes(op, operands) && (sampled || rig_is_thorough(rig)))
+                rig_expect(rig, twin_modelled(rig, chain(op, operands, false),
+                                              chain(op, operands, true), op->name));
+        }
+    }
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(refused_types_are_named)
+{
+    test_rig *rig = rig_open(TEST_HOST, 9);
+    for (int dtype = 0; dtype < DTYPES; dtype++) {
+        const twin *x = twin_random(rig, (gpuarr_dtype)dtype, MIX_SMALL, SHAPE(3));
+        for (int i = 0; i < operation_count; i++)
+            if (!operation_takes(&operations[i], OPERANDS(x, x, x)))
+                assert_error(!operation_call(&operations[i], OPERANDS(x, x, x)), GPUARR_ERROR_TYPE,
+                             operations[i].name, number_types[dtype].name);
+        expect_every_operation(rig, 1, OPERANDS(x, x, x));
+    }
+    rig_close(rig);
+}
+END_TEST
+
+/* Operations on scalars alone are worked out when they are called, by other code. */
+START_TEST(operations_on_constants)
+{
+    test_rig *rig = rig_open(TEST_HOST, 10);
+    for (int i = 0; i < 20 * DTYPES; i++) {
+        const gpuarr_dtype dtype = (gpuarr_dtype)(i % DTYPES);
+        const twin *a = twin_full(rig, dtype, (int)test_random_int(&rig->random, -9, 9), 0, NULL);
+        const twin *b = twin_full(rig, dtype, (int)test_random_int(&rig->random, 0, 9), SHAPE(2));
+        const twin *c = twin_scalar(rig, GPUARR_F64, number_random(&rig->random, dtype, MIX_WIDE));
+        expect_every_operation(rig, 1, OPERANDS(a, b, a));
+        expect_every_operation(rig, 2, OPERANDS(c, a, c));
+        rig_clear(rig);
+    }
+    rig_close(rig);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("elementwise");
+    TCase *values = test_case(suite, "values");
+    tcase_add_loop_test(values, operations_packed_together, 0, TEST_BACKENDS * DTYPES);
+    tcase_add_loop_test(values, each_operation_alone, 0, TEST_BACKENDS);
+    tcase_add_loop_test(values, constant_powers, 0, TEST_BACKENDS);
+    tcase_add_loop_test(values, fusion_changes_no_bit, 0, TEST_BACKENDS);
+    tcase_add_test(values, operations_on_constants);
+
+    TCase *types = test_case(suite, "types");
+    tcase_add_loop_test(types, mixed_types, TEST_HOST, TEST_BACKENDS);
+    tcase_add_loop_test(types, weak_scalars_on_either_side, TEST_HOST, TEST_BACKENDS);
+    tcase_add_test(types, refused_types_are_named);
+
+    TCase *layouts = test_case(suite, "layouts");
+    tcase_add_loop_test(layouts, every_type_in_every_layout, TEST_HOST, TEST_BACKENDS);
+    tcase_add_loop_test(layouts, layouts_mixed_in_one_kernel, TEST_HOST, TEST_BACKENDS);
+    tcase_add_loop_test(layouts, lengths_around_every_boundary, 0, TEST_BACKENDS);
+    tcase_add_loop_test(layouts, every_operation_in_every_layout, 0,
+                        (test_full() ? TEST_BACKENDS : TEST_CPU_SHAPE) * DTYPES);
+    return suite;
+}
