@@ -73,16 +73,27 @@ static bool pins_too_much(const gpuarr_node *node)
     return pinned > MOST_PINNED && pinned / MOST_ARRAYS > node->largest;
 }
 
-/* The estimate counts an array once for each path to it. */
-static gpuarr_status count_pinned(gpuarr_node *node)
+static bool is_too_lazy(const gpuarr_node *node)
+{
+    return node->depth >= DEEPEST || pins_too_much(node);
+}
+
+/* The estimates count an array once for each path to it, and do not fall when a node further down
+ * is stored. */
+static gpuarr_status measure(gpuarr_node *node)
 {
     gpuarr_walk walk;
     gpuarr_lock(node->ctx);
     const gpuarr_status status = gpuarr_walk_from(&walk, node->ctx, 1, &node);
     int64_t pinned = 0;
-    for (int i = 0; i < walk.nodes.count; i++)
-        if (gpuarr_node_is_stored(walk.nodes.items[i]))
-            pinned += walk.nodes.items[i]->storage.bytes;
+    for (int i = 0; i < walk.nodes.count; i++) {
+        gpuarr_node *next = walk.nodes.items[i];
+        int depth = 0;
+        for (int k = 0; k < next->operand_count; k++)
+            depth = (int)gpuarr_most(depth, gpuarr_node_source(next->operands[k])->depth + 1);
+        next->depth = depth;
+        pinned += gpuarr_node_is_stored(next) ? next->storage.bytes : 0;
+    }
     gpuarr_unlock(node->ctx);
     node->pinned = pinned;
     GPUARR_LIST_FREE(walk.nodes);
@@ -92,7 +103,8 @@ static gpuarr_status count_pinned(gpuarr_node *node)
 gpuarr_status gpuarr_curb_laziness(gpuarr_node *node)
 {
     node = gpuarr_node_source(node);
-    if (pins_too_much(node))
-        GPUARR_TRY(count_pinned(node));
-    return node->depth >= DEEPEST || pins_too_much(node) ? gpuarr_evaluate(1, &node) : GPUARR_OK;
+    if (!is_too_lazy(node))
+        return GPUARR_OK;
+    GPUARR_TRY(measure(node));
+    return is_too_lazy(node) ? gpuarr_evaluate(1, &node) : GPUARR_OK;
 }
