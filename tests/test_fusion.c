@@ -185,19 +185,21 @@ END_TEST
 /* Recomputing from the start each time would take launches of ever longer programs. */
 START_TEST(a_loop_that_reads_a_reduction_settles)
 {
-    gpuarr_context *ctx = context_for(_i);
+    gpuarr_context *ctx = context_for(_i % 2);
     gpuarr *x = ramp(ctx, GPUARR_F32, N);
     test_counters before = {0};
-    for (int turn = 1; turn <= 40; turn++) {
+    for (int turn = 1; turn <= 300; turn++) {
         if (turn == 10)
             before = test_counters_of(ctx);
         gpuarr *next = affine(x, 1);
         gpuarr_free(x);
-        x = next;
+        x = _i / 2 ? gpuarr_transpose(next) : gpuarr_keep(next);
+        gpuarr_free(next);
         assert_values(gpuarr_min(x), turn);
     }
     ck_assert_int_eq(kernels_since(&before), 0);
-    ck_assert_int_le(test_launches(&before), 2 * 31);
+    ck_assert_int_le(test_launches(&before), 2 * 291);
+    gpuarr_free(x);
 }
 END_TEST
 
@@ -388,7 +390,7 @@ Suite *test_suite(void)
     tcase_add_test(counts, data_moves_once_and_only_when_needed);
     tcase_add_loop_test(counts, scalars_and_lengths_are_arguments, TEST_CPU_SHAPE, TEST_BACKENDS);
     tcase_add_loop_test(counts, a_steady_loop_builds_allocates_and_moves_nothing, 0, 2);
-    tcase_add_loop_test(counts, a_loop_that_reads_a_reduction_settles, 0, 2);
+    tcase_add_loop_test(counts, a_loop_that_reads_a_reduction_settles, 0, 4);
 
     TCase *values = test_scoped_case(suite, "values");
     tcase_add_loop_test(values, wiring_tells_kernels_apart, 0, 2);

@@ -124,6 +124,8 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
         gpuarr_visit *used = gpuarr_plan_visit(plan, source);
         const bool is_new = note_use(plan, used, index, visit->operand_maps[i]);
         used->new_use |= !node->was_computed || (visit->new_use && !as_output);
+        used->lasts |= source->references > 1 || node->operands[i]->references > 1 ||
+                       (visit->lasts && !as_output);
         kernel->inputs += is_new;
         kernel->steps += is_new + (source->dtype != gpuarr_operand_dtype(node, i));
     }
@@ -135,7 +137,7 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
 static bool is_worth_storing(const gpuarr_node *node, const gpuarr_visit *visit,
                              const gpuarr_node *space)
 {
-    if (node->was_computed && visit->new_use && node->references > 1 &&
+    if (node->was_computed && visit->new_use && visit->lasts &&
         node->storage.bytes <= gpuarr_most(SMALL_BYTES, 2 * node->largest))
         return true;
     return gpuarr_ops[node->op].cost >= GPUARR_TRANSCENDENTAL_COST &&

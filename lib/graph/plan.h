@@ -23,6 +23,7 @@ typedef struct gpuarr_visit {
     bool is_root;
     bool mixed;   /* that kernel reads it through several maps */
     bool shared;  /* other kernels read it too */
+    bool lasts;   /* a handle, or a node that stays pending, may still lead to it afterwards */
     bool new_use; /* something reads it that no earlier evaluation computed */
 } gpuarr_visit;
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    HANG_SECONDS = 900,
+    HANG_SECONDS = 240,
     PATH_SIZE = 4096
 };
 
@@ -20,7 +20,7 @@ static int *skipped;
 TCase *test_case(Suite *suite, const char *name)
 {
     TCase *tcase = tcase_create(name);
-    tcase_set_timeout(tcase, HANG_SECONDS);
+    tcase_set_timeout(tcase, test_full() ? 20 * HANG_SECONDS : HANG_SECONDS);
     suite_add_tcase(suite, tcase);
     return tcase;
 }
