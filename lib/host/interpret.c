@@ -6,6 +6,11 @@
 
 #include "base/arith.h"
 
+enum {
+    STREAMING_POINTS = 1 << 22,
+    PREFETCH_BYTES = 1024
+};
+
 static bool stands_still(const gpuarr_program *program, int input)
 {
     for (int axis = 0; axis < program->rank; axis++)
@@ -74,6 +79,7 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
     interpreter->loops = gpuarr_loops_for(backend->services->tuning.isa);
     interpreter->inputs = inputs;
     interpreter->outputs = outputs;
+    interpreter->streams = gpuarr_program_size(program) >= STREAMING_POINTS;
     for (int i = 0; i < program->step_count; i++) {
         const gpuarr_step step = program->steps[i];
         const gpuarr_typed_loops *typed = interpreter->loops->of[step.operands];
@@ -84,7 +90,7 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
             .output = -1,
         };
     }
-    for (int k = 0; outputs && k < program->output_count; k++) {
+    for (int k = 0; outputs && !interpreter->streams && k < program->output_count; k++) {
         gpuarr_instruction *last = &interpreter->code[program->outputs[k].step];
         if (last->action != GPUARR_ACTION_POINT && last->action != GPUARR_ACTION_REPEAT)
             last->output = (int8_t)k;
@@ -175,6 +181,14 @@ static void enumerate(const gpuarr_program *program, int input, int64_t *to, int
     }
 }
 
+/* A step reads one or two inputs at a time. Asking for what follows keeps all of them coming. */
+static void prefetch(const char *block, int bytes)
+{
+    const char *ahead = block + gpuarr_most(bytes, PREFETCH_BYTES);
+    for (int line = 0; line < bytes; line += GPUARR_CACHE_LINE)
+        __builtin_prefetch(ahead + line);
+}
+
 void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int64_t start,
                       int count)
 {
@@ -194,6 +208,8 @@ void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame
             break;
         case GPUARR_ACTION_POINT:
             values[i] = element_at(interpreter, i, program->inputs[args[0]].offset + start);
+            if (interpreter->streams)
+                prefetch(values[i], count * instruction->size);
             break;
         case GPUARR_ACTION_GATHER:
             values[i] = gather(interpreter, i, to, start, count);
@@ -209,7 +225,10 @@ void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame
     for (int k = 0; interpreter->outputs && k < program->output_count; k++) {
         const int step = program->outputs[k].step;
         char *to = (char *)interpreter->outputs[k] + start * interpreter->code[step].size;
-        if (values[step] != to)
-            memcpy(to, values[step], (size_t)count * interpreter->code[step].size);
+        const size_t bytes = (size_t)count * interpreter->code[step].size;
+        if (interpreter->streams)
+            interpreter->loops->stream(to, values[step], bytes);
+        else if (values[step] != to)
+            memcpy(to, values[step], bytes);
     }
 }

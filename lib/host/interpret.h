@@ -26,6 +26,7 @@ typedef struct gpuarr_interpreter {
     const gpuarr_loops *loops;
     void *const *inputs, *const *outputs;
     size_t register_bytes; /* that a thread needs */
+    bool streams;          /* the arrays are too large for the caches */
     gpuarr_instruction code[GPUARR_MAX_STEPS];
 } gpuarr_interpreter;
 

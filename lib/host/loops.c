@@ -1,6 +1,10 @@
 /* The table of loops for the instruction set ISA. This file is compiled once for each. */
 #include "host/forms.h"
 
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
 #include "host/loops.h"
 
 #define APPLY(macro, ...) macro(__VA_ARGS__)
@@ -67,6 +71,35 @@
 #define FORM REAL_FORM
 #include "host/typed_loops.h"
 
+#if defined(__AVX512F__)
+#define STREAM(to, from) _mm512_stream_si512(to, _mm512_loadu_si512(from))
+typedef __m512i streamed;
+#elif defined(__AVX2__)
+#define STREAM(to, from) _mm256_stream_si256(to, _mm256_loadu_si256(from))
+typedef __m256i streamed;
+#elif defined(__SSE2__)
+#define STREAM(to, from) _mm_stream_si128(to, _mm_loadu_si128(from))
+typedef __m128i streamed;
+#endif
+
+static void stream(char *to, const char *from, size_t bytes)
+{
+    size_t done = 0;
+#ifdef STREAM
+    /* Part of a line would be slow to write this way. */
+    const size_t head = -(uintptr_t)to % GPUARR_CACHE_LINE;
+    if (head + GPUARR_CACHE_LINE <= bytes) {
+        const size_t end = bytes - (bytes - head) % GPUARR_CACHE_LINE;
+        if (head > 0)
+            memcpy(to, from, head);
+        for (done = head; done < end; done += sizeof(streamed))
+            STREAM((void *)(to + done), (const void *)(from + done));
+    }
+#endif
+    if (done < bytes)
+        memcpy(to + done, from + done, bytes - done);
+}
+
 #ifndef ISA
 #define ISA baseline
 #endif
@@ -75,4 +108,5 @@
 const gpuarr_loops JOIN(gpuarr_loops_, ISA) = {
     .name = APPLY(QUOTE, ISA),
     .of = {&loops_uint8_t, &loops_int32_t, &loops_int64_t, &loops_float, &loops_double},
+    .stream = stream,
 };

@@ -6,7 +6,8 @@
 
 enum {
     GPUARR_BLOCK = 512, /* the most elements for a loop: a program's blocks stay in the L1 cache */
-    GPUARR_BLOCK_BYTES = GPUARR_BLOCK * sizeof(gpuarr_value)
+    GPUARR_BLOCK_BYTES = GPUARR_BLOCK * sizeof(gpuarr_value),
+    GPUARR_CACHE_LINE = 64
 };
 
 /* result[i] = operation(a[i], b[i], c[i]). The result may be an operand of its own type. */
@@ -49,6 +50,10 @@ typedef struct gpuarr_typed_loops {
 typedef struct gpuarr_loops {
     const char *name; /* of the instruction set */
     const gpuarr_typed_loops *of[GPUARR_DTYPE_COUNT];
+
+    /* memcpy, past the caches, which spares reading what is about to be overwritten. Other threads
+     * see the bytes only after a fence. */
+    void (*stream)(char *to, const char *from, size_t bytes);
 } gpuarr_loops;
 
 extern const gpuarr_loops gpuarr_loops_baseline, gpuarr_loops_avx2, gpuarr_loops_avx512;

@@ -1,4 +1,6 @@
 /* Running a program that stores every point. The space is a stack of lines, cut into tiles. */
+#include <stdatomic.h>
+
 #include "base/arith.h"
 #include "base/error.h"
 #include "host/host.h"
@@ -7,7 +9,8 @@
 
 enum {
     LONG_ROW = GPUARR_BLOCK / 4, /* from here, blocks that end with their row beat gathering */
-    TURNED_TILE = 128            /* the side of a tile where an input is transposed */
+    SHORT_BLOCK = 128, /* for arrays in memory, so that all inputs are in flight at once */
+    TURNED_TILE = 128  /* the lines of a tile where an input is transposed */
 };
 
 typedef struct map_job {
@@ -35,6 +38,8 @@ static void run_tiles(void *argument, int worker, int64_t first, int64_t end)
             top += job->tile_lines;
         }
     }
+    if (job->interpreter.streams)
+        atomic_thread_fence(memory_order_seq_cst);
 }
 
 static gpuarr_status map(gpuarr_backend *backend, const gpuarr_program *program,
@@ -49,12 +54,20 @@ static gpuarr_status map(gpuarr_backend *backend, const gpuarr_program *program,
     if (!job.scratch)
         return gpuarr_failure();
 
+    if (size <= GPUARR_BLOCK) {
+        gpuarr_frame frame;
+        gpuarr_frame_init(&frame, &job.interpreter, job.scratch);
+        gpuarr_interpret(&job.interpreter, &frame, 0, (int)size);
+        return GPUARR_OK;
+    }
+
     const int64_t row = program->shape[program->rank - 1];
     const bool turned = row >= LONG_ROW && gpuarr_program_transposes(program);
     job.line_length = row >= LONG_ROW ? row : size;
     job.lines = size / job.line_length;
     job.tile_lines = turned ? TURNED_TILE : 1;
-    job.tile_length = turned ? TURNED_TILE : GPUARR_BLOCK;
+    job.tile_length =
+        turned || (job.interpreter.streams && program->rank == 1) ? SHORT_BLOCK : GPUARR_BLOCK;
     job.tiles_across = gpuarr_div_up(job.line_length, job.tile_length);
     gpuarr_host_share(backend, threads, run_tiles, &job,
                       gpuarr_div_up(job.lines, job.tile_lines) * job.tiles_across);
