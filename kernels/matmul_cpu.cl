@@ -10,22 +10,26 @@
 #define STORE JOIN(vstore, WIDTH)
 
 /* Copies `width` lines of a panel, from `line` and `k` on, so that to[i * width + j] is element i
- * of line j. Past the panel's last line it repeats that one, for results that are not stored. */
-INLINE void pack(local real *restrict to, panel p, int line, int width, long k, long depth)
+ * of line j. Lines past the panel's last are zero. */
+INLINE void pack(local real *to, panel p, int line, int width, long k, long depth)
 {
-    global const real *restrict from = p.first + line * p.line_stride + k * p.k_stride;
-    const int last = p.lines - 1 - line;
-    if (p.line_stride == 1 && last >= width - 1) {
-        for (long i = 0; i < depth; i++) {
-            UNROLL
-            for (int j = 0; j < width; j++)
-                to[i * width + j] = from[i * p.k_stride + j];
+    global const real *from = p.first + line * p.line_stride + k * p.k_stride;
+    const int lines = min(p.lines - line, width);
+    if (lines == width && p.line_stride == 1) {
+        for (long i = 0; i < depth; i++, from += p.k_stride, to += width) {
+            for (int j = 0; j < width / WIDTH; j++)
+                STORE(LOAD(j, from), j, to);
+            for (int j = width / WIDTH * WIDTH; j < width; j++)
+                to[j] = from[j];
         }
         return;
     }
-    for (int j = 0; j < width; j++)
+    if (lines < width)
+        for (long i = 0; i < depth * width; i++)
+            to[i] = 0;
+    for (int j = 0; j < lines; j++)
         for (long i = 0; i < depth; i++)
-            to[i * width + j] = from[i * p.k_stride + min(j, last) * p.line_stride];
+            to[i * width + j] = from[i * p.k_stride + j * p.line_stride];
 }
 
 /* Stores or adds the first `count` elements of `sum`, which may be none. */
@@ -55,6 +59,7 @@ INLINE void multiply(tile t, local real *stage)
                 local const real *rows = a + row * depth;
                 local const realv *strip = (local const realv *)b;
                 realv sums[ITEM_M * VECTORS] = {0};
+#pragma unroll 4
                 for (long i = 0; i < depth; i++, rows += ITEM_M, strip += VECTORS) {
                     UNROLL
                     for (int j = 0; j < ITEM_M * VECTORS; j++)

@@ -42,11 +42,11 @@ enum {
 
     CPU_STRIPS = 32, /* of ITEM_M rows in a tile */
     CPU_COLUMNS = 256,
-    CPU_STEP_BYTES = 1024,
+    CPU_STEP = 256,
     CPU_LEAST_STEP = 16,
     CPU_LEAST_SIDE = 64,
     CPU_GROUPS_A_UNIT = 2,
-    CPU_LEAST_AREA = 16
+    CPU_LEAST_WORK = 64 /* multiply-adds in a product; a program does fewer sooner */
 };
 
 static int64_t round_up(int64_t value, int64_t multiple)
@@ -169,7 +169,7 @@ static gpuarr_cl_tile cpu_tile(const gpuarr_cl_device *device, int size)
     const int item_m = floats >= 16 ? 8 : 6;
     gpuarr_cl_tile tile = {.m = CPU_STRIPS * item_m,
                            .n = CPU_COLUMNS,
-                           .k = CPU_STEP_BYTES / size,
+                           .k = CPU_STEP,
                            .item_m = item_m,
                            .item_n = 2 * width,
                            .width = width,
@@ -196,7 +196,8 @@ static bool plan_for_cpu(const gpuarr_cl_device *device, const gpuarr_product *p
 {
     const int size = gpuarr_dtypes[product->dtype].size;
     const gpuarr_cl_tile tile = cpu_tile(device, size);
-    if (product->m * product->n < CPU_LEAST_AREA || !fits(device, &tile, size))
+    const double work = (double)(product->m * product->n) * (double)product->k;
+    if (work < CPU_LEAST_WORK || !fits(device, &tile, size))
         return false;
 
     const int64_t wanted = CPU_GROUPS_A_UNIT * units_of(device);

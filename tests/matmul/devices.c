@@ -59,6 +59,9 @@ static const pretended_device small_nvidia = {.gpu = true, .nvidia_name = "A100"
 START_TEST(each_gpu_tile)
 {
     gpuarr_context *ctx = open_device(TEST_GPU_SHAPE, small_nvidia, "builtin");
+    ck_assert_ptr_nonnull(gpuarr_preferred_device(ctx));
+    if (_i == 0 && least_local_memory <= 32768)
+        test_skip("the largest tile needs more than 32 KiB of local memory");
     check_with(ctx, TEST_GPU_SHAPE, &tiles[_i].problem, tiles[_i].words);
     gpuarr_context_free(ctx);
 }

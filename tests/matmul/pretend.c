@@ -14,6 +14,7 @@ enum {
 pretended_device pretend_device;
 pretended_dgemm pretend_dgemm;
 int dgemm_calls;
+uint64_t least_local_memory = UINT64_MAX;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the headers' vary */
 
@@ -52,7 +53,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
         return answer(value, room, needed, &d->local_memory, sizeof d->local_memory);
     if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE && d->largest_group)
         return answer(value, room, needed, &(size_t){d->largest_group}, sizeof(size_t));
-    return NEXT(clGetDeviceInfo)(device, what, room, value, needed);
+    const cl_int code = NEXT(clGetDeviceInfo)(device, what, room, value, needed);
+    if (what == CL_DEVICE_LOCAL_MEM_SIZE && value && *(cl_ulong *)value < least_local_memory)
+        least_local_memory = *(cl_ulong *)value;
+    return code;
 }
 
 CLBlastStatusCode CLBlastDgemmWithTempBuffer(

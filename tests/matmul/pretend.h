@@ -23,4 +23,7 @@ extern pretended_device pretend_device;
 extern pretended_dgemm pretend_dgemm;
 extern int dgemm_calls;
 
+/* The least local memory of any device that has been asked about. */
+extern uint64_t least_local_memory;
+
 #endif
