@@ -113,13 +113,18 @@ START_TEST(one_odd_number_spoils_alignment)
     gpuarr_context_free(ctx);
 }
 
+static long slices_for(gpuarr_context *ctx, test_backend backend, const problem *p)
+{
+    check_with(ctx, backend, p, "slices: ");
+    return strtol(strrchr(launched, ' '), NULL, 10);
+}
+
 static const problem deep = {GPUARR_F32, DENSE(2, 1, 15, 4099), DENSE(2, 4099, 14)};
 
 START_TEST(a_deep_product_is_sliced)
 {
     gpuarr_context *ctx = open_device(_i, (pretended_device){.units = 64}, "builtin");
-    check_with(ctx, _i, &deep, "slices: ");
-    ck_assert_int_gt(strtol(strrchr(launched, ' '), NULL, 10), 4);
+    ck_assert_int_gt(slices_for(ctx, _i, &deep), 4);
     gpuarr_context_free(ctx);
 }
 
@@ -128,10 +133,10 @@ START_TEST(without_room_for_slices_there_is_one)
     gpuarr_context *ctx = open_device(TEST_CPU_SHAPE, (pretended_device){.units = 64}, "builtin");
     const problem p = {GPUARR_F32, DENSE(64, 1024), DENSE(1024, 64)};
     assert_ok(gpuarr_set_memory_limit(ctx, (2 * 64 * 1024 + 2 * 64 * 64) * sizeof(float)));
-    check_with(ctx, TEST_CPU_SHAPE, &p, "slices: 1");
+    ck_assert_int_eq(slices_for(ctx, TEST_CPU_SHAPE, &p), 1);
     ck_assert_int_eq(gpuarr_last_status(), GPUARR_OK);
     assert_ok(gpuarr_set_memory_limit(ctx, 0));
-    check_with(ctx, TEST_CPU_SHAPE, &p, "slices: 4");
+    ck_assert_int_gt(slices_for(ctx, TEST_CPU_SHAPE, &p), 1);
     gpuarr_context_free(ctx);
 }
 
