@@ -291,7 +291,7 @@ START_TEST(dot_crosses_batches)
 
 START_TEST(dot_of_vectors_and_scalars)
 {
-    double one = 0, two[2], three[3];
+    double one = 0, two[2] = {0}, three[3] = {0};
     assert_ok(gpuarr_item(gpuarr_dot(counting(SHAPE(4)), counting(SHAPE(4))), &one));
     ck_assert_double_eq(one, 14);
     assert_ok(
