@@ -7,7 +7,7 @@
  * On a CPU, GROUP and BATCH are 1, and the work-item walks through RUN vectors in a row. */
 KERNEL void map(ulong groups, idx vectors,
                 global element$k *restrict out$k,
-                PARAMETERS)
+                PARAMETERS_WITH(restrict))
 {
     if (group_index() >= groups)
         return;

@@ -121,7 +121,7 @@ INLINE tallies join_team(tallies mine, seat me, local tallies *board)
 
 KERNEL void reduce(ulong groups, idx results, idx terms, idx points, idx span, idx chunks, uint shift,
                    global void *restrict out$k, element$k divisor$k,
-                   PARAMETERS)
+                   PARAMETERS_WITH(restrict))
 {
 #if FOR_GPU
     local tallies board[GROUP];

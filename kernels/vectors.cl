@@ -7,7 +7,10 @@
  *   WIDE        positions need 64 bits
  *   BATCH       how many vectors a work-item has in flight
  *   RUN         how many vectors a work-item maps, or teams it stands for, one after another
- *   PARAMETERS  the program's extents, inputs and scalars, and ARGUMENTS their names */
+ *
+ * PARAMETERS_WITH(a qualifier for pointers) declares the program's extents, inputs and scalars, and
+ * ARGUMENTS names them. Oclgrind cannot run an inlined function whose pointers are `restrict`. */
+#define PARAMETERS PARAMETERS_WITH()
 
 /* Unsigned, so that a negative stride wraps around to the right position. */
 #if WIDE

@@ -44,7 +44,7 @@ static void add_input(const parameters *list, const gpuarr_cl_variant *variant, 
     const gpuarr_access *access = &variant->program->inputs[input];
     if (step.op == GPUARR_OP_LOAD) {
         declare(list, "global const ", traits->resumes ? "void" : gpuarr_dtypes[step.dtype].opencl,
-                " *restrict", "in", input, -1);
+                " *qualifier", "in", input, -1);
         if (list->args)
             gpuarr_cl_push_memory(list->args, inputs[input]);
     }
@@ -94,7 +94,7 @@ static void write_macros(gpuarr_text *text, const gpuarr_cl_variant *variant)
     gpuarr_text_printf(text, "#define RUN %d\n#define TURNS %d\n", traits->run, GPUARR_CL_TURNS);
 
     gpuarr_text names = {0};
-    gpuarr_text_put(text, "#define PARAMETERS idx length");
+    gpuarr_text_put(text, "#define PARAMETERS_WITH(qualifier) idx length");
     list_parameters(&(parameters){text, &names, NULL}, variant, NULL);
     gpuarr_text_put(text, "\n#define ARGUMENTS length");
     gpuarr_text_put(text, names.length ? names.data : "");
