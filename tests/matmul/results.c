@@ -296,13 +296,13 @@ START_TEST(dot_of_vectors_and_scalars)
     ck_assert_double_eq(one, 14);
     assert_ok(
         gpuarr_to_host(gpuarr_dot(counting(SHAPE(2, 3)), counting(SHAPE(3))), two, sizeof two));
-    ck_assert_mem_eq(two, ((double[]){5, 14}), sizeof two);
+    ck_assert(two[0] == 5 && two[1] == 14);
     assert_ok(
         gpuarr_to_host(gpuarr_dot(counting(SHAPE(2)), counting(SHAPE(2, 3))), three, sizeof three));
-    ck_assert_mem_eq(three, ((double[]){3, 4, 5}), sizeof three);
+    ck_assert(three[0] == 3 && three[1] == 4 && three[2] == 5);
     assert_ok(
         gpuarr_to_host(gpuarr_dot(gpuarr_scalar(3), counting(SHAPE(3))), three, sizeof three));
-    ck_assert_mem_eq(three, ((double[]){0, 3, 6}), sizeof three);
+    ck_assert(three[0] == 0 && three[1] == 3 && three[2] == 6);
 }
 
 START_TEST(shapes_that_do_not_fit_are_named)
