@@ -1,0 +1,150 @@
+#!/usr/bin/env bash
+# The gpuarr command and the examples, as a user runs them. Printed arrays are expected to look as
+# NumPy prints them.
+set -uo pipefail
+
+build=${top_builddir:?must name the build folder}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit 1
+
+cache=${GPUARR_TEST_CACHE:-$scratch}
+device=${GPUARR_TEST_DEVICE:-}
+unset "${!GPUARR_@}"
+export GPUARR_DEVICE=$device GPUARR_CACHE_DIR=$cache/gpuarr XDG_CACHE_HOME=$cache
+export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
+
+passed=0
+failed=0
+
+gpuarr() {
+    "$build/tools/gpuarr" "$@"
+}
+
+# Counts the command before it as a test.
+verdict() {
+    if (($? == 0)); then
+        passed=$((passed + 1))
+    else
+        failed=$((failed + 1))
+        echo "FAILED: $*"
+        cat out err
+    fi
+}
+
+# prints TEXT COMMAND...: it succeeds, with exactly that output and no other.
+prints() {
+    "${@:2}" >out 2>err && [[ $(<out) == "$1" && ! -s err ]]
+    verdict "${@:2}"
+}
+
+# says STATUS STREAM PATTERN COMMAND...: it exits so, and a line of `out` or `err` matches.
+says() {
+    "${@:4}" >out 2>err
+    (($? == $1)) && grep -qE -- "$3" "$2"
+    verdict "${@:4}"
+}
+
+# Usage
+
+says 0 out '^gpuarr [0-9]+\.[0-9]+\.[0-9]+$' gpuarr --version
+says 0 out '^  devices ' gpuarr --help
+says 0 out '^  -o, --output FILE ' gpuarr eval --help
+says 0 out '--json' gpuarr devices -h
+says 2 err '^Usage' gpuarr
+says 2 err "unknown command 'evil'" gpuarr evil
+says 2 err "unknown option '--polcy'" gpuarr eval 1 --polcy host
+says 2 err '--policy: .*"fast"' gpuarr eval 1 --policy fast
+says 2 err '--output needs its FILE' gpuarr eval 1 -o
+says 2 err '--output needs its FILE' gpuarr eval 1 -o --stats
+says 2 err '--stats takes no value' gpuarr eval 1 --stats=1
+says 2 err 'needs an expression' gpuarr eval a=a.npy
+says 2 err "expected NAME=FILE or an option, not 'a.npy'" gpuarr eval a a.npy
+says 2 err "'a' is given twice" gpuarr eval a a=a.npy a=b.npy
+says 2 err "'a=' lacks its file" gpuarr eval a a=
+says 2 err "unexpected argument 'all'" gpuarr devices all
+GPUARR_THREADS=many says 1 err 'GPUARR_THREADS' gpuarr eval 1
+
+# Printing
+
+prints '3' gpuarr eval '1 + 2'
+prints '0.30000000000000004' gpuarr eval '0.1 + 0.2'
+prints '0.1' gpuarr eval 'float32(0.1)'
+prints '100.0' gpuarr eval '1e2'
+prints '1.5e-07' gpuarr eval '1.5e-7'
+prints 'False' gpuarr eval '1==2'
+prints '[]' gpuarr eval 'zeros((3, 0))'
+prints '[ True False]' gpuarr eval '[True, False]'
+prints '[  0  -5 -10]' gpuarr eval '-arange(3) * 5'
+prints '[-1. -1.]' gpuarr eval '-ones(2)'
+prints '[ 0.5        10.          0.33333333]' gpuarr eval '[0.5, 10, 1/3]'
+prints '[0.3333333333333333]' gpuarr eval '[1/3]' --full
+prints '[  1.  nan -inf  -0.]' gpuarr eval '[1, nan, -inf, -0.0]'
+prints '[1.0e-005 1.5e+100      inf]' gpuarr eval '[1e-5, 1.5e100, inf]'
+prints $'[[[0 1]\n  [2 3]]\n\n [[4 5]\n  [6 7]]]' gpuarr eval 'arange(8).reshape(2, 2, 2)'
+prints '[   0    1    2 ...  998  999 1000]' gpuarr eval 'arange(1001)'
+says 0 out ' 500 ' gpuarr eval 'arange(1001)' --full
+prints '[[   0    1]
+ [   2    3]
+ [   4    5]
+ ...
+ [1994 1995]
+ [1996 1997]
+ [1998 1999]]' gpuarr eval 'arange(2000).reshape(-1, 2)'
+prints '[1000000000 1000000001 1000000002 1000000003 1000000004 1000000005
+ 1000000006 1000000007]' gpuarr eval '10**9 + arange(8)'
+
+# Files
+
+prints '' gpuarr eval 'float32([[1, 2], [3, 6], [5, 4]])' -o 'x =1.npy'
+prints '' gpuarr eval --output=h.npy '[1, 2]'
+prints '[ 9. 24.]' gpuarr eval 'x=x =1.npy' 'sum(x, axis=0) * h' h=h.npy
+prints '[-1 -2]' gpuarr eval h=h.npy -- -h
+prints '' gpuarr eval 'h * 2' h=h.npy -o h.npy
+prints '[2 4]' gpuarr eval h h=- <h.npy
+prints '[0 1 2]' gpuarr eval a a=- < <(gpuarr eval 'arange(3)' -o -)
+{ gpuarr eval 10 -o - && gpuarr eval 1 -o -; } >two.npy
+prints '9' gpuarr eval 'a - b' a=- b=- <two.npy
+
+head -c 130 h.npy >cut.npy
+says 1 err 'cut.npy: the file is truncated' gpuarr eval a a=cut.npy
+says 1 err 'absent.npy: No such file' gpuarr eval a a=absent.npy
+says 1 err 'cannot write absent/out.npy' gpuarr eval 1 -o absent/out.npy
+says 1 err '^        \^$' gpuarr eval 'h + g' h=h.npy -o h.npy
+prints '[2 4]' gpuarr eval h h=h.npy
+into_full_disk() {
+    "$@" >/dev/full
+}
+says 1 err 'cannot write to standard output' into_full_disk gpuarr eval 1
+
+# Devices
+
+covariance='((x - mean(x, axis=0)).T @ (x - mean(x, axis=0))) / 2'
+for policy in host device; do
+    says 0 err "^${policy}_launches [1-9]" \
+        gpuarr eval "$covariance" 'x=x =1.npy' --policy "$policy" --stats
+    [[ $(<out) == $'[[4. 2.]\n [2. 4.]]' && $(grep -c '^[a-z]*_launches 0$' err) == 1 ]]
+    verdict "the covariance, with policy $policy alone"
+done
+says 0 err '^devices_started 0$' gpuarr eval 'h + 1' h=h.npy --stats
+says 1 err 'none' gpuarr eval 'h + 1' h=h.npy --policy=device --device none
+
+says 0 out '^[0-9]+: .* \(preferred\)$' gpuarr devices
+says 0 out '^host: ' gpuarr devices --device none
+says 1 err 'no such thing' gpuarr devices --device 'no such thing'
+says 0 out '^    \{"index": 0, "name": ".+", "type": "[a-z]+", .* "memory": [1-9][0-9]*, ' \
+    gpuarr devices --json
+says 0 out '^  "devices": \[\],$' gpuarr devices --json --device none
+mkdir no-drivers
+OCL_ICD_VENDORS=$scratch/no-drivers says 0 err 'install' gpuarr devices
+
+# Examples
+
+says 0 out '3 samples of 2 variables' "$build/examples/covariance" 'x =1.npy' c.npy
+prints $'[[4. 2.]\n [2. 4.]]' gpuarr eval c c=c.npy
+says 1 err 'not a matrix' "$build/examples/covariance" h.npy c.npy
+says 1 err 'truncated' "$build/examples/covariance" cut.npy c.npy
+GPUARR_DEVICE=none says 0 out 'max\(a @ b.T\) += 12317 ' "$build/examples/demo"
+
+echo "$passed passed, $failed failed, 0 skipped"
+((failed == 0))
