@@ -4,6 +4,7 @@
 #include <gpuarr/array.h>
 #include <gpuarr/elementwise.h>
 #include <limits.h>
+#include <stdio.h>
 
 #include "base/arith.h"
 #include "expr/convert.h"
@@ -178,7 +179,22 @@ static gpuarr_status match_all(gpuarr_workspace *work, signature *s, int count,
     return GPUARR_OK;
 }
 
-/* What a number meets among a call's arrays, which decides what it becomes. */
+/* Adds to the error how the function is called. */
+static gpuarr_term show_usage(const gpuarr_function *function, const signature *s)
+{
+    char list[GPUARR_MESSAGE_SIZE / 4] = "";
+    for (int i = 0; i < s->count; i++) {
+        const parameter *p = &s->parameters[i];
+        const size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%s%.*s%s%.*s", i ? ", " : "",
+                 i == s->positional ? "*, " : "", GPUARR_SHOWN(p->name),
+                 p->fallback.length ? "=" : "", GPUARR_SHOWN(p->fallback));
+    }
+    return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "%s: %s; it is %s(%s)", function->name,
+                            gpuarr_last_error(), function->name, list);
+}
+
+/* What a number meets among a call's operands, which decides what it becomes. */
 typedef struct company {
     bool arrays, floats;
 } company;
@@ -188,7 +204,7 @@ static company company_of(const signature *s)
     company found = {false, false};
     for (const parameter *p = s->parameters; p < s->parameters + s->count; p++) {
         const gpuarr_term *term = p->given;
-        if (!term || p->annotation.length > 0)
+        if (!term || !gpuarr_spells(p->annotation, "operand"))
             continue;
         found.arrays |= !gpuarr_term_is_number(term);
         found.floats |=
@@ -218,7 +234,9 @@ static gpuarr_status convert(gpuarr_context *ctx, const parameter *p, company ot
     for (int i = 0; i < GPUARR_COUNT_OF(annotations); i++)
         if (gpuarr_spells(p->annotation, annotations[i].name))
             return annotations[i].convert(&term, arg);
-    arg->array = operand(ctx, term, others);
+    arg->array = gpuarr_spells(p->annotation, "operand")
+                     ? operand(ctx, term, others)
+                     : gpuarr_to_array(ctx, &term, GPUARR_DTYPE_INVALID);
     return arg->array ? GPUARR_OK : gpuarr_failure();
 }
 
@@ -228,8 +246,7 @@ gpuarr_term gpuarr_call_function(gpuarr_workspace *work, const gpuarr_function *
     signature s;
     read_signature(function, &s);
     if (match_all(work, &s, count, terms) != GPUARR_OK)
-        return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "%s: %s; it is %s(%s)", function->name,
-                                gpuarr_last_error(), function->name, function->parameters);
+        return show_usage(function, &s);
 
     gpuarr_call call;
     call.work = work;

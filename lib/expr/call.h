@@ -11,7 +11,7 @@ enum {
 /* An argument, converted as its parameter's annotation says. */
 typedef struct gpuarr_argument {
     bool none;          /* it is None and so is its default; nothing else is set but `dtype` */
-    gpuarr *array;      /* no annotation */
+    gpuarr *array;      /* no annotation; operand: a number stays a weak scalar */
     gpuarr_term term;   /* any: as it was written; number: a plain one */
     int64_t integer;    /* int */
     bool truth;         /* bool */

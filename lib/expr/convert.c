@@ -6,6 +6,7 @@
 #include "base/arith.h"
 #include "expr/lex.h"
 #include "graph/access.h"
+#include "graph/handle.h"
 #include "ir/dtype.h"
 #include "ir/layout.h"
 
@@ -151,16 +152,24 @@ static gpuarr *number_array(gpuarr_context *ctx, const gpuarr_term *number, gpua
     gpuarr_value value;
     if (cast_number(number, dtype, &value) != GPUARR_OK)
         return NULL;
-    if (gpuarr_term_is_integer(number) && gpuarr_fits_int64(number->integer))
-        return gpuarr_full_int(ctx, (int64_t)number->integer, dtype, 0, NULL);
-    return gpuarr_full(ctx, gpuarr_term_real(number), dtype, 0, NULL);
+    return gpuarr_result("array", gpuarr_node_constant(ctx, value, dtype, 0, NULL));
+}
+
+/* What is made of scalars has no context, and would be reduced or multiplied in the default one. */
+static gpuarr *adopt(gpuarr_context *ctx, gpuarr *array)
+{
+    const gpuarr_node *node = array ? array->node : NULL;
+    if (!node || node->ctx)
+        return array;
+    return gpuarr_result(
+        "array", gpuarr_node_constant(ctx, node->value, node->dtype, node->rank, node->shape));
 }
 
 gpuarr *gpuarr_to_array(gpuarr_context *ctx, const gpuarr_term *term, gpuarr_dtype dtype)
 {
     const bool chosen = dtype != GPUARR_DTYPE_INVALID;
     if (term->kind == GPUARR_TERM_ARRAY)
-        return chosen ? gpuarr_astype(term->array, dtype) : term->array;
+        return adopt(ctx, chosen ? gpuarr_astype(term->array, dtype) : term->array);
     if (gpuarr_term_is_number(term))
         return number_array(ctx, term, chosen ? dtype : own_dtype(term));
     return nested_array(ctx, term, dtype);
@@ -168,6 +177,8 @@ gpuarr *gpuarr_to_array(gpuarr_context *ctx, const gpuarr_term *term, gpuarr_dty
 
 gpuarr *gpuarr_to_operand(gpuarr_context *ctx, const gpuarr_term *term)
 {
+    if (term->kind == GPUARR_TERM_ARRAY)
+        return term->array;
     if (term->kind == GPUARR_TERM_BOOL)
         return gpuarr_scalar_bool(term->integer != 0);
     if (term->kind == GPUARR_TERM_FLOAT)

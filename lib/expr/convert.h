@@ -4,11 +4,11 @@
 
 #include "expr/term.h"
 
-/* The array that NumPy's asarray would make of an array, a number or nested sequences of them.
+/* The array in `ctx` that NumPy's asarray would make of an array, a number or nested sequences.
  * GPUARR_DTYPE_INVALID lets the term choose the type. */
 gpuarr *gpuarr_to_array(gpuarr_context *ctx, const gpuarr_term *term, gpuarr_dtype dtype);
 
-/* The same, but a number gives a weak scalar. */
+/* The same, but a number gives a weak scalar, and scalars stay out of the context. */
 gpuarr *gpuarr_to_operand(gpuarr_context *ctx, const gpuarr_term *term);
 
 /* Computes an array of one element, and gives that as a number. */

@@ -3,8 +3,9 @@
 
 #include "expr/call.h"
 
-#define UNARY(function) "x", gpuarr_apply_unary, .operation.unary = (function)
-#define BINARY(function) "x1, x2", gpuarr_apply_binary, .operation.binary = (function)
+#define UNARY(function) "x: operand", gpuarr_apply_unary, .operation.unary = (function)
+#define BINARY(function) \
+    "x1: operand, x2: operand", gpuarr_apply_binary, .operation.binary = (function)
 
 static gpuarr_term positive(const gpuarr_call *call)
 {
@@ -43,10 +44,10 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"floor_divide", BINARY(gpuarr_floor_divide)},
     {"remainder", BINARY(gpuarr_remainder)},
     {"mod", BINARY(gpuarr_remainder)},
-    {"divmod", "x1, x2", divmod, {0}},
+    {"divmod", "x1: operand, x2: operand", divmod, {0}},
     {"power", BINARY(gpuarr_pow)},
     {"pow", BINARY(gpuarr_pow)},
-    {"positive", "x", positive, {0}},
+    {"positive", "x: operand", positive, {0}},
     {"negative", UNARY(gpuarr_neg)},
     {"absolute", UNARY(gpuarr_abs)},
     {"abs", UNARY(gpuarr_abs)},
@@ -77,7 +78,7 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"sigmoid", UNARY(gpuarr_sigmoid)},
     {"relu", UNARY(gpuarr_relu)},
 
-    {"where", "condition, x, y", where, {0}},
-    {"astype", "x, dtype: dtype", astype, {0}},
+    {"where", "condition: operand, x: operand, y: operand", where, {0}},
+    {"astype", "x: operand, dtype: dtype", astype, {0}},
     {0},
 };
