@@ -25,6 +25,7 @@ static const gpu_shape gpu_shapes[] = {
     {16, 16, 4, 4, 5.2, 28, 1},      /* tiny */
 };
 
+/* Unlike the table, these are estimates. */
 static const double PROGRAM_TIME = 0.1;  /* a multiply-add by a program */
 static const double SUM_TIME = 5000;     /* the launch that sums slices */
 static const double PARTIAL_TIME = 0.26; /* writing an element of a slice, and reading it back */
