@@ -147,6 +147,26 @@ START_TEST(planted_values)
 }
 END_TEST
 
+/* The diagonal puts one odd value at every place that a fibre has. */
+START_TEST(a_special_value_at_every_place)
+{
+    static const double plants[] = {NAN, INFINITY, -INFINITY, 4, -4, 0};
+    test_rig *rig = rig_open((test_backend)_i, 6);
+    for (int i = 0; i < 2 * COUNT_OF(plants); i++) {
+        const int64_t side = i % 2 ? 37 : 259;
+        twin *source = twin_new(rig, GPUARR_F32, SHAPE(side, side));
+        for (int64_t at = 0; at < source->size; at++)
+            source->values[at] =
+                at % (side + 1) ? number_random(&rig->random, GPUARR_F32, MIX_UNIT) : plants[i / 2];
+        twin_upload(source);
+        check_reductions(rig, source, (reach){.axes = 1});
+        check_reductions(rig, source, (reach){.axes = 2});
+        rig_clear(rig);
+    }
+    rig_close(rig);
+}
+END_TEST
+
 /* An array that holds only what a reduction starts from must not be taken for an empty one. */
 START_TEST(neutral_values)
 {
@@ -294,6 +314,7 @@ Suite *test_suite(void)
 
     TCase *values = test_case(suite, "values");
     tcase_add_loop_test(values, planted_values, 0, TEST_BACKENDS);
+    tcase_add_loop_test(values, a_special_value_at_every_place, 0, TEST_BACKENDS);
     tcase_add_loop_test(values, neutral_values, 0, TEST_BACKENDS);
     tcase_add_loop_test(values, long_sums_and_moments_stay_accurate, TEST_HOST, TEST_BACKENDS);
     tcase_add_loop_test(values, results_repeat_with_any_number_of_threads, TEST_HOST,
