@@ -6,10 +6,14 @@
 #undef ANY
 #undef WRAP
 #undef DOUBLE
+#undef FMOD
+#undef POWER
+#undef PERIODIC
 
 #define T $type$w
 #define IF(condition) (convert_$mask$w(condition) != ($mask)0)
 #define WRAP(x, op, y) as_$type$w(as_u$mask$w(x) op as_u$mask$w(y))
+#define FMOD fmod_$type$w
 
 #if $is_vector
 #define TRUTH(test) (-convert_char$w(test))
@@ -32,6 +36,42 @@
 /* x if an integer of magnitude `bound` can hold it, and the least such integer if not. */
 #define WITHIN(x, bound) (fabs(x) < ALL(bound) ? (x) : ALL(-(bound)))
 
-/* PoCL's fmod takes a large part of a second if a double operand is 0. */
-#define FMOD(x, y) (fabs(x) < fabs(y) ? (x) : fmod((x) == 0 ? ALL(1) : (x), (y) == 0 ? ALL(NAN) : (y)))
+/* In a vector of floats, PoCL gets the small lanes wrong if another lane is 2^23 or more. */
+#if defined(POCL_DEVICE_ADDRESS_BITS) && $is_vector && !$is_wide
+#define IS_LARGE(x) (fabs(x) >= 0x1p23f)
+#define PERIODIC(f, x) (ANY(IS_LARGE(x)) ? PICK(IS_LARGE(x), f(x), f(PICK(IS_LARGE(x), ALL(0), x))) : f(x))
+#else
+#define PERIODIC(f, x) f(x)
+#endif
+
+/* In a vector of doubles, a tiny or huge base spoils PoCL's pow for other lanes too. */
+#if defined(POCL_DEVICE_ADDRESS_BITS) && $is_vector && $is_wide && $is_float
+#define POWER pow_$type$w
+INLINE T pow_$type$w(T x, T y)
+{
+    for (int lane = 0; lane < $w; lane++)
+        LANE($type, x, lane) = pow(LANE($type, x, lane), LANE($type, y, lane));
+    return x;
+}
+#else
+#define POWER pow
+#endif
+
+#if $is_float
+/* PoCL's fmod takes seconds, or gives NaN, for operands at or near 0. This is long division, by
+ * digits small enough for fma to leave the exact rest. */
+INLINE T fmod_$type$w(T x, T y)
+{
+    const T base = ALL(DOUBLE(0x1p48f, 0x1p20f));
+    T rest = fabs(x) < ALL(INFINITY) && fabs(y) > 0 ? fabs(x) : ALL(NAN);
+    while (ANY(rest >= fabs(y))) {
+        T unit = fabs(y);
+        while (ANY(rest * (1 / base) > unit))
+            unit = rest * (1 / base) > unit ? unit * base : unit;
+        const T left = fma(-trunc(rest / unit), unit, rest);
+        rest = rest < unit ? rest : left < 0 ? left + unit : left;
+    }
+    return copysign(rest, x);
+}
+#endif
 

@@ -56,7 +56,8 @@ START_TEST(operations_packed_together)
     gpuarr_dtype dtype;
     test_rig *rig = open_for_type(_i, &dtype);
     const twin *operands[3];
-    pair_specials(rig, dtype, dtype, 3 * PAIRS, operands);
+    /* Kernels for a GPU use vectors only if the length is a multiple of 4, as PAIRS is not. */
+    pair_specials(rig, dtype, dtype, 4 * PAIRS, operands);
     /* Other types reach the functions through a cast, which is tested on its own. */
     for (int i = 0; i < operation_count; i++) {
         const type_rule rule = operations[i].rule;

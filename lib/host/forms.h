@@ -28,10 +28,22 @@
 #define VECTOR_OF(element) element __attribute__((vector_size(VECTOR_BYTES)))
 #define MATH(f, ulp) JOIN(SLEEF_, ELEMENT)(f, ulp)
 #define PICK(test, x, y) ((T)(((test) & (__typeof__(test))(x)) | (~(test) & (__typeof__(test))(y))))
+#define POWER DOUBLE(power_of_doubles, MATH(pow, u10))
+
+/* SLEEF's pow overflows a little too early, so the C library has the last word on infinities. */
+static inline VECTOR_OF(double) power_of_doubles(VECTOR_OF(double) x, VECTOR_OF(double) y)
+{
+    VECTOR_OF(double) power = SLEEF_double(pow, u10)(x, y);
+    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(double); lane++)
+        if (isinf(power[lane]))
+            power[lane] = pow(x[lane], y[lane]);
+    return power;
+}
 #else
 #define VECTOR_OF(element) element
 #define MATH(name, ulp) DOUBLE((name), name##f)
 #define PICK(test, x, y) ((test) ? (x) : (y))
+#define POWER MATH(pow, u10)
 #endif
 
 #define JOIN_TOKENS(a, b) a##b
@@ -41,6 +53,7 @@
 #define TRUTH(test) ((uint8_t)(test))
 #define ANY(test) (test)
 #define FMOD(x, y) fmod(x, y)
+#define PERIODIC(f, x) f(x)
 #define IF(condition) ((condition) != 0)
 #define WRAP(x, op, y) ((T)((UNSIGNED)(x)op(UNSIGNED)(y)))
 #define DOUBLE(x, y) JOIN(DOUBLE_, ELEMENT)(x, y)

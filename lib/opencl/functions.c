@@ -30,9 +30,10 @@ static void instantiate(gpuarr_text *text, const char *pattern, gpuarr_dtype dty
         {"mask", mask_type(dtype)},
         {"is_vector", width > 1 ? "1" : "0"},
         {"is_wide", gpuarr_dtypes[dtype].size == 8 ? "1" : "0"},
+        {"is_float", gpuarr_is_float(dtype) ? "1" : "0"},
         {"w", gpuarr_cl_width_suffix(width)},
     };
-    for (int count = 5; more && more->name; more++)
+    for (int count = 6; more && more->name; more++)
         bindings[count++] = *more;
     gpuarr_text_fill(text, pattern, bindings, 1);
 }

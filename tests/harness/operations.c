@@ -39,6 +39,12 @@ static whole power(whole base, whole exponent)
     return result;
 }
 
+/* glibc's powl gets an infinity to the power of -2^63 wrong. */
+static number real_power(number a, number b)
+{
+    return isinf(a) ? pow((double)a, (double)b) : pow(a, b);
+}
+
 #define UNUSED 0
 #define ARGUMENTS_1(x) (x)[0]
 #define ARGUMENTS_2(x) (x)[0], (x)[1]
