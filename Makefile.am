@@ -18,7 +18,7 @@ TESTS =
 KERNELS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE README.md doc/architecture.md doc/arrays.md doc/dispatch.md doc/numpy.md
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gpuarr.pc
