@@ -28,7 +28,7 @@ def load(name: str) -> Any:
 
 def look_up(text: str, module: Any, own: Names) -> Names:
     """What the names in an expression mean: `own` first, then the module and its submodules."""
-    names = dict(own, __name__="expression")
+    names = dict(own, __name__=__name__)
     for name in compile(text, "expression", "eval").co_names:
         for source in module.fft, module.linalg, module:
             value = getattr(source, name, source)
