@@ -22,7 +22,9 @@
 #include <gpuarr/expr.h>
 #include <gpuarr/linalg.h>
 #include <gpuarr/log.h>
+#include <gpuarr/memory.h>
 #include <gpuarr/npy.h>
+#include <gpuarr/operation.h>
 #include <gpuarr/reduce.h>
 #include <gpuarr/shape.h>
 #include <gpuarr/types.h>

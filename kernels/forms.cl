@@ -44,7 +44,7 @@
 #define PERIODIC(f, x) f(x)
 #endif
 
-/* In a vector of doubles, a tiny or huge base spoils PoCL's pow for other lanes too. */
+/* In a vector of float64, a tiny or huge base spoils PoCL's pow for other lanes too. */
 #if defined(POCL_DEVICE_ADDRESS_BITS) && $is_vector && $is_wide && $is_float
 #define POWER pow_$type$w
 INLINE T pow_$type$w(T x, T y)

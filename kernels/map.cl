@@ -6,14 +6,14 @@
  *
  * On a CPU, GROUP and BATCH are 1, and the work-item walks through RUN vectors in a row. */
 KERNEL void map(ulong groups, idx vectors,
-                global element$k *restrict out$k,
-                PARAMETERS_WITH(restrict))
+                global element$k *out$k,
+                PARAMETERS)
 {
     if (group_index() >= groups)
         return;
     const idx first = (idx)group_index() * (GROUP * BATCH * RUN) + (idx)get_local_id(0);
     for (int turn = 0; turn < RUN && first + turn < vectors; turn++) {
-        /* All loads come before any store, and none is behind a branch. */
+        /* All loads come before any store, so an output may be an input. None is behind a branch. */
         spot at[BATCH];
         values made[BATCH];
         UNROLL

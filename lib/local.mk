@@ -11,6 +11,9 @@ pkginclude_HEADERS = \
 	include/gpuarr/expr.h \
 	include/gpuarr/linalg.h \
 	include/gpuarr/log.h \
+	include/gpuarr/memory.h \
+	include/gpuarr/opencl.h \
+	include/gpuarr/operation.h \
 	include/gpuarr/npy.h \
 	include/gpuarr/reduce.h \
 	include/gpuarr/shape.h \

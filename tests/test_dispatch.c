@@ -287,6 +287,8 @@ END_TEST
 START_TEST(late_failures_come_at_the_read_or_the_sync)
 {
     gpuarr_context *ctx = auto_context("");
+    const gpuarr *sound = resident_line(ctx, 1000);
+    assert_ok(gpuarr_sync(ctx));
     const gpuarr *y = resident_line(ctx, 1000);
     const char *name = gpuarr_device_name(gpuarr_preferred_device(ctx));
     test_driver.read_error = test_driver.finish_error = DRIVER_OUT_OF_RESOURCES;
@@ -299,7 +301,8 @@ START_TEST(late_failures_come_at_the_read_or_the_sync)
     ck_assert_ptr_nonnull(strstr(gpuarr_last_error(), name));
 
     test_driver.read_error = test_driver.finish_error = 0;
-    assert_line(affine(y, 2), 3, 2);
+    assert_error(gpuarr_to_host(y, out, sizeof out) != GPUARR_OK, GPUARR_ERROR_DEVICE, "was lost");
+    assert_line(affine(sound, 2), 3, 2);
 }
 END_TEST
 

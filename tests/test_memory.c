@@ -90,7 +90,9 @@ START_TEST(idle_buffers_give_way_up_to_the_very_limit)
         ck_assert_int_le(held(gpuarr_preferred_device(ctx)), 8 * MIB);
         gpuarr_free(a);
     }
-    assert_error(!take(ctx, 8 * MIB + 4), GPUARR_ERROR_MEMORY, "8388612", "8388608");
+    ck_assert_int_eq(gpuarr_counter(ctx, "streamed_chunks"), 0);
+    assert_line(must_take(ctx, 8 * MIB + 4), 1, 2);
+    ck_assert_int_gt(gpuarr_counter(ctx, "streamed_chunks"), 0);
     assert_line(must_take(ctx, MIB), 1, 2);
     ck_assert_int_eq(gpuarr_counter(ctx, "host_launches"), 0);
 }
@@ -134,7 +136,9 @@ START_TEST(a_size_class_stops_at_the_largest_buffer)
     test_driver.largest_buffer = largest;
     gpuarr_context *ctx = limited_context(0);
     assert_line(must_take(ctx, largest), 1, 2);
-    assert_error(!take(ctx, largest + 4), GPUARR_ERROR_MEMORY, "2101152");
+    ck_assert_int_eq(gpuarr_counter(ctx, "streamed_chunks"), 0);
+    assert_line(must_take(ctx, largest + 4), 1, 2);
+    ck_assert_int_gt(gpuarr_counter(ctx, "streamed_chunks"), 0);
 }
 END_TEST
 

@@ -92,16 +92,9 @@ START_TEST(thresholds)
 }
 END_TEST
 
-/* The limit shows in the refusal of a larger array. */
 static int64_t limit_of(gpuarr_context *ctx)
 {
-    assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_DEVICE));
-    gpuarr *large = gpuarr_arange(ctx, 0, 1 << 23, 1, GPUARR_I32);
-    ck_assert_int_eq(gpuarr_eval(large), GPUARR_ERROR_MEMORY);
-    gpuarr_free(large);
-    const char *limit = strstr(gpuarr_last_error(), "limit is ");
-    ck_assert_msg(limit, "%s", gpuarr_last_error());
-    return strtoll(limit + strlen("limit is "), NULL, 10);
+    return gpuarr_device_memory_limit(gpuarr_preferred_device(ctx));
 }
 
 START_TEST(memory_limits)

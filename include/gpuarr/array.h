@@ -2,7 +2,8 @@
 #ifndef GPUARR_ARRAY_H
 #define GPUARR_ARRAY_H
 
-#include <gpuarr/types.h>
+#include <gpuarr/context.h>
+#include <gpuarr/device.h>
 
 GPUARR_BEGIN_DECLS
 
@@ -27,6 +28,13 @@ GPUARR_API gpuarr_scope *gpuarr_scope_begin(void);
  * the next scope out, or to the caller, and is returned. It may be NULL, as after a failed call.
  * Returns NULL, and frees nothing, if `scope` is not open on this thread. */
 GPUARR_API gpuarr *gpuarr_scope_end(gpuarr_scope *scope, gpuarr *survivor);
+
+/* Work that this thread builds from now until the scope ends runs under `policy`, or strictly on
+ * `device`, which may be the host, whenever it is evaluated. A scope inside starts with the same,
+ * and can force something else. Fails unless `scope` is the innermost. A forced device applies to
+ * the arrays of its own context. */
+GPUARR_API gpuarr_status gpuarr_scope_force_policy(gpuarr_scope *scope, gpuarr_policy policy);
+GPUARR_API gpuarr_status gpuarr_scope_force_device(gpuarr_scope *scope, gpuarr_device *device);
 
 /* What an array is, without computing it. For NULL these return -1, NULL or GPUARR_DTYPE_INVALID.
  * The shape is the array's, and is valid until the handle is freed or assigned to. */

@@ -56,8 +56,14 @@ GPUARR_API int gpuarr_get_threads(gpuarr_context *ctx);
 /* The folder of the kernel cache (GPUARR_CACHE_DIR), or "" for the default one. */
 GPUARR_API gpuarr_status gpuarr_set_cache_dir(gpuarr_context *ctx, const char *path);
 
+/* The most bytes of kernels to keep there (GPUARR_CACHE_LIMIT), or 0 for no disk cache. */
+GPUARR_API gpuarr_status gpuarr_set_cache_limit(gpuarr_context *ctx, int64_t bytes);
+
+/* Whether a device that shares the host's memory uses it in place (GPUARR_ZERO_COPY). */
+GPUARR_API gpuarr_status gpuarr_set_zero_copy(gpuarr_context *ctx, bool on);
+
 /* The most bytes to hold on each device, idle buffers included (GPUARR_MEMORY_LIMIT), or 0 for
- * all that it has. */
+ * all that it has. Arrays that pass it move to the host. */
 GPUARR_API gpuarr_status gpuarr_set_memory_limit(gpuarr_context *ctx, int64_t bytes);
 
 /* Chooses between CLBlast and gpuarr's own matmul kernels (GPUARR_MATMUL). */

@@ -44,6 +44,16 @@ GPUARR_API bool gpuarr_device_has_doubles(const gpuarr_device *device);
 GPUARR_API int64_t gpuarr_device_memory_used(const gpuarr_device *device);
 GPUARR_API int64_t gpuarr_device_memory_pooled(const gpuarr_device *device);
 
+/* The most that those arrays have held at once, and the limit on them and the pool together. */
+GPUARR_API int64_t gpuarr_device_memory_peak(const gpuarr_device *device);
+GPUARR_API int64_t gpuarr_device_memory_limit(const gpuarr_device *device);
+
+/* gpuarr_set_memory_limit for one device. Fails for the host. */
+GPUARR_API gpuarr_status gpuarr_device_set_memory_limit(gpuarr_device *device, int64_t bytes);
+
+/* gpuarr_trim for one device. */
+GPUARR_API gpuarr_status gpuarr_device_trim(gpuarr_device *device);
+
 /* A threshold that no size reaches. */
 #define GPUARR_NEVER INT64_MAX
 

@@ -46,7 +46,8 @@ typedef enum gpuarr_status {
     GPUARR_ERROR_SETTING = 7,  /* a setting's value cannot be read */
     GPUARR_ERROR_IO = 8,       /* a file cannot be opened, read or written */
     GPUARR_ERROR_FORMAT = 9,   /* a file is damaged or of another format */
-    GPUARR_ERROR_SYNTAX = 10   /* an expression is malformed */
+    GPUARR_ERROR_SYNTAX = 10,  /* an expression is malformed */
+    GPUARR_ERROR_BUILD = 11    /* OpenCL C that the user wrote does not compile */
 } gpuarr_status;
 
 /* Element types. A GPUARR_BOOL takes one byte, which is 0 or 1. */

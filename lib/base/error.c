@@ -72,3 +72,10 @@ void *gpuarr_calloc(size_t count, size_t size)
                          count, size);
     return memory;
 }
+
+char *gpuarr_strdup(const char *string)
+{
+    const size_t bytes = strlen(string) + 1;
+    char *copy = gpuarr_malloc(bytes);
+    return copy ? memcpy(copy, string, bytes) : NULL;
+}

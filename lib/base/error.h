@@ -55,9 +55,10 @@ static inline gpuarr_status gpuarr_blame(const char *operation)
     return GPUARR_FAIL(status, "%s: %s", operation, gpuarr_last_error());
 }
 
-/* malloc and calloc, which set the error when they return NULL. */
+/* malloc, calloc and strdup, which set the error when they return NULL. */
 void *gpuarr_malloc(size_t bytes) __attribute__((malloc));
 void *gpuarr_calloc(size_t count, size_t size) __attribute__((malloc));
+char *gpuarr_strdup(const char *string) __attribute__((malloc));
 
 /* Around an attempt whose failure the caller recovers from, and the user should not see. */
 void gpuarr_save_error(gpuarr_error *saved);

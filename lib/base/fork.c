@@ -1,6 +1,8 @@
 /* The handlers that run around fork. */
 #include "base/fork.h"
 
+#include "base/arith.h"
+
 static pthread_once_t handlers_installed = PTHREAD_ONCE_INIT;
 static pthread_mutex_t guards_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -10,20 +12,18 @@ static unsigned generation = 1;
 static void before_fork(void)
 {
     pthread_mutex_lock(&guards_lock);
-    for (gpuarr_fork_guard *guard = guards; guard; guard = guard->next) {
-        pthread_mutex_lock(guard->outer);
-        pthread_mutex_lock(guard->inner);
-    }
+    for (gpuarr_fork_guard *guard = guards; guard; guard = guard->next)
+        for (int i = 0; i < GPUARR_COUNT_OF(guard->locks); i++)
+            pthread_mutex_lock(guard->locks[i]);
     pthread_mutex_lock(&process_lock);
 }
 
 static void after_fork(void)
 {
     pthread_mutex_unlock(&process_lock);
-    for (gpuarr_fork_guard *guard = guards; guard; guard = guard->next) {
-        pthread_mutex_unlock(guard->inner);
-        pthread_mutex_unlock(guard->outer);
-    }
+    for (gpuarr_fork_guard *guard = guards; guard; guard = guard->next)
+        for (int i = 0; i < GPUARR_COUNT_OF(guard->locks); i++)
+            pthread_mutex_unlock(guard->locks[i]);
     pthread_mutex_unlock(&guards_lock);
 }
 

@@ -5,9 +5,9 @@
 
 #include <pthread.h>
 
-/* A pair of locks that nest. No thread holds the locks of two guards at once. */
+/* Locks that nest, outermost first. No thread holds the locks of two guards at once. */
 typedef struct gpuarr_fork_guard {
-    pthread_mutex_t *outer, *inner;
+    pthread_mutex_t *locks[3];
     struct gpuarr_fork_guard *next;
 } gpuarr_fork_guard;
 

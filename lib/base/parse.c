@@ -128,6 +128,19 @@ gpuarr_status gpuarr_parse_choice(const char *variable, gpuarr_token token,
                        token.length, token.text);
 }
 
+gpuarr_status gpuarr_parse_switch(const char *variable, gpuarr_token token, bool usual, bool *value)
+{
+    static const gpuarr_choice words[] = {{"on", 1}, {"true", 1}, {"yes", 1},
+                                          {"1", 1},  {"off", 0},  {"false", 0},
+                                          {"no", 0}, {"0", 0},    {NULL, 0}};
+    int on = usual;
+    if (token.length > 0 && !gpuarr_find_choice(token, words, &on))
+        return GPUARR_FAIL(GPUARR_ERROR_SETTING, "%s: expected on or off, not \"%.*s\"", variable,
+                           token.length, token.text);
+    *value = on;
+    return GPUARR_OK;
+}
+
 /* Whether the character at `at` only groups digits. A comma or space must come before exactly
  * three, so that a decimal comma as in 1,5 is refused and not misread. */
 static bool groups_digits(gpuarr_token token, int at)

@@ -39,6 +39,10 @@ bool gpuarr_find_choice(gpuarr_token token, const gpuarr_choice *choices, int *v
 gpuarr_status gpuarr_parse_choice(const char *variable, gpuarr_token token,
                                   const gpuarr_choice *choices, int *value);
 
+/* on, true, yes or 1, and their opposites. An empty token is `usual`. */
+gpuarr_status gpuarr_parse_switch(const char *variable, gpuarr_token token, bool usual,
+                                  bool *value);
+
 /* A whole number from 0 up: 1000000, 1_000_000, 1,000,000, 1e6, 1M or 1.5 Ki. */
 bool gpuarr_parse_count(gpuarr_token token, int64_t *count);
 

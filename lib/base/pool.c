@@ -98,6 +98,7 @@ static gpuarr_buffer *take_new(gpuarr_pool *pool, int64_t bytes)
                                 "%s has no memory for %" PRId64
                                 " bytes: its largest buffer is %" PRId64,
                                 pool->name, bytes, pool->largest);
+    pool->shortfall = gpuarr_most(bytes - room, 0);
     if (bytes > room)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_MEMORY,
                                 "%s has no memory for %" PRId64 " bytes: %" PRId64
@@ -125,7 +126,9 @@ gpuarr_buffer *gpuarr_pool_take(gpuarr_pool *pool, int64_t bytes)
         buffer = take_new(pool, bytes);
     if (buffer) {
         buffer->next = NULL;
+        buffer->launch = 0;
         pool->used += buffer->capacity;
+        pool->peak = gpuarr_most(pool->peak, pool->used);
     }
     pthread_mutex_unlock(pool->lock);
     return buffer;
@@ -138,6 +141,10 @@ static void obey_limits(gpuarr_pool *pool)
 
 void gpuarr_pool_give(gpuarr_buffer *buffer)
 {
+    if (buffer->origin != GPUARR_ORIGIN_POOL) {
+        buffer->release(buffer);
+        return;
+    }
     gpuarr_pool *pool = buffer->pool;
     pthread_mutex_lock(pool->lock);
     pool->used -= buffer->capacity;
@@ -175,7 +182,7 @@ void gpuarr_pool_set_limit(gpuarr_pool *pool, int64_t limit)
 gpuarr_pool_usage gpuarr_pool_usage_of(const gpuarr_pool *pool)
 {
     pthread_mutex_lock(pool->lock);
-    const gpuarr_pool_usage usage = {pool->used, pool->idle, pool->hits, pool->misses};
+    const gpuarr_pool_usage usage = {pool->used, pool->idle, pool->peak, pool->hits, pool->misses};
     pthread_mutex_unlock(pool->lock);
     return usage;
 }

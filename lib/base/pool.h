@@ -12,12 +12,23 @@ typedef struct gpuarr_link {
     gpuarr_buffer *newer, *older;
 } gpuarr_link;
 
+/* Where a buffer comes from. The library may write to the first two kinds. */
+typedef enum gpuarr_origin {
+    GPUARR_ORIGIN_POOL,
+    GPUARR_ORIGIN_PINNED,
+    GPUARR_ORIGIN_LENT, /* the user's */
+    GPUARR_ORIGIN_ALIAS /* the same bytes as a buffer of another back end */
+} gpuarr_origin;
+
 struct gpuarr_buffer {
     void *memory; /* an address on the host, a cl_mem on a device */
     int64_t capacity;
-    gpuarr_pool *pool;
-    gpuarr_buffer *next;       /* for whoever holds the buffer */
-    gpuarr_link in_class, age; /* the pool's lists, while it is idle */
+    gpuarr_pool *pool; /* of the back end that can use it */
+    gpuarr_origin origin;
+    void (*release)(gpuarr_buffer *buffer); /* for one that is not the pool's */
+    int64_t launch;                         /* that wrote it, or 0 */
+    gpuarr_buffer *next;                    /* for whoever holds the buffer */
+    gpuarr_link in_class, age;              /* the pool's lists, while it is idle */
 };
 
 typedef struct gpuarr_buffer_list {
@@ -39,8 +50,9 @@ struct gpuarr_pool {
     int64_t limit;         /* on used + idle */
     int64_t idle_limit;
 
-    int64_t used, idle;
+    int64_t used, idle, peak;
     int64_t hits, misses;
+    int64_t shortfall; /* the bytes by which the last refused request passed the limit */
     gpuarr_buffer_list by_age, by_class[GPUARR_SIZE_CLASSES];
 };
 
@@ -62,7 +74,7 @@ void gpuarr_pool_trim(gpuarr_pool *pool);
 void gpuarr_pool_set_limit(gpuarr_pool *pool, int64_t limit);
 
 typedef struct gpuarr_pool_usage {
-    int64_t used, idle, hits, misses;
+    int64_t used, idle, peak, hits, misses;
 } gpuarr_pool_usage;
 
 gpuarr_pool_usage gpuarr_pool_usage_of(const gpuarr_pool *pool);

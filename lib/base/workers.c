@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arith.h"
 #include "base/fork.h"
@@ -14,6 +15,9 @@
 
 /* Waking a thread takes tens of microseconds, so one stays awake this long for the next job. */
 #define SPIN_SECONDS 100e-6
+
+/* Copies are shared out in pieces of this many bytes. */
+#define COPY_PIECE ((size_t)1 << 17)
 
 struct gpuarr_workers {
     unsigned generation; /* of the process that has the threads */
@@ -144,6 +148,30 @@ void gpuarr_workers_run(gpuarr_workers **workers, int threads, gpuarr_task task,
         share(*workers, threads, task, job, count);
     else
         task(job, 0, 0, count);
+}
+
+typedef struct copy_job {
+    char *to;
+    const char *from;
+    size_t bytes;
+} copy_job;
+
+static void copy_pieces(void *job, int worker, int64_t first, int64_t end)
+{
+    (void)worker;
+    const copy_job *copy = job;
+    const size_t start = (size_t)first * COPY_PIECE;
+    const size_t stop = (size_t)end * COPY_PIECE;
+    memcpy(copy->to + start, copy->from + start, (stop < copy->bytes ? stop : copy->bytes) - start);
+}
+
+void gpuarr_workers_copy(gpuarr_workers **workers, int threads, void *to, const void *from,
+                         size_t bytes)
+{
+    copy_job job = {to, from, bytes};
+    const int64_t pieces = gpuarr_div_up((int64_t)bytes, COPY_PIECE);
+    gpuarr_workers_run(workers, (int)gpuarr_clamp(pieces / 4, 1, threads), copy_pieces, &job,
+                       pieces);
 }
 
 void gpuarr_workers_free(gpuarr_workers *workers)

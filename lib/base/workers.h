@@ -19,6 +19,10 @@ typedef void (*gpuarr_task)(void *job, int worker, int64_t first, int64_t end);
 void gpuarr_workers_run(gpuarr_workers **workers, int threads, gpuarr_task task, void *job,
                         int64_t count);
 
+/* memcpy, on as many of the threads as that is worth. */
+void gpuarr_workers_copy(gpuarr_workers **workers, int threads, void *to, const void *from,
+                         size_t bytes);
+
 void gpuarr_workers_free(gpuarr_workers *workers);
 
 #endif

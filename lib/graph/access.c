@@ -2,6 +2,7 @@
 #include "graph/access.h"
 
 #include <gpuarr/create.h>
+#include <gpuarr/memory.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -9,6 +10,19 @@
 #include "base/list.h"
 #include "graph/evaluate.h"
 #include "graph/handle.h"
+
+gpuarr *gpuarr_new_in(const char *operation, gpuarr_context *ctx, gpuarr_buffer *buffer,
+                      gpuarr_dtype dtype, int rank, const int64_t *shape)
+{
+    gpuarr_node *node = gpuarr_node_new(ctx, GPUARR_NODE_DATA, dtype, rank, shape);
+    if (node) {
+        gpuarr_storage_add(ctx, &node->storage, buffer);
+        gpuarr_node_settle(node);
+    } else {
+        gpuarr_pool_give(buffer);
+    }
+    return gpuarr_result(operation, node);
+}
 
 gpuarr *gpuarr_new_on_host(const char *operation, gpuarr_context *ctx, gpuarr_dtype dtype, int rank,
                            const int64_t *shape, void **data)
@@ -18,17 +32,15 @@ gpuarr *gpuarr_new_on_host(const char *operation, gpuarr_context *ctx, gpuarr_dt
         return GPUARR_PASS_NULL(operation);
     if (gpuarr_check_shape(operation, dtype, rank, shape) != GPUARR_OK)
         return NULL;
-    gpuarr_node *node = gpuarr_node_new(ctx, GPUARR_NODE_DATA, dtype, rank, shape);
-    if (node && node->size > 0) {
-        node->storage.copies = gpuarr_pool_take(&ctx->host.backend->pool, node->storage.bytes);
-        if (!node->storage.copies) {
-            gpuarr_node_release(node);
-            return gpuarr_result(operation, NULL);
-        }
-        gpuarr_node_settle(node);
-        *data = node->storage.copies->memory;
-    }
-    return gpuarr_result(operation, node);
+    const int64_t bytes = gpuarr_shape_size(rank, shape) * gpuarr_dtypes[dtype].size;
+    if (bytes == 0)
+        return gpuarr_result(operation,
+                             gpuarr_node_new(ctx, GPUARR_NODE_CONSTANT, dtype, rank, shape));
+    gpuarr_buffer *buffer = gpuarr_pool_take(&ctx->host.backend->pool, bytes);
+    if (!buffer)
+        return gpuarr_result(operation, NULL);
+    *data = buffer->memory;
+    return gpuarr_new_in(operation, ctx, buffer, dtype, rank, shape);
 }
 
 gpuarr *gpuarr_from_host(gpuarr_context *ctx, const void *data, gpuarr_dtype dtype, int ndim,
@@ -44,9 +56,7 @@ gpuarr *gpuarr_from_host(gpuarr_context *ctx, const void *data, gpuarr_dtype dty
     }
     const size_t bytes = (size_t)a->node->storage.bytes;
     if (dtype == GPUARR_BOOL) {
-        /* The loops rely on a boolean being 0 or 1. */
-        for (size_t i = 0; i < bytes; i++)
-            ((uint8_t *)memory)[i] = ((const uint8_t *)data)[i] != 0;
+        gpuarr_copy_booleans(memory, data, bytes);
     } else {
         gpuarr_lock(ctx);
         ctx->host.backend->ops->write(ctx->host.backend, memory, data, bytes);
@@ -117,13 +127,42 @@ static gpuarr_status read_run(gpuarr_node *node, int64_t first, int64_t count, v
     GPUARR_TRY(gpuarr_evaluate(1, &node));
     const size_t size = (size_t)gpuarr_dtypes[node->dtype].size;
     gpuarr_lock(node->ctx);
-    const gpuarr_status status = gpuarr_storage_read(
-        node->ctx, &node->storage, (size_t)first * size, data, (size_t)count * size);
+    const bool is_there =
+        node->storage.destination && node->storage.copies == node->storage.destination;
+    const gpuarr_status status =
+        is_there ? GPUARR_OK
+                 : gpuarr_storage_read(node->ctx, &node->storage, (size_t)first * size, data,
+                                       (size_t)count * size);
     gpuarr_unlock(node->ctx);
     return status;
 }
 
-static gpuarr_status read_all(gpuarr_node *node, void *data)
+static void keep_destination(gpuarr_buffer *buffer)
+{
+    (void)buffer;
+}
+
+/* Through a copy that is fused with the pending work, and that the host writes straight to `data`.
+ */
+static gpuarr_status read_copy(gpuarr_node *node, void *data)
+{
+    gpuarr_node *copy = gpuarr_node_cast(node->ctx, node, node->dtype);
+    if (!copy)
+        return gpuarr_failure();
+    gpuarr_buffer destination = {.memory = data,
+                                 .pool = &node->ctx->host.backend->pool,
+                                 .origin = GPUARR_ORIGIN_LENT,
+                                 .release = keep_destination};
+    if ((uintptr_t)data % gpuarr_dtype_size(node->dtype) == 0)
+        copy->storage.destination = &destination;
+    if (gpuarr_node_source(node)->depth > 0)
+        copy->force = gpuarr_node_source(node)->force;
+    const gpuarr_status status = read_run(copy, 0, node->size, data);
+    gpuarr_node_release(copy);
+    return status;
+}
+
+static gpuarr_status read_all(gpuarr_node *node, void *data, bool keep)
 {
     if (!node->ctx || node->size == 0) {
         const size_t size = (size_t)gpuarr_dtypes[node->dtype].size;
@@ -133,29 +172,39 @@ static gpuarr_status read_all(gpuarr_node *node, void *data)
     }
     gpuarr_layout layout;
     gpuarr_node_layout(node, &layout);
-    if (can_read_in_place(node, &layout))
+    const gpuarr_node *source = gpuarr_node_source(node);
+    const bool fuses = source->kind == GPUARR_NODE_CONSTANT ||
+                       (source->kind == GPUARR_NODE_MAP && source->depth > 0);
+    if (can_read_in_place(node, &layout) && (keep || !fuses))
         return read_run(gpuarr_node_source(node), layout.offset, node->size, data);
 
-    gpuarr_node *copy = gpuarr_node_cast(node->ctx, node, node->dtype);
-    const gpuarr_status status = copy ? read_run(copy, 0, node->size, data) : gpuarr_failure();
-    gpuarr_node_release(copy);
-    return status;
+    return read_copy(node, data);
+}
+
+static gpuarr_status read_array(const char *operation, const gpuarr *a, void *dst, size_t bytes,
+                                bool keep)
+{
+    if (!a)
+        return gpuarr_pass_error(operation);
+    gpuarr_node *node = a->node;
+    if (bytes < (size_t)node->storage.bytes)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "%s: shape %s of %s takes %" PRId64 " bytes, but there is room for %zu",
+                           operation, gpuarr_shape_text(node->rank, node->shape).text,
+                           gpuarr_dtypes[node->dtype].name, node->storage.bytes, bytes);
+    if (!dst && node->size > 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the destination is NULL", operation);
+    return read_all(node, dst, keep) == GPUARR_OK ? GPUARR_OK : gpuarr_blame(operation);
 }
 
 gpuarr_status gpuarr_to_host(const gpuarr *a, void *dst, size_t bytes)
 {
-    if (!a)
-        return gpuarr_pass_error("to_host");
-    gpuarr_node *node = a->node;
-    if (bytes < (size_t)node->storage.bytes)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
-                           "to_host: shape %s of %s takes %" PRId64
-                           " bytes, but there is room for %zu",
-                           gpuarr_shape_text(node->rank, node->shape).text,
-                           gpuarr_dtypes[node->dtype].name, node->storage.bytes, bytes);
-    if (!dst && node->size > 0)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "to_host: the destination is NULL");
-    return read_all(node, dst) == GPUARR_OK ? GPUARR_OK : gpuarr_blame("to_host");
+    return read_array("to_host", a, dst, bytes, true);
+}
+
+gpuarr_status gpuarr_eval_into(const gpuarr *a, void *dst, size_t bytes)
+{
+    return read_array("eval_into", a, dst, bytes, false);
 }
 
 static gpuarr_status read_item(const char *operation, const gpuarr *a, gpuarr_dtype dtype,
@@ -174,7 +223,7 @@ static gpuarr_status read_item(const char *operation, const gpuarr *a, gpuarr_dt
         return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: expected a boolean or an integer, not %s",
                            operation, gpuarr_dtypes[node->dtype].name);
     gpuarr_value value = {.i64 = 0};
-    if (read_all(node, &value) != GPUARR_OK)
+    if (read_all(node, &value, true) != GPUARR_OK)
         return gpuarr_blame(operation);
     value = gpuarr_value_cast(value, node->dtype, dtype);
     memcpy(item, &value, (size_t)gpuarr_dtypes[dtype].size);

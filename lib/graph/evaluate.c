@@ -3,7 +3,7 @@
 #include "graph/evaluate.h"
 
 #include "base/error.h"
-#include "graph/lower.h"
+#include "graph/donors.h"
 #include "runtime/dispatch.h"
 
 enum {
@@ -12,15 +12,36 @@ enum {
     MOST_ARRAYS = 8        /* this many times the largest array */
 };
 
-static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, int index)
+static gpuarr_status run_program(gpuarr_context *ctx, const gpuarr_lowered *lowered,
+                                 bool has_donors)
+{
+    gpuarr_work work = gpuarr_work_of_program(&lowered->program, lowered->inputs, lowered->outputs);
+    work.donors = has_donors ? lowered->donors : NULL;
+    return gpuarr_dispatch(ctx, &work);
+}
+
+static gpuarr_status run_simple(gpuarr_context *ctx, gpuarr_node *node, gpuarr_lowered *lowered)
+{
+    bool is_spent[3] = {false};
+    bool any = false;
+    for (int i = 0; i < node->operand_count; i++)
+        any |= is_spent[i] = gpuarr_node_is_last_reader(node, i);
+    ctx->force = node->force;
+    GPUARR_TRY(run_program(ctx, lowered, any && gpuarr_pair_donors(lowered, is_spent)));
+    gpuarr_node_settle(node);
+    return GPUARR_OK;
+}
+
+static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, int index,
+                                gpuarr_lowered *lowered)
 {
     const gpuarr_kernel *kernel = &plan->kernels.items[index];
+    ctx->force = kernel->leader->force;
     if (kernel->leader->kind == GPUARR_NODE_ROUTINE) {
         GPUARR_TRY(kernel->leader->routine(plan->walk.nodes.items[kernel->first]));
     } else {
-        gpuarr_lowered lowered;
-        gpuarr_lower(plan, index, &lowered);
-        GPUARR_TRY(gpuarr_dispatch_program(ctx, &lowered.program, lowered.inputs, lowered.outputs));
+        gpuarr_lower(plan, index, lowered);
+        GPUARR_TRY(run_program(ctx, lowered, gpuarr_find_donors(plan, index, lowered)));
     }
     /* Settling a node can free only those before it. */
     for (int i = kernel->first; i >= 0; i = plan->visits.items[i].next) {
@@ -34,10 +55,14 @@ static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, in
 
 static gpuarr_status store_all(gpuarr_context *ctx, int count, gpuarr_node *const *roots)
 {
+    gpuarr_lowered lowered;
+    if (count == 1 && gpuarr_lower_simple(roots[0], &lowered))
+        return run_simple(ctx, roots[0], &lowered);
+
     gpuarr_plan plan;
     gpuarr_status status = gpuarr_plan_init(&plan, ctx, count, roots);
     for (int i = plan.kernels.count - 1; status == GPUARR_OK && i >= 0; i--)
-        status = run_kernel(ctx, &plan, i);
+        status = run_kernel(ctx, &plan, i, &lowered);
     gpuarr_plan_free(&plan);
     return status;
 }

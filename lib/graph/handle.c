@@ -5,10 +5,13 @@
 
 #include "base/error.h"
 #include "graph/evaluate.h"
+#include "runtime/settings.h"
 
 struct gpuarr_scope {
     gpuarr ring;
     gpuarr_scope *outer;
+    gpuarr_force outer_force;
+    gpuarr_context *held; /* that of the device which it forces, or NULL */
 };
 
 static _Thread_local gpuarr_scope *innermost;
@@ -32,7 +35,8 @@ static gpuarr *new_handle(gpuarr_node *node, gpuarr_scope *scope)
     gpuarr *a = gpuarr_malloc(sizeof *a);
     if (a) {
         a->node = node;
-        a->was_assigned = false;
+        a->was_assigned = a->is_being_written = false;
+        a->mapped = NULL;
         join(a, scope);
     }
     return a;
@@ -76,19 +80,37 @@ gpuarr *gpuarr_keep(const gpuarr *a)
     return kept;
 }
 
+void gpuarr_end_mapping(gpuarr *a)
+{
+    if (!a->mapped)
+        return;
+    a->mapped->storage.mappings--;
+    gpuarr_node_release(a->mapped);
+    a->mapped = NULL;
+    a->is_being_written = false;
+}
+
+static void destroy(gpuarr *a)
+{
+    gpuarr_end_mapping(a);
+    gpuarr_node_release(a->node);
+    free(a);
+}
+
 void gpuarr_free(gpuarr *a)
 {
     if (!a)
         return;
     leave(a);
-    gpuarr_node_release(a->node);
-    free(a);
+    destroy(a);
 }
 
 gpuarr_status gpuarr_assign(gpuarr *dst, const gpuarr *src)
 {
     gpuarr_context *ctx = NULL;
     GPUARR_TRY(gpuarr_common_context("assign", 2, (const gpuarr *[]){dst, src}, &ctx));
+    if (dst->mapped)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "assign: the destination is mapped");
     gpuarr_node *old = dst->node;
     if (old == src->node)
         return GPUARR_OK;
@@ -107,9 +129,43 @@ gpuarr_scope *gpuarr_scope_begin(void)
     if (scope) {
         join(&scope->ring, NULL);
         scope->outer = innermost;
+        scope->outer_force = gpuarr_forced;
+        scope->held = NULL;
         innermost = scope;
     }
     return scope;
+}
+
+static gpuarr_status force(const char *operation, gpuarr_scope *scope, gpuarr_force forced)
+{
+    if (!scope)
+        return gpuarr_pass_error(operation);
+    if (scope != innermost)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the scope is not this thread's innermost",
+                           operation);
+    if (forced.device)
+        gpuarr_context_retain(forced.device->ctx);
+    if (scope->held)
+        gpuarr_context_release(scope->held);
+    scope->held = forced.device ? forced.device->ctx : NULL;
+    gpuarr_forced = forced;
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_scope_force_policy(gpuarr_scope *scope, gpuarr_policy policy)
+{
+    for (const gpuarr_choice *choice = gpuarr_policy_names; choice->name; choice++)
+        if (choice->value == policy)
+            return force("scope_force_policy", scope, (gpuarr_force){policy, NULL});
+    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "scope_force_policy: %d is not a policy",
+                       (int)policy);
+}
+
+gpuarr_status gpuarr_scope_force_device(gpuarr_scope *scope, gpuarr_device *device)
+{
+    if (!device)
+        return gpuarr_pass_error("scope_force_device");
+    return force("scope_force_device", scope, (gpuarr_force){GPUARR_POLICY_DEVICE, device});
 }
 
 /* Returns whether `survivor` was the scope's. */
@@ -117,15 +173,16 @@ static bool end_innermost(gpuarr *survivor)
 {
     gpuarr_scope *scope = innermost;
     innermost = scope->outer;
+    gpuarr_forced = scope->outer_force;
     bool found = false;
     for (gpuarr *a = scope->ring.next, *next = NULL; a != &scope->ring; a = next) {
         next = a->next;
         found |= a == survivor;
-        if (a != survivor) {
-            gpuarr_node_release(a->node);
-            free(a);
-        }
+        if (a != survivor)
+            destroy(a);
     }
+    if (scope->held)
+        gpuarr_context_release(scope->held);
     free(scope);
     return found;
 }

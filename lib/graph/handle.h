@@ -10,7 +10,12 @@ struct gpuarr {
     gpuarr_node *node;
     gpuarr *previous, *next; /* in its scope's ring, or itself if it has no scope */
     bool was_assigned;
+    gpuarr_node *mapped; /* whose memory the user has, or NULL */
+    bool is_being_written;
 };
+
+/* Lets go of what is mapped, if anything is. */
+void gpuarr_end_mapping(gpuarr *a);
 
 /* Gives a new node to the user, as the result of `operation`: this takes over the reference. The
  * node may be NULL after a failure in a lower layer. It is evaluated now if it has grown too lazy.

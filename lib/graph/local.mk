@@ -3,12 +3,17 @@
 libgpuarr_la_SOURCES += \
 	lib/graph/access.c \
 	lib/graph/access.h \
+	lib/graph/donors.c \
+	lib/graph/donors.h \
 	lib/graph/evaluate.c \
 	lib/graph/evaluate.h \
 	lib/graph/handle.c \
 	lib/graph/handle.h \
+	lib/graph/lend.c \
 	lib/graph/lower.c \
 	lib/graph/lower.h \
+	lib/graph/mapping.c \
+	lib/graph/mapping.h \
 	lib/graph/node.c \
 	lib/graph/node.h \
 	lib/graph/plan.c \

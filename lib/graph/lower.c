@@ -7,7 +7,6 @@ typedef struct writer {
     gpuarr_lowered *lowered;
     int order[GPUARR_MAX_DIMS]; /* the axis of the space that each of the program's is */
     struct {
-        const gpuarr_node *source;
         int map, step;
     } loads[GPUARR_MAX_INPUTS];
 } writer;
@@ -16,7 +15,7 @@ static int add_step(writer *out, gpuarr_op op, gpuarr_dtype dtype, gpuarr_dtype 
 {
     return gpuarr_program_add(
         &out->lowered->program,
-        (gpuarr_step){(uint8_t)op, (uint8_t)dtype, (uint8_t)operands, {(uint8_t)first}});
+        (gpuarr_step){(uint8_t)op, (uint8_t)dtype, (uint8_t)operands, {(uint8_t)first}, 0});
 }
 
 static int add_scalar(writer *out, const gpuarr_node *constant, gpuarr_dtype dtype)
@@ -31,7 +30,7 @@ static int add_load(writer *out, gpuarr_node *source, int map)
 {
     gpuarr_program *program = &out->lowered->program;
     for (int i = 0; i < program->input_count; i++)
-        if (out->loads[i].source == source &&
+        if (out->lowered->sources[i] == source &&
             gpuarr_plan_same_map(out->plan, out->loads[i].map, map))
             return out->loads[i].step;
 
@@ -47,7 +46,7 @@ static int add_load(writer *out, gpuarr_node *source, int map)
     for (int axis = 0; axis < program->rank; axis++)
         program->inputs[input].strides[axis] = layout->strides[out->order[axis]];
     out->lowered->inputs[input] = is_index ? NULL : &source->storage;
-    out->loads[input].source = source;
+    out->lowered->sources[input] = source;
     out->loads[input].map = map;
     out->loads[input].step = add_step(out, is_index ? GPUARR_OP_INDEX : GPUARR_OP_LOAD,
                                       source->dtype, source->dtype, input);
@@ -70,15 +69,27 @@ static int add_operand(writer *out, const gpuarr_node *node, int index)
                                   : add_step(out, GPUARR_OP_CAST, dtype, source->dtype, step);
 }
 
+static uint8_t add_custom(gpuarr_program *program, const gpuarr_operation *custom)
+{
+    int index = 0;
+    while (index < program->custom_count && program->customs[index] != custom)
+        index++;
+    program->custom_count += index == program->custom_count;
+    program->customs[index] = custom;
+    return (uint8_t)index;
+}
+
 static int add_node(writer *out, const gpuarr_node *node)
 {
     if (node->kind == GPUARR_NODE_CONSTANT)
         return add_scalar(out, node, node->dtype);
     if (node->kind == GPUARR_NODE_REDUCE || node->op == GPUARR_OP_CAST)
         return add_operand(out, node, 0);
-    gpuarr_step step = {(uint8_t)node->op, (uint8_t)node->dtype, (uint8_t)node->working, {0}};
+    gpuarr_step step = {(uint8_t)node->op, (uint8_t)node->dtype, (uint8_t)node->working, {0}, 0};
     for (int i = 0; i < node->operand_count; i++)
         step.args[i] = (uint8_t)add_operand(out, node, i);
+    if (node->details)
+        step.custom = add_custom(&out->lowered->program, node->details);
     return gpuarr_program_add(&out->lowered->program, step);
 }
 
@@ -123,4 +134,31 @@ void gpuarr_lower(const gpuarr_plan *plan, int kernel, gpuarr_lowered *lowered)
             add_output(&out, node, visit->step);
     }
     gpuarr_program_simplify(&lowered->program);
+}
+
+bool gpuarr_lower_simple(gpuarr_node *node, gpuarr_lowered *lowered)
+{
+    if (node->kind != GPUARR_NODE_MAP || node->op == GPUARR_OP_CAST || node->details)
+        return false;
+    gpuarr_program *program = &lowered->program;
+    gpuarr_program_init(program, 1, 1, &node->size);
+    gpuarr_step step = {(uint8_t)node->op, (uint8_t)node->dtype, (uint8_t)node->working, {0}, 0};
+    for (uint8_t i = 0; i < node->operand_count; i++) {
+        gpuarr_node *operand = node->operands[i];
+        const uint8_t dtype = (uint8_t)operand->dtype;
+        if (!gpuarr_node_is_stored(operand) || operand->kind == GPUARR_NODE_CONSTANT ||
+            operand->size != node->size || operand->dtype != gpuarr_operand_dtype(node, i) ||
+            (i > 0 && operand == node->operands[0]) || (i > 1 && operand == node->operands[1]))
+            return false;
+        lowered->inputs[i] = &operand->storage;
+        program->inputs[i].offset = 0;
+        program->inputs[i].strides[0] = 1;
+        program->steps[i] = (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {i}, 0};
+        step.args[i] = i;
+    }
+    program->step_count = program->input_count = node->operand_count;
+    program->outputs[program->output_count++] =
+        (gpuarr_output){(uint8_t)gpuarr_program_add(program, step), GPUARR_REDUCE_NONE};
+    lowered->outputs[0] = &node->storage;
+    return true;
 }

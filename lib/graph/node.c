@@ -10,11 +10,12 @@
 #define READ(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define WRITE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
-gpuarr_node *gpuarr_node_new(gpuarr_context *ctx, gpuarr_node_kind kind, gpuarr_dtype dtype,
-                             int rank, const int64_t *shape)
+static gpuarr_node *make(gpuarr_context *ctx, gpuarr_node_kind kind, size_t operands,
+                         gpuarr_dtype dtype, int rank, const int64_t *shape)
 {
     const size_t numbers = (size_t)rank * (kind == GPUARR_NODE_VIEW ? 2 : 1);
-    gpuarr_node *node = gpuarr_malloc(sizeof *node + numbers * sizeof *shape);
+    gpuarr_node *node =
+        gpuarr_malloc(sizeof *node + numbers * sizeof *shape + operands * sizeof(gpuarr_node *));
     if (!node)
         return NULL;
     if (ctx)
@@ -32,9 +33,29 @@ gpuarr_node *gpuarr_node_new(gpuarr_context *ctx, gpuarr_node_kind kind, gpuarr_
     atomic_init(&node->depth, 0);
     atomic_init(&node->pinned, 0);
     atomic_init(&node->largest, 0);
-    node->storage = (gpuarr_storage){.bytes = node->size * gpuarr_dtypes[dtype].size};
+    gpuarr_storage_init(&node->storage, node->size * gpuarr_dtypes[dtype].size);
+    node->force = gpuarr_forced;
+    if (node->force.device && node->force.device->ctx != ctx)
+        node->force = (gpuarr_force){GPUARR_POLICY_INVALID, NULL};
+    node->details = NULL;
+    node->operands = (gpuarr_node **)(node->shape + numbers);
     node->operand_count = 0;
     node->mark = -1;
+    return node;
+}
+
+gpuarr_node *gpuarr_node_new(gpuarr_context *ctx, gpuarr_node_kind kind, gpuarr_dtype dtype,
+                             int rank, const int64_t *shape)
+{
+    return make(ctx, kind, 3, dtype, rank, shape);
+}
+
+gpuarr_node *gpuarr_node_routine(gpuarr_context *ctx, gpuarr_routine routine, int operands,
+                                 gpuarr_dtype dtype, int rank, const int64_t *shape)
+{
+    gpuarr_node *node = make(ctx, GPUARR_NODE_ROUTINE, (size_t)operands, dtype, rank, shape);
+    if (node)
+        node->routine = routine;
     return node;
 }
 
@@ -127,7 +148,9 @@ void gpuarr_node_release(gpuarr_node *node)
         dead = node->next_dead;
         for (int i = 0; i < node->operand_count; i++)
             dead = let_go(node->operands[i], dead);
-        gpuarr_storage_release(&node->storage);
+        gpuarr_storage_release(node->ctx, &node->storage);
+        if (node->details)
+            node->release_details(node->details);
         if (node->ctx)
             gpuarr_context_release(node->ctx);
         free(node);

@@ -29,6 +29,7 @@ struct gpuarr_node {
     gpuarr_dtype dtype;
     gpuarr_dtype working; /* that a map or a reduction computes in */
     bool weak;
+    gpuarr_force force;
     int rank;
     int64_t size;
     union {
@@ -43,6 +44,9 @@ struct gpuarr_node {
         gpuarr_routine routine;
     };
 
+    void *details; /* of a routine, or of an operation of the user's; or NULL */
+    void (*release_details)(void *details);
+
     /* Upper bounds on what evaluating it involves, which a new node reads without the lock. */
     atomic_int depth;
     _Atomic int64_t pinned, largest; /* bytes that pending work holds: in all, and in one array */
@@ -50,8 +54,8 @@ struct gpuarr_node {
     /* Under the context's lock. A stored node is dense, and has let go of its operands. */
     gpuarr_storage storage;
     int operand_count;
-    gpuarr_node *operands[3];
-    bool was_computed; /* in passing, by an evaluation that did not store it */
+    gpuarr_node **operands; /* which follow the shape */
+    bool was_computed;      /* in passing, by an evaluation that did not store it */
     union {
         int64_t mark;           /* of the last walk that reached it */
         gpuarr_node *next_dead; /* while it is being freed */
@@ -64,6 +68,10 @@ struct gpuarr_node {
  * gpuarr_check_shape. NULL and an error if memory runs out. */
 gpuarr_node *gpuarr_node_new(gpuarr_context *ctx, gpuarr_node_kind kind, gpuarr_dtype dtype,
                              int rank, const int64_t *shape);
+
+/* The same for a routine, with room for `operands`. */
+gpuarr_node *gpuarr_node_routine(gpuarr_context *ctx, gpuarr_routine routine, int operands,
+                                 gpuarr_dtype dtype, int rank, const int64_t *shape);
 
 gpuarr_node *gpuarr_node_constant(gpuarr_context *ctx, gpuarr_value value, gpuarr_dtype dtype,
                                   int rank, const int64_t *shape);
@@ -91,13 +99,20 @@ void gpuarr_node_settle(gpuarr_node *node);
 
 static inline bool gpuarr_node_is_stored(const gpuarr_node *node)
 {
-    return node->storage.copies != NULL;
+    return node->storage.copies || node->storage.absence;
 }
 
 /* The node that has a node's elements: what it views, or else itself. */
 static inline gpuarr_node *gpuarr_node_source(gpuarr_node *node)
 {
     return node->kind == GPUARR_NODE_VIEW ? node->operands[0] : node;
+}
+
+/* Whether a node holds the only reference to an operand, and through it to its source. */
+static inline bool gpuarr_node_is_last_reader(const gpuarr_node *node, int operand)
+{
+    return node->operands[operand]->references == 1 &&
+           gpuarr_node_source(node->operands[operand])->references == 1;
 }
 
 /* The type that a map or a reduction takes an operand in. */

@@ -57,10 +57,9 @@ static bool map_operands(gpuarr_plan *plan, const gpuarr_node *space, const gpua
                          int map)
 {
     int *maps = gpuarr_plan_visit(plan, node)->operand_maps;
-    for (int i = 0; i < node->operand_count; i++) {
+    for (int i = 0; node->kind != GPUARR_NODE_ROUTINE && i < node->operand_count; i++) {
         maps[i] = map;
-        if (node->kind != GPUARR_NODE_ROUTINE &&
-            !extend_map(plan, space, node->kind == GPUARR_NODE_REDUCE ? space : node,
+        if (!extend_map(plan, space, node->kind == GPUARR_NODE_REDUCE ? space : node,
                         node->operands[i], &maps[i]))
             return false;
     }
@@ -76,8 +75,8 @@ static bool has_room(const gpuarr_kernel *kernel, const gpuarr_node *node, bool 
     const int inputs = kernel->inputs + node->operand_count - !as_output;
     const int scalars = kernel->scalars + 3;
     const int outputs = kernel->outputs + as_output;
-    return inputs <= GPUARR_MAX_INPUTS && scalars <= GPUARR_MAX_SCALARS &&
-           outputs <= GPUARR_MAX_OUTPUTS &&
+    return kernel->customs < GPUARR_MAX_CUSTOMS && inputs <= GPUARR_MAX_INPUTS &&
+           scalars <= GPUARR_MAX_SCALARS && outputs <= GPUARR_MAX_OUTPUTS &&
            kernel->steps + 1 + 2 * node->operand_count <= GPUARR_MAX_STEPS &&
            axes + inputs * (2 + axes) + scalars + 2 * outputs <= ARGUMENT_WORDS;
 }
@@ -107,12 +106,16 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
     visit->kernel = index;
     visit->is_output = as_output;
     visit->next = kernel->first;
+    visit->previous = -1;
     kernel->first = gpuarr_walk_place(&plan->walk, node);
+    *(visit->next >= 0 ? &plan->visits.items[visit->next].previous : &kernel->last) = kernel->first;
+    const bool is_routine = node->kind == GPUARR_NODE_ROUTINE;
 
     /* A fused node takes the place of the input, and of the load, that its readers allowed for. */
     kernel->outputs += as_output;
     kernel->inputs -= !as_output;
     kernel->steps += as_output;
+    kernel->customs += node->details != NULL;
     kernel->scalars += node->kind == GPUARR_NODE_CONSTANT;
     for (int i = 0; i < node->operand_count; i++) {
         const gpuarr_node *source = gpuarr_node_source(node->operands[i]);
@@ -122,7 +125,8 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
             continue;
         }
         gpuarr_visit *used = gpuarr_plan_visit(plan, source);
-        const bool is_new = note_use(plan, used, index, visit->operand_maps[i]);
+        const bool is_new =
+            note_use(plan, used, index, is_routine ? GPUARR_SAME_PLACE : visit->operand_maps[i]);
         used->new_use |= !node->was_computed || (visit->new_use && !as_output);
         used->lasts |= source->references > 1 || node->operands[i]->references > 1 ||
                        (visit->lasts && !as_output);
@@ -144,15 +148,22 @@ static bool is_worth_storing(const gpuarr_node *node, const gpuarr_visit *visit,
            space->size / 4 >= node->size && space->size - node->size >= REPEATS_WORTH_A_LAUNCH;
 }
 
+/* Work that is forced to different places cannot share a kernel. */
+static bool goes_with(const gpuarr_kernel *kernel, const gpuarr_node *node)
+{
+    const gpuarr_node *leader = kernel->leader;
+    return leader->kind != GPUARR_NODE_ROUTINE && leader->force.policy == node->force.policy &&
+           leader->force.device == node->force.device;
+}
+
 static bool fuse(gpuarr_plan *plan, gpuarr_node *node)
 {
     const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
     if (node->kind != GPUARR_NODE_MAP || visit->is_root || visit->shared || visit->mixed)
         return false;
     const gpuarr_kernel *kernel = &plan->kernels.items[visit->reader];
-    if (kernel->leader->kind == GPUARR_NODE_ROUTINE ||
-        is_worth_storing(node, visit, kernel->space) || !has_room(kernel, node, false) ||
-        !map_operands(plan, kernel->space, node, visit->map))
+    if (!goes_with(kernel, node) || is_worth_storing(node, visit, kernel->space) ||
+        !has_room(kernel, node, false) || !map_operands(plan, kernel->space, node, visit->map))
         return false;
     add_to_kernel(plan, visit->reader, node, false);
     return true;
@@ -168,7 +179,7 @@ static bool can_join(const gpuarr_plan *plan, int index, const gpuarr_node *node
     const gpuarr_kernel *kernel = &plan->kernels.items[index];
     const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
     const bool reduces = node->kind == GPUARR_NODE_REDUCE;
-    if (node->kind == GPUARR_NODE_ROUTINE || kernel->leader->kind == GPUARR_NODE_ROUTINE ||
+    if (node->kind == GPUARR_NODE_ROUTINE || !goes_with(kernel, node) ||
         reduces != (kernel->leader->kind == GPUARR_NODE_REDUCE) ||
         (reduces && node->axes != kernel->leader->axes))
         return false;
@@ -202,7 +213,8 @@ gpuarr_status gpuarr_plan_init(gpuarr_plan *plan, gpuarr_context *ctx, int count
     if (!GPUARR_LIST_RESERVE(plan->visits, plan->walk.nodes.count))
         return gpuarr_failure();
     while (plan->visits.count < plan->walk.nodes.count)
-        plan->visits.items[plan->visits.count++] = (gpuarr_visit){.kernel = -1, .reader = -1};
+        plan->visits.items[plan->visits.count++] =
+            (gpuarr_visit){.kernel = -1, .reader = -1, .counted_for = -1};
     for (int i = 0; i < count; i++)
         gpuarr_plan_visit(plan, roots[i])->is_root = true;
 
@@ -211,8 +223,7 @@ gpuarr_status gpuarr_plan_init(gpuarr_plan *plan, gpuarr_context *ctx, int count
         if (gpuarr_node_is_stored(node) || node->kind == GPUARR_NODE_INDEX)
             continue;
         /* An attempt to fuse may use up maps, and storing then needs more. */
-        if (!GPUARR_LIST_RESERVE(plan->kernels, 1) ||
-            !GPUARR_LIST_RESERVE(plan->maps, 2 * node->operand_count))
+        if (!GPUARR_LIST_RESERVE(plan->kernels, 1) || !GPUARR_LIST_RESERVE(plan->maps, 2 * 3))
             return gpuarr_failure();
         if (!fuse(plan, node))
             store(plan, node);

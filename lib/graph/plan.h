@@ -13,10 +13,11 @@ enum {
 /* What the plan holds for one node of the walk. */
 typedef struct gpuarr_visit {
     int kernel;          /* that computes it, or -1 */
-    int next;            /* the next node of that kernel, or -1 */
+    int next, previous;  /* nodes of that kernel, or -1 */
     int operand_maps[3]; /* to the elements of its operands' sources */
     bool is_output;
-    uint8_t step; /* for whoever writes the program */
+    uint8_t step;           /* for whoever writes the program */
+    int counted_for, drops; /* for whoever counts the references that a kernel drops */
 
     int reader; /* the first kernel to run that reads it, or -1 */
     int map;    /* through which that does */
@@ -29,10 +30,10 @@ typedef struct gpuarr_visit {
 
 /* One launch: a routine, or a program with its outputs and all that is fused into them. */
 typedef struct gpuarr_kernel {
-    const gpuarr_node *leader;           /* its first output, which the others resemble */
-    const gpuarr_node *space;            /* has the shape that it passes over */
-    int first;                           /* node; operands come before what reads them */
-    int outputs, inputs, scalars, steps; /* upper bounds */
+    const gpuarr_node *leader;                    /* its first output, which the others resemble */
+    const gpuarr_node *space;                     /* has the shape that it passes over */
+    int first, last;                              /* nodes; operands come before what reads them */
+    int outputs, inputs, scalars, steps, customs; /* upper bounds */
 } gpuarr_kernel;
 
 typedef struct gpuarr_plan {

@@ -1,11 +1,10 @@
-/* The host back end's state: its threads, its pool and its scratch memory. */
+/* The host back end's state: its pool and its scratch memory. */
 #include "config.h"
 
 #include "host/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/arith.h"
 #include "base/error.h"
@@ -16,12 +15,8 @@
 /* Additions that take about as long as handing work to another thread. */
 #define WORK_PER_THREAD 131072.0
 
-/* Copies are shared out in pieces of this many bytes. */
-#define COPY_PIECE ((size_t)1 << 18)
-
 typedef struct host_backend {
     gpuarr_backend backend;
-    gpuarr_workers *workers;
     void *scratch;
     size_t scratch_bytes;
 } host_backend;
@@ -62,7 +57,7 @@ int gpuarr_host_threads_for(const gpuarr_backend *backend, double work)
 void gpuarr_host_share(gpuarr_backend *backend, int threads, gpuarr_task task, void *job,
                        int64_t count)
 {
-    gpuarr_workers_run(&((host_backend *)backend)->workers, threads, task, job, count);
+    gpuarr_workers_run(&backend->services->workers, threads, task, job, count);
 }
 
 void *gpuarr_host_scratch(gpuarr_backend *backend, size_t bytes)
@@ -76,27 +71,11 @@ void *gpuarr_host_scratch(gpuarr_backend *backend, size_t bytes)
     return host->scratch;
 }
 
-typedef struct copy_job {
-    char *to;
-    const char *from;
-    size_t bytes;
-} copy_job;
-
-static void copy_pieces(void *job, int worker, int64_t first, int64_t end)
-{
-    (void)worker;
-    const copy_job *copy = job;
-    const size_t start = (size_t)first * COPY_PIECE;
-    const size_t stop = (size_t)end * COPY_PIECE;
-    memcpy(copy->to + start, copy->from + start, (stop < copy->bytes ? stop : copy->bytes) - start);
-}
-
 static gpuarr_status write_memory(gpuarr_backend *backend, void *memory, const void *data,
                                   size_t bytes)
 {
-    copy_job job = {memory, data, bytes};
-    gpuarr_host_share(backend, gpuarr_host_threads_for(backend, (double)bytes / 4), copy_pieces,
-                      &job, gpuarr_div_up((int64_t)bytes, COPY_PIECE));
+    gpuarr_workers_copy(&backend->services->workers, backend->services->tuning.threads, memory,
+                        data, bytes);
     return GPUARR_OK;
 }
 
@@ -112,13 +91,18 @@ static gpuarr_status wait_for_nothing(gpuarr_backend *backend)
     return GPUARR_OK;
 }
 
-static void close_host(gpuarr_backend *backend)
+static void trim(gpuarr_backend *backend)
 {
     host_backend *host = (host_backend *)backend;
     gpuarr_pool_trim(&backend->pool);
-    gpuarr_workers_free(host->workers);
     free(host->scratch);
-    free(host);
+    host->scratch = NULL;
+}
+
+static void close_host(gpuarr_backend *backend)
+{
+    trim(backend);
+    free(backend);
 }
 
 static void *allocate(void *owner, size_t bytes)
@@ -134,6 +118,7 @@ gpuarr_backend *gpuarr_host_open(gpuarr_services *services)
         .matmul = gpuarr_host_matmul,
         .write = write_memory,
         .read = read_memory,
+        .trim = trim,
         .wait = wait_for_nothing,
         .close = close_host,
     };

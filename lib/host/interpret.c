@@ -31,7 +31,7 @@ static gpuarr_action action_of(const gpuarr_program *program, gpuarr_step step)
             return GPUARR_ACTION_POINT;
         return stands_still(program, step.args[0]) ? GPUARR_ACTION_REPEAT : GPUARR_ACTION_GATHER;
     default:
-        return GPUARR_ACTION_LOOP;
+        return gpuarr_op_is_custom(step.op) ? GPUARR_ACTION_CUSTOM : GPUARR_ACTION_LOOP;
     }
 }
 
@@ -71,6 +71,15 @@ static int assign_registers(gpuarr_interpreter *interpreter)
     return used;
 }
 
+static bool works_in_place(const gpuarr_program *program, void *const *inputs, void *const *outputs)
+{
+    for (int k = 0; k < program->output_count; k++)
+        for (int i = 0; i < program->input_count; i++)
+            if (inputs[i] == outputs[k])
+                return true;
+    return false;
+}
+
 void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backend *backend,
                              const gpuarr_program *program, void *const *inputs,
                              void *const *outputs)
@@ -90,7 +99,11 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
             .output = -1,
         };
     }
-    for (int k = 0; outputs && !interpreter->streams && k < program->output_count; k++) {
+    /* An input that one output replaces may still be needed for another. */
+    const bool in_place = outputs && works_in_place(program, inputs, outputs);
+    interpreter->streams_out = interpreter->streams && !in_place;
+    const bool direct = outputs && (in_place ? program->output_count == 1 : !interpreter->streams);
+    for (int k = 0; direct && k < program->output_count; k++) {
         gpuarr_instruction *last = &interpreter->code[program->outputs[k].step];
         if (last->action != GPUARR_ACTION_POINT && last->action != GPUARR_ACTION_REPEAT)
             last->output = (int8_t)k;
@@ -181,6 +194,17 @@ static void enumerate(const gpuarr_program *program, int input, int64_t *to, int
     }
 }
 
+static void call_user(const gpuarr_program *program, gpuarr_step step, int count, void *to,
+                      const void *const *values)
+{
+    const gpuarr_operation *custom = program->customs[step.custom];
+    const void *const operands[] = {values[step.args[0]], values[step.args[1]],
+                                    values[step.args[2]]};
+    custom->on_host(count, step.operands, to, operands, custom->user);
+    if (step.dtype == GPUARR_BOOL)
+        gpuarr_copy_booleans(to, to, (size_t)count);
+}
+
 /* A step reads one or two inputs at a time. Asking for what follows keeps all of them coming. */
 static void prefetch(const char *block, int bytes)
 {
@@ -206,6 +230,10 @@ void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame
             instruction->loop(count, to, values[args[0]], values[args[1]], values[args[2]]);
             values[i] = to;
             break;
+        case GPUARR_ACTION_CUSTOM:
+            call_user(program, program->steps[i], count, to, values);
+            values[i] = to;
+            break;
         case GPUARR_ACTION_POINT:
             values[i] = element_at(interpreter, i, program->inputs[args[0]].offset + start);
             if (interpreter->streams)
@@ -226,7 +254,7 @@ void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame
         const int step = program->outputs[k].step;
         char *to = (char *)interpreter->outputs[k] + start * interpreter->code[step].size;
         const size_t bytes = (size_t)count * interpreter->code[step].size;
-        if (interpreter->streams)
+        if (interpreter->streams_out)
             interpreter->loops->stream(to, values[step], bytes);
         else if (values[step] != to)
             memcpy(to, values[step], bytes);

@@ -6,6 +6,7 @@
 
 typedef enum gpuarr_action {
     GPUARR_ACTION_LOOP,
+    GPUARR_ACTION_CUSTOM,
     GPUARR_ACTION_POINT,  /* at an input that is dense */
     GPUARR_ACTION_GATHER, /* an input that is not */
     GPUARR_ACTION_INDEX,
@@ -27,6 +28,7 @@ typedef struct gpuarr_interpreter {
     void *const *inputs, *const *outputs;
     size_t register_bytes; /* that a thread needs */
     bool streams;          /* the arrays are too large for the caches */
+    bool streams_out;      /* and the outputs are not in them, as they are if they replace inputs */
     gpuarr_instruction code[GPUARR_MAX_STEPS];
 } gpuarr_interpreter;
 

@@ -38,7 +38,7 @@ static void run_tiles(void *argument, int worker, int64_t first, int64_t end)
             top += job->tile_lines;
         }
     }
-    if (job->interpreter.streams)
+    if (job->interpreter.streams_out)
         atomic_thread_fence(memory_order_seq_cst);
 }
 

@@ -6,6 +6,7 @@
 #include <gpuarr/device.h>
 
 #include "base/pool.h"
+#include "base/workers.h"
 #include "ir/product.h"
 #include "ir/program.h"
 
@@ -37,9 +38,11 @@ typedef enum gpuarr_isa {
 
 /* The settings that back ends read. They may change between calls. */
 typedef struct gpuarr_tuning {
-    int threads;     /* at least 1 */
-    gpuarr_isa isa;  /* the widest to use */
-    char *cache_dir; /* NULL for no disk cache */
+    int threads;         /* at least 1 */
+    gpuarr_isa isa;      /* the widest to use */
+    char *cache_dir;     /* NULL for no disk cache */
+    int64_t cache_limit; /* bytes */
+    bool zero_copy;
     gpuarr_kernel_shape kernel_shape;
     gpuarr_matmul_kernel matmul;
 } gpuarr_tuning;
@@ -50,10 +53,11 @@ typedef struct gpuarr_counters {
     int64_t kernels_compiled, cache_hits;
     int64_t clblast_calls, clblast_first_calls;
     int64_t device_launches, host_launches;
-    int64_t bytes_uploaded, bytes_downloaded;
+    int64_t bytes_uploaded, bytes_downloaded, bytes_staged;
     int64_t pool_hits, pool_misses;
     int64_t host_pool_hits, host_pool_misses;
-    int64_t spills, fallbacks, devices_started;
+    int64_t updates_in_place, spills, streamed_chunks;
+    int64_t fallbacks, devices_started;
 } gpuarr_counters;
 
 /* What a context lends its back ends. */
@@ -61,13 +65,15 @@ typedef struct gpuarr_services {
     gpuarr_tuning tuning;
     gpuarr_counters counters;
     pthread_mutex_t pool_lock;
+    gpuarr_workers *workers;
 } gpuarr_services;
 
 typedef struct gpuarr_backend gpuarr_backend;
 
 /* These are called with the context locked. Memory is that of buffers from the back end's pool. */
 typedef struct gpuarr_backend_ops {
-    /* An input that only GPUARR_OP_INDEX names is NULL. Neither need wait for the work. */
+    /* An input that only GPUARR_OP_INDEX names is NULL. An output of a program that does not reduce
+     * may be an input that is read only where it is written. Neither need wait for the work. */
     gpuarr_status (*run)(gpuarr_backend *backend, const gpuarr_program *program,
                          void *const *inputs, void *const *outputs);
     gpuarr_status (*matmul)(gpuarr_backend *backend, const gpuarr_product *product,
@@ -77,6 +83,17 @@ typedef struct gpuarr_backend_ops {
     gpuarr_status (*write)(gpuarr_backend *backend, void *memory, const void *data, size_t bytes);
     gpuarr_status (*read)(gpuarr_backend *backend, void *memory, size_t offset, void *data,
                           size_t bytes);
+
+    /* For devices only. Where one shares the host's memory, these give an alias of the host's
+     * memory on the device, and of the device's on the host; otherwise NULL, and no error. */
+    gpuarr_buffer *(*share)(gpuarr_backend *backend, void *data, size_t bytes);
+    gpuarr_buffer *(*expose)(gpuarr_backend *backend, void *memory, size_t bytes);
+
+    /* For devices only: page-locked memory on the host. NULL and an error on failure. */
+    gpuarr_buffer *(*pin)(gpuarr_backend *backend, size_t bytes);
+
+    /* Returns idle memory to the system. */
+    void (*trim)(gpuarr_backend *backend);
 
     gpuarr_status (*wait)(gpuarr_backend *backend);
 
@@ -89,6 +106,7 @@ struct gpuarr_backend {
     const gpuarr_backend_ops *ops;
     gpuarr_services *services;
     gpuarr_pool pool;
+    int64_t launches, confirmed; /* how many were started, and are known to have succeeded */
 };
 
 #endif

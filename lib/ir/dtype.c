@@ -99,6 +99,12 @@ gpuarr_dtype gpuarr_promote_weak(gpuarr_dtype strong, gpuarr_dtype weak)
     return weak_rank(weak) <= weak_rank(strong) ? strong : weak;
 }
 
+void gpuarr_copy_booleans(uint8_t *to, const uint8_t *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[i] != 0;
+}
+
 static double real_of(gpuarr_value value, gpuarr_dtype dtype)
 {
     return dtype == GPUARR_F32 ? value.f32 : value.f64;

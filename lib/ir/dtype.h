@@ -51,6 +51,10 @@ gpuarr_dtype gpuarr_lift(gpuarr_dtype dtype, gpuarr_kind kind);
 #define GPUARR_TRUNCATE(type, least, x) \
     ((type)((x) >= (float)(least) && (x) < -(float)(least) ? (x) : (float)(least)))
 
+/* Copies bytes as booleans, which the back ends rely on to be 0 or 1. They may be the same bytes.
+ */
+void gpuarr_copy_booleans(uint8_t *to, const uint8_t *from, size_t count);
+
 /* One element, whose type is known from elsewhere. */
 typedef union gpuarr_value {
     uint8_t b8;

@@ -2,6 +2,7 @@
 
 libgpuarr_la_SOURCES += \
 	lib/ir/backend.h \
+	lib/ir/custom.h \
 	lib/ir/dtype.c \
 	lib/ir/dtype.h \
 	lib/ir/layout.c \

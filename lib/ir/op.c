@@ -15,6 +15,9 @@ const gpuarr_op_info gpuarr_ops[GPUARR_OP_COUNT] = {
     [GPUARR_OP_##id] = {name, arity, GPUARR_RULE_##rule, cost, {logic, integer, real}},
 #include "ir/ops.def"
 #undef OP
+    [GPUARR_OP_CUSTOM_NUMBER] = {"custom", 3, GPUARR_RULE_NUMBER, 4, {"", "", ""}},
+    [GPUARR_OP_CUSTOM_REAL] = {"custom", 3, GPUARR_RULE_REAL, 4, {"", "", ""}},
+    [GPUARR_OP_CUSTOM_TEST] = {"custom", 3, GPUARR_RULE_TEST, 4, {"", "", ""}},
 };
 
 const char *gpuarr_op_form(gpuarr_op op, gpuarr_dtype dtype)

@@ -12,8 +12,17 @@ typedef enum gpuarr_op {
 #define OP(id, ...) GPUARR_OP_##id,
 #include "ir/ops.def"
 #undef OP
+    /* The user's, in the order of gpuarr_typing. */
+    GPUARR_OP_CUSTOM_NUMBER,
+    GPUARR_OP_CUSTOM_REAL,
+    GPUARR_OP_CUSTOM_TEST,
     GPUARR_OP_COUNT
 } gpuarr_op;
+
+static inline bool gpuarr_op_is_custom(gpuarr_op op)
+{
+    return op >= GPUARR_OP_CUSTOM_NUMBER;
+}
 
 /* How the type that an operation works in follows from its operands' common type. */
 typedef enum gpuarr_rule {

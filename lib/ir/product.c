@@ -106,9 +106,9 @@ void gpuarr_product_as_program(const gpuarr_product *product, gpuarr_program *pr
     add_axis(program, product->k, a->column_stride, b->row_stride);
 
     const uint8_t dtype = (uint8_t)product->dtype;
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}});
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {1}});
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_MUL, dtype, dtype, {0, 1}});
+    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}, 0});
+    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {1}, 0});
+    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_MUL, dtype, dtype, {0, 1}, 0});
     program->outputs[program->output_count++] = (gpuarr_output){2, GPUARR_REDUCE_SUM};
     gpuarr_program_simplify(program);
 }

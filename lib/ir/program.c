@@ -9,6 +9,7 @@ void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int6
     program->rank = rank;
     program->kept = kept;
     program->step_count = program->input_count = program->scalar_count = program->output_count = 0;
+    program->custom_count = 0;
     for (int axis = 0; axis < rank; axis++)
         program->shape[axis] = shape[axis];
 }
@@ -24,6 +25,8 @@ void gpuarr_program_permute(gpuarr_program *copy, const gpuarr_program *program,
     memcpy(copy, program, offsetof(gpuarr_program, steps));
     memcpy(copy->steps, program->steps, (size_t)program->step_count * sizeof *copy->steps);
     memcpy(copy->scalars, program->scalars, (size_t)program->scalar_count * sizeof *copy->scalars);
+    for (int i = 0; i < program->custom_count; i++)
+        copy->customs[i] = program->customs[i];
     for (int axis = 0; axis < program->rank; axis++)
         copy->shape[axis] = program->shape[order[axis]];
     for (int i = 0; i < program->input_count; i++) {
@@ -201,8 +204,10 @@ gpuarr_dtype gpuarr_output_dtype(const gpuarr_program *program, int index)
 
 gpuarr_hash gpuarr_program_hash(const gpuarr_program *program)
 {
-    const gpuarr_hash steps =
+    gpuarr_hash steps =
         gpuarr_hash_bytes(program->steps, (size_t)program->step_count * sizeof *program->steps);
+    for (int i = 0; i < program->custom_count; i++)
+        steps = gpuarr_hash_more(steps, &program->customs[i]->hash, sizeof steps);
     return gpuarr_hash_more(steps, program->outputs,
                             (size_t)program->output_count * sizeof *program->outputs);
 }

@@ -4,6 +4,7 @@
 #define GPUARR_IR_PROGRAM_H
 
 #include "base/hash.h"
+#include "ir/custom.h"
 #include "ir/dtype.h"
 #include "ir/op.h"
 #include "ir/reduction.h"
@@ -13,6 +14,7 @@ enum {
     GPUARR_MAX_INPUTS = 32,
     GPUARR_MAX_SCALARS = 64,
     GPUARR_MAX_STEPS = 255,
+    GPUARR_MAX_CUSTOMS = 32,
     GPUARR_MAX_OUTPUTS = 8
 };
 
@@ -23,6 +25,7 @@ typedef struct gpuarr_step {
     uint8_t dtype;    /* of the result */
     uint8_t operands; /* the type that the operation works in, or a cast's source */
     uint8_t args[3];
+    uint8_t custom; /* which of the program's, for an operation of the user's */
 } gpuarr_step;
 
 /* Where an input's element is for each point of the space, in elements. */
@@ -39,15 +42,16 @@ typedef struct gpuarr_output {
 
 /* The space has `kept` axes that the outputs have, followed by those that are reduced. It is never
  * empty. Either no output is reduced and no axis is, or all outputs are and some axis is.
- * Each input and each scalar belongs to one step, and every step is used. */
+ * Each input and each scalar belongs to one step. */
 typedef struct gpuarr_program {
     int rank, kept;
-    int step_count, input_count, scalar_count, output_count;
+    int step_count, input_count, scalar_count, output_count, custom_count;
     int64_t shape[GPUARR_MAX_AXES];
     gpuarr_output outputs[GPUARR_MAX_OUTPUTS];
     double divisors[GPUARR_MAX_OUTPUTS]; /* of the outputs that are moments */
     gpuarr_step steps[GPUARR_MAX_STEPS];
     gpuarr_value scalars[GPUARR_MAX_SCALARS];
+    const gpuarr_operation *customs[GPUARR_MAX_CUSTOMS];
     gpuarr_access inputs[GPUARR_MAX_INPUTS];
 } gpuarr_program;
 

@@ -15,8 +15,10 @@ static char *render(const gpuarr_cl_source *source)
     gpuarr_text text = {0};
     if (source->doubles)
         gpuarr_text_put(&text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
-    gpuarr_text_printf(&text, "#define GROUP %" PRId64 "\n", source->group);
-    gpuarr_text_put(&text, gpuarr_prelude_cl);
+    if (!source->is_bare) {
+        gpuarr_text_printf(&text, "#define GROUP %" PRId64 "\n", source->group);
+        gpuarr_text_put(&text, gpuarr_prelude_cl);
+    }
     source->render(&text, source->variant);
     return gpuarr_text_finish(&text);
 }
@@ -27,15 +29,20 @@ static const char *options_for(const gpuarr_cl_device *device)
     return device->exact_divide ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
 }
 
-static cl_kernel build_kernel(const gpuarr_cl_device *device, cl_program program, const char *name,
-                              cl_int *code)
+static cl_kernel build_kernel(const gpuarr_cl_device *device, cl_program program,
+                              const gpuarr_cl_source *source, cl_int *code)
 {
-    *code = clBuildProgram(program, 1, &device->id, options_for(device), NULL, NULL);
-    return *code == CL_SUCCESS ? clCreateKernel(program, name, code) : NULL;
+    gpuarr_text text = {0};
+    gpuarr_text_printf(&text, "%s %s", options_for(device), source->options ? source->options : "");
+    char *options = gpuarr_text_finish(&text);
+    *code = options ? clBuildProgram(program, 1, &device->id, options, NULL, NULL)
+                    : CL_OUT_OF_HOST_MEMORY;
+    free(options);
+    return *code == CL_SUCCESS ? clCreateKernel(program, source->name, code) : NULL;
 }
 
 /* NULL, without an error, if the cache has no entry that the driver takes. */
-static cl_kernel load(const gpuarr_cl_queue *queue, const char *name, gpuarr_hash key)
+static cl_kernel load(const gpuarr_cl_queue *queue, const gpuarr_cl_source *source, gpuarr_hash key)
 {
     const gpuarr_cl_device *device = queue->device;
     size_t bytes = 0;
@@ -48,12 +55,12 @@ static cl_kernel load(const gpuarr_cl_queue *queue, const char *name, gpuarr_has
     cl_program program =
         clCreateProgramWithBinary(device->context, 1, &device->id, &bytes, binaries, NULL, &code);
     free(binary);
-    cl_kernel kernel = program ? build_kernel(device, program, name, &code) : NULL;
+    cl_kernel kernel = program ? build_kernel(device, program, source, &code) : NULL;
     if (program)
         clReleaseProgram(program);
     if (!kernel)
         gpuarr_write_log(GPUARR_LOG_WARNING, "cache: %s refused a stored %s kernel (%d)",
-                         device->info.name, name, code);
+                         device->info.name, source->name, code);
     return kernel;
 }
 
@@ -80,8 +87,8 @@ static bool prime(const gpuarr_cl_queue *queue, cl_kernel kernel, const gpuarr_c
            clFinish(queue->commands) == CL_SUCCESS;
 }
 
-static void report_failure(const gpuarr_cl_device *device, cl_program program, const char *name,
-                           cl_int code)
+static void report_failure(const gpuarr_cl_device *device, cl_program program,
+                           const gpuarr_cl_source *source, cl_int code)
 {
     size_t bytes = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
@@ -89,7 +96,12 @@ static void report_failure(const gpuarr_cl_device *device, cl_program program, c
     if (log)
         clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
     const gpuarr_status status = gpuarr_cl_check(device, "clBuildProgram", code);
-    gpuarr_set_error(status, "%s, for kernel %s:\n%s", gpuarr_last_error(), name, log ? log : "");
+    if (source->is_users && code == CL_BUILD_PROGRAM_FAILURE)
+        gpuarr_set_error(GPUARR_ERROR_BUILD, "the source does not compile for %s:\n%s",
+                         device->info.name, log ? log : "");
+    else
+        gpuarr_set_error(status, "%s, for kernel %s:\n%s", gpuarr_last_error(), source->name,
+                         log ? log : "");
     free(log);
 }
 
@@ -102,11 +114,11 @@ static cl_kernel compile(const gpuarr_cl_queue *queue, const gpuarr_cl_source *s
     cl_program program = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
     if (gpuarr_cl_check(device, "clCreateProgramWithSource", code) != GPUARR_OK)
         return NULL;
-    cl_kernel kernel = build_kernel(device, program, source->name, &code);
+    cl_kernel kernel = build_kernel(device, program, source, &code);
     if (!kernel)
-        report_failure(device, program, source->name, code);
+        report_failure(device, program, source, code);
     else if (queue->backend.services->tuning.cache_dir &&
-             (!device->is_pocl || prime(queue, kernel, source, args)))
+             (!device->is_pocl || source->is_bare || prime(queue, kernel, source, args)))
         store(queue, program, key);
     clReleaseProgram(program);
     return kernel;
@@ -119,9 +131,9 @@ cl_kernel gpuarr_cl_build(gpuarr_cl_queue *queue, const gpuarr_cl_source *source
     char *text = render(source);
     if (!text)
         return NULL;
-    const gpuarr_hash key = gpuarr_hash_string(
-        gpuarr_hash_string(queue->device->identity, options_for(queue->device)), text);
-    cl_kernel kernel = load(queue, source->name, key);
+    gpuarr_hash key = gpuarr_hash_string(queue->device->identity, options_for(queue->device));
+    key = gpuarr_hash_string(gpuarr_hash_string(key, source->options ? source->options : ""), text);
+    cl_kernel kernel = load(queue, source, key);
     const bool was_stored = kernel != NULL;
     if (!was_stored)
         kernel = compile(queue, source, args, text, key);

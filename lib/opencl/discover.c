@@ -98,6 +98,7 @@ static void describe(gpuarr_cl_device *device, cl_platform_id platform, cl_devic
     device->largest_group = largest_group(id);
     device->exact_divide =
         number_of(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    device->has_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
     device->is_nvidia = !device->is_pocl && number_of(id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
 }
@@ -107,7 +108,7 @@ static double merit(const gpuarr_cl_device *device)
 {
     int rank = device->info.type == GPUARR_DEVICE_ACCELERATOR;
     if (device->info.type == GPUARR_DEVICE_GPU)
-        rank = number_of(device->id, CL_DEVICE_HOST_UNIFIED_MEMORY) ? 2 : 3;
+        rank = device->has_host_memory ? 2 : 3;
     const double megahertz = (double)number_of(device->id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
     return rank * 1e12 + device->info.compute_units * (megahertz + 1);
 }
@@ -133,6 +134,8 @@ static void add_device(cl_platform_id platform, cl_device_id id)
 /* Having no platform, or a platform without devices, is an error to OpenCL but not to us. */
 static void discover(void)
 {
+    if (gpuarr_cl_is_forked())
+        return;
     loaded_in = gpuarr_fork_generation();
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
@@ -162,6 +165,45 @@ int gpuarr_cl_discover(void)
 gpuarr_cl_device *gpuarr_cl_device_at(int index)
 {
     return &devices[index];
+}
+
+gpuarr_cl_device *gpuarr_cl_adopt(cl_command_queue queue)
+{
+    cl_context context = NULL;
+    cl_device_id id = NULL;
+    cl_platform_id platform = NULL;
+    cl_command_queue_properties properties = 0;
+    if (!queue ||
+        clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL) !=
+            CL_SUCCESS ||
+        clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &id, NULL) !=
+            CL_SUCCESS ||
+        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL) !=
+            CL_SUCCESS ||
+        clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL) !=
+            CL_SUCCESS)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "the queue is not valid");
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
+                                "the queue must be in order, since buffers are recycled on it");
+    gpuarr_cl_device *device = gpuarr_malloc(sizeof *device);
+    if (!device)
+        return NULL;
+    unsigned none = 0;
+    atomic_compare_exchange_strong(&loaded_in, &none, gpuarr_fork_generation());
+    describe(device, platform, id);
+    clRetainContext(device->context = context);
+    clRetainCommandQueue(device->users_queue = queue);
+    return device;
+}
+
+void gpuarr_cl_disown(gpuarr_cl_device *device)
+{
+    if (device && !gpuarr_cl_is_forked()) {
+        clReleaseCommandQueue(device->users_queue);
+        clReleaseContext(device->context);
+    }
+    free(device);
 }
 
 const gpuarr_device_info *gpuarr_cl_info(const gpuarr_cl_device *device)

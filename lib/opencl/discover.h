@@ -17,7 +17,9 @@ struct gpuarr_cl_device {
     int64_t local_memory;
     int64_t largest_group;
     bool exact_divide; /* float divide and sqrt can be correctly rounded */
+    bool has_host_memory;
     bool is_pocl, is_nvidia;
+    cl_command_queue users_queue; /* if it is adopted, and then the context is the user's too */
 
     /* Shared by all contexts, and never released: CLBlast's compiled kernels belong to it, and keep
      * it alive in any case. */
@@ -27,6 +29,9 @@ struct gpuarr_cl_device {
     _Atomic int64_t builtin_megaflops[GPUARR_DTYPE_COUNT];
     atomic_bool clblast_ready[GPUARR_DTYPE_COUNT];
 };
+
+/* A device of its own for a user's queue. NULL and an error on failure. */
+gpuarr_cl_device *gpuarr_cl_adopt(cl_command_queue queue);
 
 /* The device's context, made at the first call. NULL and an error on failure. */
 cl_context gpuarr_cl_context(gpuarr_cl_device *device);

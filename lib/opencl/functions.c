@@ -42,6 +42,8 @@ void gpuarr_cl_write_function_name(gpuarr_text *text, gpuarr_step step, int widt
 {
     if (step.op == GPUARR_OP_CAST)
         gpuarr_text_printf(text, "as_%s_from", gpuarr_dtypes[step.dtype].name);
+    else if (gpuarr_op_is_custom(step.op))
+        gpuarr_text_printf(text, "custom%d_%d", step.custom, step.op - GPUARR_OP_CUSTOM_NUMBER);
     else
         gpuarr_text_put(text, gpuarr_ops[step.op].name);
     gpuarr_text_printf(text, "_%s%s", gpuarr_dtypes[step.operands].opencl,
@@ -61,7 +63,50 @@ static void write_cast(gpuarr_text *text, gpuarr_step step, int width)
                            gpuarr_cl_width_suffix(width));
 }
 
-static void write_operation(gpuarr_text *text, gpuarr_step step, int width)
+/* Whether an earlier step calls the same function. */
+static bool repeats(const gpuarr_step *first, const gpuarr_step *step)
+{
+    for (; first < step; first++)
+        if (first->op == step->op && first->dtype == step->dtype &&
+            first->operands == step->operands && first->custom == step->custom)
+            return true;
+    return false;
+}
+
+void gpuarr_cl_write_snippets(gpuarr_text *text, const gpuarr_program *program)
+{
+    static const char *const parameters[] = {"", "T a", "T a, T b", "T a, T b, T c"};
+    for (const gpuarr_step *step = program->steps; step < program->steps + program->step_count;
+         step++) {
+        if (!gpuarr_op_is_custom(step->op) || repeats(program->steps, step))
+            continue;
+        const gpuarr_operation *custom = program->customs[step->custom];
+        gpuarr_text_printf(text, "#define T %s\nINLINE %s snippet_",
+                           gpuarr_dtypes[step->operands].opencl,
+                           step->dtype == GPUARR_BOOL ? "bool" : "T");
+        gpuarr_cl_write_function_name(text, *step, 1);
+        gpuarr_text_printf(text, "(%s)\n{\n%s\n}\n#undef T\n#line 1 \"gpuarr\"\n",
+                           parameters[custom->arity], custom->body);
+    }
+}
+
+static void write_custom(gpuarr_text *text, const gpuarr_program *program, gpuarr_step step,
+                         int width)
+{
+    const char *result = gpuarr_dtypes[step.dtype].opencl;
+    gpuarr_text_printf(text,
+                       "%s%s made;\n    UNROLL_ON_GPU\n    for (int lane = 0; lane < WIDTH; "
+                       "lane++)\n        LANE(%s, made, lane) = snippet_",
+                       result, gpuarr_cl_width_suffix(width), result);
+    gpuarr_cl_write_function_name(text, step, 1);
+    for (int k = 0; k < program->customs[step.custom]->arity; k++)
+        gpuarr_text_printf(text, "%sLANE(%s, %c, lane)", k ? ", " : "(",
+                           gpuarr_dtypes[step.operands].opencl, 'a' + k);
+    gpuarr_text_put(text, ");\n    return made;");
+}
+
+static void write_operation(gpuarr_text *text, const gpuarr_program *program, gpuarr_step step,
+                            int width)
 {
     const char *suffix = gpuarr_cl_width_suffix(width);
     gpuarr_text_printf(text, "INLINE %s%s ", gpuarr_dtypes[step.dtype].opencl, suffix);
@@ -73,25 +118,27 @@ static void write_operation(gpuarr_text *text, gpuarr_step step, int width)
     gpuarr_text_put(text, ")\n{\n    ");
     if (step.op == GPUARR_OP_CAST)
         write_cast(text, step, width);
+    else if (gpuarr_op_is_custom(step.op))
+        write_custom(text, program, step, width);
     else
         gpuarr_text_put(text, gpuarr_op_form(step.op, step.operands));
     gpuarr_text_put(text, "\n}\n\n");
 }
 
 /* Writes each operation of `steps` once, after the words that its type gives to ir/ops.def. */
-static void write_operations(gpuarr_text *text, const gpuarr_step *steps, int count, int width)
+static void write_operations(gpuarr_text *text, const gpuarr_program *program,
+                             const gpuarr_step *steps, int count, int width)
 {
     for (gpuarr_dtype dtype = 0; (int)dtype < GPUARR_DTYPE_COUNT; dtype++) {
-        bool written[GPUARR_OP_COUNT][GPUARR_DTYPE_COUNT] = {{false}};
+
         bool has_words = false;
         for (const gpuarr_step *step = steps; step < steps + count; step++) {
-            if (step->operands != dtype || gpuarr_ops[step->op].arity == 0 ||
-                written[step->op][step->dtype])
+            if (step->operands != dtype || gpuarr_ops[step->op].arity == 0 || repeats(steps, step))
                 continue;
             if (!has_words)
                 instantiate(text, gpuarr_forms_cl, dtype, width, NULL);
-            has_words = written[step->op][step->dtype] = true;
-            write_operation(text, *step, width);
+            has_words = true;
+            write_operation(text, program, *step, width);
         }
     }
 }
@@ -150,13 +197,13 @@ void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program,
         const gpuarr_reduction_info *info = &gpuarr_reductions[program->outputs[k].reduction];
         const uint8_t dtype = program->steps[program->outputs[k].step].dtype;
         if (info->state == GPUARR_STATE_TOTAL)
-            steps[count++] = (gpuarr_step){(uint8_t)info->op, dtype, dtype, {0}};
+            steps[count++] = (gpuarr_step){(uint8_t)info->op, dtype, dtype, {0}, 0};
     }
     if (width > 1)
-        write_operations(text, steps, count, 1);
+        write_operations(text, program, steps, count, 1);
     for (int i = 0; i < program->step_count; i++)
         steps[count++] = program->steps[i];
-    write_operations(text, steps, count, width);
+    write_operations(text, program, steps, count, width);
 
     for (int k = 0; k < program->output_count; k++) {
         const char *state = states[gpuarr_reductions[program->outputs[k].reduction].state];

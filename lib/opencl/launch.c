@@ -16,10 +16,10 @@ enum {
 
 struct gpuarr_cl_kernel {
     gpuarr_cl_kernel *next;
-    const char *name;
     int64_t group;
     gpuarr_hash key;
     cl_kernel kernel;
+    char name[];
 };
 
 /* Too many arguments are counted and not kept, and the launch then fails. */
@@ -61,8 +61,8 @@ cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t 
     return code;
 }
 
-static cl_kernel find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
-                             const gpuarr_cl_args *args)
+cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
+                                const gpuarr_cl_args *args)
 {
     gpuarr_cl_kernel **bucket = &queue->kernels[source->key.low % GPUARR_CL_KERNEL_BUCKETS];
     for (const gpuarr_cl_kernel *entry = *bucket; entry; entry = entry->next)
@@ -70,13 +70,15 @@ static cl_kernel find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *sou
             strcmp(entry->name, source->name) == 0)
             return entry->kernel;
 
-    gpuarr_cl_kernel *entry = gpuarr_malloc(sizeof *entry);
+    const size_t name_bytes = strlen(source->name) + 1;
+    gpuarr_cl_kernel *entry = gpuarr_malloc(sizeof *entry + name_bytes);
     cl_kernel kernel = entry ? gpuarr_cl_build(queue, source, args) : NULL;
     if (!kernel) {
         free(entry);
         return NULL;
     }
-    *entry = (gpuarr_cl_kernel){*bucket, source->name, source->group, source->key, kernel};
+    *entry = (gpuarr_cl_kernel){*bucket, source->group, source->key, kernel};
+    memcpy(entry->name, source->name, name_bytes);
     *bucket = entry;
     return kernel;
 }
@@ -84,7 +86,7 @@ static cl_kernel find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *sou
 gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                const gpuarr_cl_args *args, int64_t groups)
 {
-    cl_kernel kernel = find_kernel(queue, source, args);
+    cl_kernel kernel = gpuarr_cl_find_kernel(queue, source, args);
     if (!kernel)
         return gpuarr_failure();
     GPUARR_TRY(

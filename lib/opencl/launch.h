@@ -11,6 +11,9 @@ typedef struct gpuarr_cl_source {
     const char *name; /* of the one KERNEL function */
     int64_t group;    /* work-items in a work-group */
     bool doubles;     /* the source needs cl_khr_fp64 */
+    bool is_users;    /* the user wrote some of it, so a failure to build is a GPUARR_ERROR_BUILD */
+    bool is_bare;     /* it is all the user's: no prelude, no `groups`, and no launch to prime it */
+    const char *options; /* more for the compiler, or NULL */
     gpuarr_hash key;
     void (*render)(gpuarr_text *text, const void *variant); /* what follows kernels/prelude.cl */
     const void *variant;
@@ -35,6 +38,11 @@ void gpuarr_cl_push_index(gpuarr_cl_args *args, int64_t value, bool wide);
 
 /* Gives a kernel its arguments, `groups` first. */
 cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t groups);
+
+/* The kernel, which is the queue's and is valid until the next call. NULL and an error on failure.
+ * `args` are those of its first launch, and are not read for a bare source. */
+cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
+                                const gpuarr_cl_args *args);
 
 /* Starts `groups` work-groups, at least one, and does not wait for them. */
 gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,

@@ -7,6 +7,7 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/cache.h \
 	lib/opencl/discover.c \
 	lib/opencl/discover.h \
+	lib/opencl/foreign.c \
 	lib/opencl/functions.c \
 	lib/opencl/functions.h \
 	lib/opencl/launch.c \
@@ -18,6 +19,8 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/render.h \
 	lib/opencl/routines.h \
 	lib/opencl/run.c \
+	lib/opencl/transfer.c \
+	lib/opencl/transfer.h \
 	lib/opencl/variant.c \
 	lib/opencl/variant.h
 

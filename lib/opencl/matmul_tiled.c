@@ -134,7 +134,7 @@ static gpuarr_status sum_slices(gpuarr_cl_queue *queue, const gpuarr_product *pr
     gpuarr_program sum;
     gpuarr_program_init(&sum, 3, 2, (const int64_t[]){gpuarr_product_count(product), area, slices});
     sum.inputs[sum.input_count++] = (gpuarr_access){.strides = {slices * area, 1, area}};
-    gpuarr_program_add(&sum, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}});
+    gpuarr_program_add(&sum, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}, 0});
     sum.outputs[sum.output_count++] = (gpuarr_output){0, GPUARR_REDUCE_SUM};
     gpuarr_program_simplify(&sum);
     return gpuarr_cl_run(&queue->backend, &sum, &partial, &output);

@@ -12,6 +12,9 @@ int gpuarr_cl_discover(void);
 /* A discovered device. The best GPU is first, and CPUs are last. */
 gpuarr_cl_device *gpuarr_cl_device_at(int index);
 
+/* Frees a device that was adopted from the user, once its back end is closed. Takes NULL too. */
+void gpuarr_cl_disown(gpuarr_cl_device *device);
+
 const gpuarr_device_info *gpuarr_cl_info(const gpuarr_cl_device *device);
 
 /* Whether this process was forked from one that had loaded the drivers, which then hang if used. */

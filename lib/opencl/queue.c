@@ -1,4 +1,4 @@
-/* Opening a device, moving data to and from it, and waiting for it. */
+/* Opening a device, giving it work, and waiting for it. */
 #include "opencl/queue.h"
 
 #include <stdlib.h>
@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "opencl/launch.h"
 #include "opencl/routines.h"
+#include "opencl/transfer.h"
 
 /* Every so many launches, we wait for those that many before. */
 enum {
@@ -18,6 +19,11 @@ bool gpuarr_cl_wants_gpu_shape(const gpuarr_cl_queue *queue)
     const gpuarr_kernel_shape shape = queue->backend.services->tuning.kernel_shape;
     return shape == GPUARR_SHAPE_AUTO ? queue->device->info.type != GPUARR_DEVICE_CPU
                                       : shape == GPUARR_SHAPE_GPU;
+}
+
+bool gpuarr_cl_shares_memory(const gpuarr_cl_queue *queue)
+{
+    return queue->device->has_host_memory && queue->backend.services->tuning.zero_copy;
 }
 
 static const char *name_of(cl_int code)
@@ -64,52 +70,47 @@ static void drop_backstop(gpuarr_cl_queue *queue)
     queue->backstop = NULL;
 }
 
+/* The kernel is on the queue by now, and may be overwriting an input. So a failure here cannot be
+ * that of its launch, which would be tried elsewhere, and is left for the next read or wait. */
 gpuarr_status gpuarr_cl_submit(gpuarr_cl_queue *queue)
 {
+    cl_int code = CL_SUCCESS;
     if (++queue->enqueued % QUEUE_DEPTH == 0) {
-        const cl_int code = queue->backstop ? clWaitForEvents(1, &queue->backstop) : CL_SUCCESS;
+        code = queue->backstop ? clWaitForEvents(1, &queue->backstop) : CL_SUCCESS;
         drop_backstop(queue);
-        GPUARR_TRY(gpuarr_cl_check(queue->device, "clWaitForEvents", code));
-        GPUARR_TRY(gpuarr_cl_check(
-            queue->device, "clEnqueueMarkerWithWaitList",
-            clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, &queue->backstop)));
+        if (clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, &queue->backstop) != CL_SUCCESS)
+            queue->backstop = NULL;
     }
-    return gpuarr_cl_check(queue->device, "clFlush", clFlush(queue->commands));
-}
-
-static gpuarr_status write_buffer(gpuarr_backend *backend, void *memory, const void *data,
-                                  size_t bytes)
-{
-    const gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
-    return gpuarr_cl_check(
-        queue->device, "clEnqueueWriteBuffer",
-        clEnqueueWriteBuffer(queue->commands, memory, CL_TRUE, 0, bytes, data, 0, NULL, NULL));
-}
-
-static gpuarr_status read_buffer(gpuarr_backend *backend, void *memory, size_t offset, void *data,
-                                 size_t bytes)
-{
-    const gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
-    return gpuarr_cl_check(
-        queue->device, "clEnqueueReadBuffer",
-        clEnqueueReadBuffer(queue->commands, memory, CL_TRUE, offset, bytes, data, 0, NULL, NULL));
+    if (code != CL_SUCCESS || (code = clFlush(queue->commands)) != CL_SUCCESS)
+        queue->unreported = code;
+    return GPUARR_OK;
 }
 
 static gpuarr_status finish(gpuarr_backend *backend)
 {
-    const gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
-    return gpuarr_cl_check(queue->device, "clFinish", clFinish(queue->commands));
+    gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    const cl_int code = clFinish(queue->commands);
+    const cl_int earlier = atomic_exchange(&queue->unreported, CL_SUCCESS);
+    return gpuarr_cl_check(queue->device, "clFinish", code != CL_SUCCESS ? code : earlier);
+}
+
+static void trim(gpuarr_backend *backend)
+{
+    gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    gpuarr_pool_trim(&backend->pool);
+    gpuarr_pool_give_all(queue->ring);
+    queue->ring = NULL;
 }
 
 static void close_queue(gpuarr_backend *backend)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    trim(backend);
     if (!gpuarr_cl_is_forked()) {
         clFinish(queue->commands);
         drop_backstop(queue);
         clReleaseCommandQueue(queue->commands);
     }
-    gpuarr_pool_trim(&backend->pool);
     gpuarr_cl_release_kernels(queue);
     free(queue);
 }
@@ -133,8 +134,12 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
     static const gpuarr_backend_ops ops = {
         .run = gpuarr_cl_run,
         .matmul = gpuarr_cl_matmul,
-        .write = write_buffer,
-        .read = read_buffer,
+        .write = gpuarr_cl_write,
+        .read = gpuarr_cl_read,
+        .share = gpuarr_cl_share,
+        .expose = gpuarr_cl_expose,
+        .pin = gpuarr_cl_pin,
+        .trim = trim,
         .wait = finish,
         .close = close_queue,
     };
@@ -143,7 +148,11 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
     if (!queue)
         return NULL;
     cl_int code = CL_SUCCESS;
-    queue->commands = clCreateCommandQueue(context, device->id, 0, &code);
+    queue->commands = device->users_queue;
+    if (queue->commands)
+        code = clRetainCommandQueue(queue->commands);
+    else
+        queue->commands = clCreateCommandQueue(context, device->id, 0, &code);
     if (gpuarr_cl_check(device, "clCreateCommandQueue", code) != GPUARR_OK) {
         free(queue);
         return NULL;

@@ -5,6 +5,7 @@
 #include "opencl/discover.h"
 
 typedef struct gpuarr_cl_kernel gpuarr_cl_kernel;
+typedef struct gpuarr_cl_foreign gpuarr_cl_foreign;
 
 enum {
     GPUARR_CL_KERNEL_BUCKETS = 1024
@@ -14,8 +15,12 @@ typedef struct gpuarr_cl_queue {
     gpuarr_backend backend;
     gpuarr_cl_device *device;
     cl_command_queue commands;
-    int64_t enqueued;  /* launches so far */
-    cl_event backstop; /* a marker some launches back, which bounds what is queued */
+    int64_t enqueued;          /* launches so far */
+    cl_event backstop;         /* a marker some launches back, which bounds what is queued */
+    _Atomic cl_int unreported; /* a failure of queued work that no caller has been told of */
+    gpuarr_cl_foreign *pinned; /* a list of the page-locked memory */
+    gpuarr_buffer *ring;       /* that large transfers go through, or NULL */
+    int64_t unstaged;          /* bytes that could have gone through it */
     gpuarr_cl_kernel *kernels[GPUARR_CL_KERNEL_BUCKETS];
 } gpuarr_cl_queue;
 
@@ -26,6 +31,9 @@ static inline gpuarr_cl_queue *gpuarr_cl_queue_of(gpuarr_backend *backend)
 
 /* Whether kernels should be shaped for a GPU, with many small work-items, or for a CPU. */
 bool gpuarr_cl_wants_gpu_shape(const gpuarr_cl_queue *queue);
+
+/* Whether the device and the host use one another's memory in place. */
+bool gpuarr_cl_shares_memory(const gpuarr_cl_queue *queue);
 
 /* GPUARR_OK for CL_SUCCESS. Otherwise sets an error that names the device, `call` and the code. */
 gpuarr_status gpuarr_cl_check(const gpuarr_cl_device *device, const char *call, cl_int code);

@@ -1,6 +1,6 @@
-/* A kernel's source is, in order: its traits as macros; kernels/vectors.cl; the functions for the
- * types, operations and reductions that it uses; `compute`, which is the program's steps; and a
- * skeleton, kernels/map.cl or kernels/reduce.cl. */
+/* A kernel's source is, in order: the user's snippets; its traits as macros; kernels/vectors.cl;
+ * the functions for the types, operations and reductions that it uses; `compute`, which is the
+ * program's steps; and a skeleton, kernels/map.cl or kernels/reduce.cl. */
 #include "opencl/render.h"
 
 #include <stdlib.h>
@@ -190,6 +190,7 @@ static void render(gpuarr_text *text, const void *argument)
 {
     const gpuarr_cl_variant *variant = argument;
     const gpuarr_program *program = variant->program;
+    gpuarr_cl_write_snippets(text, program);
     write_macros(text, variant);
     gpuarr_text_put(text, gpuarr_vectors_cl);
     gpuarr_cl_write_functions(text, program, variant->traits.width);
@@ -206,6 +207,7 @@ gpuarr_cl_source gpuarr_cl_source_of(const gpuarr_cl_variant *variant)
         .name = gpuarr_program_reduces(program) ? "reduce" : "map",
         .group = variant->group,
         .doubles = gpuarr_program_uses(program, GPUARR_F64),
+        .is_users = program->custom_count > 0,
         .key = gpuarr_hash_more(gpuarr_program_hash(program), &variant->traits,
                                 sizeof variant->traits),
         .render = render,

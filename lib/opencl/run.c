@@ -116,7 +116,7 @@ static void resume(gpuarr_cl_variant *variant, gpuarr_program *rest, int64_t chu
                             (const int64_t[]){gpuarr_program_extent(program, 0, program->kept), 0});
         for (uint8_t k = 0; k < program->output_count; k++) {
             const uint8_t dtype = program->steps[program->outputs[k].step].dtype;
-            gpuarr_program_add(rest, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {k}});
+            gpuarr_program_add(rest, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {k}, 0});
             rest->inputs[rest->input_count++].offset = 0;
             rest->outputs[rest->output_count++] = (gpuarr_output){k, program->outputs[k].reduction};
             rest->divisors[k] = program->divisors[k];

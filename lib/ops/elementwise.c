@@ -6,7 +6,7 @@
 static gpuarr *apply(const char *operation, gpuarr_op op, bool is_operator,
                      const gpuarr *const *operands)
 {
-    gpuarr_map map;
+    gpuarr_call map;
     if (gpuarr_map_init(&map, operation, op, is_operator, operands) != GPUARR_OK)
         return NULL;
     return gpuarr_result(operation, gpuarr_map_node(&map));
@@ -33,19 +33,19 @@ gpuarr *gpuarr_astype(const gpuarr *a, gpuarr_dtype dtype)
                                            : gpuarr_node_cast(node->ctx, node, dtype));
 }
 
-static gpuarr_node *square(const gpuarr_map *like, gpuarr_node *base)
+static gpuarr_node *square(const gpuarr_call *like, gpuarr_node *base)
 {
     return base ? gpuarr_map_like(like, GPUARR_OP_MUL, base, gpuarr_node_retain(base)) : NULL;
 }
 
-static gpuarr_node *one_like(const gpuarr_map *like)
+static gpuarr_node *one_like(const gpuarr_call *like)
 {
     const gpuarr_value one = gpuarr_value_cast((gpuarr_value){.b8 = 1}, GPUARR_BOOL, like->working);
     return gpuarr_node_constant(like->ctx, one, like->working, like->rank, like->shape);
 }
 
 /* Small constant powers are multiplications, and 0.5 is a square root, as in NumPy. */
-static gpuarr_node *constant_power(const gpuarr_map *map, double exponent)
+static gpuarr_node *constant_power(const gpuarr_call *map, double exponent)
 {
     gpuarr_node *base = map->operands[0];
     if (exponent == 0)
@@ -68,7 +68,7 @@ static gpuarr_node *constant_power(const gpuarr_map *map, double exponent)
 
 gpuarr *gpuarr_pow(const gpuarr *a, const gpuarr *b)
 {
-    gpuarr_map map;
+    gpuarr_call map;
     if (gpuarr_map_init(&map, "pow", GPUARR_OP_POW, true, (const gpuarr *[]){a, b}) != GPUARR_OK)
         return NULL;
     const gpuarr_node *power = map.operands[1];

@@ -27,7 +27,9 @@ static gpuarr_status run_product(gpuarr_node *node)
     }
     gpuarr_product product;
     gpuarr_product_init(&product, node->dtype, &layouts[0], &layouts[1]);
-    return gpuarr_dispatch_product(node->ctx, &product, inputs, &node->storage);
+    gpuarr_storage *output = &node->storage;
+    const gpuarr_work work = gpuarr_work_of_product(&product, inputs, &output);
+    return gpuarr_dispatch(node->ctx, &work);
 }
 
 static bool can_read_in_place(const gpuarr_node *view)
@@ -57,7 +59,7 @@ static gpuarr_node *prepare(const factors *pair, int side)
 /* A product of two vectors is a reduction, into which pending work fuses. */
 static gpuarr_node *inner_product(const factors *pair)
 {
-    const gpuarr_map like = {
+    const gpuarr_call like = {
         .ctx = pair->ctx, .working = pair->dtype, .rank = 1, .shape = {pair->nodes[0]->size}};
     gpuarr_node *terms = gpuarr_map_like(&like, GPUARR_OP_MUL, gpuarr_node_retain(pair->nodes[0]),
                                          gpuarr_node_retain(pair->nodes[1]));
@@ -82,9 +84,9 @@ static gpuarr_node *multiply(const factors *pair, int rank, const int64_t *shape
     gpuarr_node *left = prepare(pair, 0);
     gpuarr_node *right = left ? prepare(pair, 1) : NULL;
     gpuarr_node *node =
-        right ? gpuarr_node_new(pair->ctx, GPUARR_NODE_ROUTINE, pair->dtype, rank, shape) : NULL;
+        right ? gpuarr_node_routine(pair->ctx, run_product, 2, pair->dtype, rank, shape) : NULL;
     if (node) {
-        node->routine = run_product;
+
         gpuarr_node_add_operand(node, left);
         gpuarr_node_add_operand(node, right);
     }

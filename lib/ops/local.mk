@@ -5,9 +5,11 @@ libgpuarr_la_SOURCES += \
 	lib/ops/check.h \
 	lib/ops/create.c \
 	lib/ops/elementwise.c \
+	lib/ops/interop.c \
 	lib/ops/linalg.c \
 	lib/ops/map.c \
 	lib/ops/map.h \
+	lib/ops/operation.c \
 	lib/ops/reduce.c \
 	lib/ops/reduce.h \
 	lib/ops/shape.c

@@ -16,7 +16,7 @@ gpuarr *gpuarr_reshape(const gpuarr *a, int ndim, const int64_t *shape)
     if (!a)
         return GPUARR_PASS_NULL("reshape");
     const gpuarr_node *node = a->node;
-    int64_t extents[GPUARR_MAX_DIMS];
+    int64_t extents[GPUARR_MAX_DIMS] = {0};
     int open = -1;
     for (int axis = 0; shape && axis < gpuarr_least(ndim, GPUARR_MAX_DIMS); axis++) {
         if (shape[axis] == -1 && open >= 0)

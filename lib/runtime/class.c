@@ -1,6 +1,8 @@
 /* The classes' names and default thresholds, and which class a program is of. */
 #include "runtime/class.h"
 
+#include "base/error.h"
+
 const gpuarr_choice gpuarr_class_names[] = {
     {"elementwise", GPUARR_CLASS_ELEMENTWISE},
     {"transcendental", GPUARR_CLASS_TRANSCENDENTAL},
@@ -17,6 +19,21 @@ const gpuarr_choice gpuarr_class_names[] = {
     {"all", GPUARR_CLASS_ALL},
     {NULL, 0},
 };
+
+gpuarr_status gpuarr_class_from_name(const char *operation, const char *name, bool may_be_all,
+                                     gpuarr_class *op_class)
+{
+    const gpuarr_token token = gpuarr_token_of(name);
+    int named = 0;
+    if (token.length == 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: no class is named", operation);
+    if (gpuarr_parse_choice(operation, token, gpuarr_class_names, &named) != GPUARR_OK)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s", gpuarr_last_error());
+    if (named == GPUARR_CLASS_ALL && !may_be_all)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: expected one class, not \"all\"", operation);
+    *op_class = (gpuarr_class)named;
+    return GPUARR_OK;
+}
 
 gpuarr_threshold gpuarr_default_threshold(gpuarr_device_type type, gpuarr_class op_class)
 {

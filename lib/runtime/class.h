@@ -32,6 +32,10 @@ typedef struct gpuarr_threshold {
 
 gpuarr_threshold gpuarr_default_threshold(gpuarr_device_type type, gpuarr_class op_class);
 
+/* Reads a name that was given to `operation`. */
+gpuarr_status gpuarr_class_from_name(const char *operation, const char *name, bool may_be_all,
+                                     gpuarr_class *op_class);
+
 gpuarr_class gpuarr_class_of(const gpuarr_program *program);
 
 #endif

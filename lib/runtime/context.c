@@ -1,11 +1,14 @@
-/* Making and freeing contexts, and what applies to all of a context's devices. */
+/* Making and freeing contexts, and waiting for them. */
 #include "runtime/context.h"
 
 #include <stdlib.h>
 
 #include "base/log.h"
 #include "host/host.h"
+#include "runtime/residence.h"
 #include "runtime/settings.h"
+
+_Thread_local gpuarr_force gpuarr_forced = {GPUARR_POLICY_INVALID, NULL};
 
 static gpuarr_context *_Atomic default_context;
 
@@ -17,7 +20,10 @@ static void destroy(gpuarr_context *ctx)
             ctx->devices[i].backend->ops->close(ctx->devices[i].backend);
     if (ctx->host.backend)
         ctx->host.backend->ops->close(ctx->host.backend);
+    gpuarr_cl_disown(ctx->adopted);
+    gpuarr_workers_free(ctx->services.workers);
     pthread_mutex_destroy(&ctx->services.pool_lock);
+    pthread_mutex_destroy(&ctx->residence_lock);
     pthread_mutex_destroy(&ctx->lock);
     free(ctx->services.tuning.cache_dir);
     free(ctx->device_list);
@@ -40,8 +46,11 @@ gpuarr_context *gpuarr_context_new(void)
         return NULL;
     ctx->references = 1;
     pthread_mutex_init(&ctx->lock, NULL);
+    pthread_mutex_init(&ctx->residence_lock, NULL);
     pthread_mutex_init(&ctx->services.pool_lock, NULL);
-    ctx->fork_guard = (gpuarr_fork_guard){.outer = &ctx->lock, .inner = &ctx->services.pool_lock};
+    ctx->fork_guard =
+        (gpuarr_fork_guard){.locks = {&ctx->lock, &ctx->residence_lock, &ctx->services.pool_lock}};
+    ctx->force.policy = GPUARR_POLICY_INVALID;
     gpuarr_fork_guard_add(&ctx->fork_guard);
     ctx->host.ctx = ctx;
     ctx->host.backend = gpuarr_host_open(&ctx->services);
@@ -78,22 +87,9 @@ gpuarr_status gpuarr_sync(gpuarr_context *ctx)
     /* What was started before a fork is the parent's work. */
     for (int i = 0; i < ctx->device_count && !gpuarr_cl_is_forked(); i++) {
         gpuarr_backend *backend = ctx->devices[i].backend;
-        if (backend && backend->ops->wait(backend) != GPUARR_OK)
+        if (backend && gpuarr_confirm(ctx, backend) != GPUARR_OK)
             status = gpuarr_blame("sync");
     }
     gpuarr_unlock(ctx);
     return status;
-}
-
-gpuarr_status gpuarr_trim(gpuarr_context *ctx)
-{
-    if (!ctx)
-        return gpuarr_pass_error("trim");
-    gpuarr_lock(ctx);
-    gpuarr_pool_trim(&ctx->host.backend->pool);
-    for (int i = 0; i < ctx->device_count; i++)
-        if (ctx->devices[i].backend)
-            gpuarr_pool_trim(&ctx->devices[i].backend->pool);
-    gpuarr_unlock(ctx);
-    return GPUARR_OK;
 }

@@ -8,12 +8,24 @@
 #include "opencl/opencl.h"
 #include "runtime/class.h"
 
+typedef struct gpuarr_storage gpuarr_storage;
+
+/* What a scope forces on the work that is built in it. */
+typedef struct gpuarr_force {
+    gpuarr_policy policy;  /* GPUARR_POLICY_INVALID for the context's */
+    gpuarr_device *device; /* for policy `device`: in the place of the preferred one, or NULL */
+} gpuarr_force;
+
+/* The calling thread's. */
+extern _Thread_local gpuarr_force gpuarr_forced;
+
 struct gpuarr_device {
     gpuarr_context *ctx;
     const gpuarr_device_info *info;
     gpuarr_cl_device *hardware; /* NULL for the host */
     gpuarr_backend *backend;    /* NULL until it is started */
     bool would_not_start;
+    int64_t memory_limit; /* or 0 */
     gpuarr_threshold thresholds[GPUARR_CLASS_COUNT];
 };
 
@@ -25,6 +37,8 @@ struct gpuarr_context {
     pthread_mutex_t lock;
     gpuarr_services services;
     gpuarr_policy policy;
+    bool wants_reasons;
+    gpuarr_force force;                     /* of the work that is being dispatched */
     char *device_list;                      /* as the user gave it; NULL for all */
     int64_t thresholds[GPUARR_CLASS_COUNT]; /* the user's, for the preferred device; or -1 */
     int64_t memory_limit;                   /* or 0 */
@@ -37,8 +51,13 @@ struct gpuarr_context {
     gpuarr_device **chosen;
     int device_count, chosen_count;
     bool has_chosen;
+    gpuarr_cl_device *adopted; /* the user's, in the place of all others; or NULL */
 
     int64_t marks; /* that walks of the graph have used up */
+
+    /* Under a lock of its own, inside the first. See residence.h. */
+    pthread_mutex_t residence_lock;
+    gpuarr_storage *newest, *oldest;
 };
 
 static inline void gpuarr_lock(gpuarr_context *ctx)

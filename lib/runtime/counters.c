@@ -21,7 +21,8 @@ static const struct {
     COUNTER(pool_hits),        COUNTER(pool_misses),
     COUNTER(host_pool_hits),   COUNTER(host_pool_misses),
     COUNTER(spills),           COUNTER(fallbacks),
-    COUNTER(devices_started),
+    COUNTER(devices_started),  COUNTER(bytes_staged),
+    COUNTER(updates_in_place), COUNTER(streamed_chunks),
 };
 
 /* The pools keep their own. */

@@ -95,29 +95,8 @@ bool gpuarr_device_has_doubles(const gpuarr_device *device)
     return device && device->info->doubles;
 }
 
-static gpuarr_pool_usage usage_of(const gpuarr_device *device)
-{
-    if (!device)
-        return (gpuarr_pool_usage){.used = -1, .idle = -1};
-    gpuarr_lock(device->ctx);
-    const gpuarr_pool_usage usage =
-        device->backend ? gpuarr_pool_usage_of(&device->backend->pool) : (gpuarr_pool_usage){0};
-    gpuarr_unlock(device->ctx);
-    return usage;
-}
-
-int64_t gpuarr_device_memory_used(const gpuarr_device *device)
-{
-    return usage_of(device).used;
-}
-
-int64_t gpuarr_device_memory_pooled(const gpuarr_device *device)
-{
-    return usage_of(device).idle;
-}
-
 static gpuarr_status find_class(const char *operation, const gpuarr_device *device,
-                                const char *name, int *op_class)
+                                const char *name, bool may_be_all, gpuarr_class *op_class)
 {
     if (!device)
         return gpuarr_pass_error(operation);
@@ -125,19 +104,14 @@ static gpuarr_status find_class(const char *operation, const gpuarr_device *devi
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
                            "%s: the host has no thresholds: it takes what no device does",
                            operation);
-    const gpuarr_token token = gpuarr_token_of(name);
-    if (token.length == 0)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: no class is named", operation);
-    if (gpuarr_parse_choice(operation, token, gpuarr_class_names, op_class) != GPUARR_OK)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s", gpuarr_last_error());
-    return GPUARR_OK;
+    return gpuarr_class_from_name(operation, name, may_be_all, op_class);
 }
 
 gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class, int64_t lower,
                                    int64_t upper)
 {
-    int named = 0;
-    GPUARR_TRY(find_class("set_threshold", device, op_class, &named));
+    gpuarr_class named = GPUARR_CLASS_ALL;
+    GPUARR_TRY(find_class("set_threshold", device, op_class, true, &named));
     if (lower < 0 || lower > upper)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
                            "set_threshold: expected 0 <= lower <= upper, not %" PRId64
@@ -146,7 +120,7 @@ gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class, 
     gpuarr_context *ctx = device->ctx;
     gpuarr_lock(ctx);
     const gpuarr_status status = gpuarr_choose_devices(ctx);
-    for (int i = 0; status == GPUARR_OK && i < GPUARR_CLASS_COUNT; i++) {
+    for (gpuarr_class i = 0; status == GPUARR_OK && i < GPUARR_CLASS_COUNT; i++) {
         if (named != i && named != GPUARR_CLASS_ALL)
             continue;
         device->thresholds[i] = (gpuarr_threshold){lower, upper};
@@ -160,15 +134,13 @@ gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class, 
 gpuarr_status gpuarr_get_threshold(const gpuarr_device *device, const char *op_class,
                                    int64_t *lower, int64_t *upper)
 {
-    int named = 0;
-    GPUARR_TRY(find_class("get_threshold", device, op_class, &named));
-    if (named == GPUARR_CLASS_ALL)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "get_threshold: expected one class, not \"all\"");
+    gpuarr_class named = GPUARR_CLASS_ALL;
+    GPUARR_TRY(find_class("get_threshold", device, op_class, false, &named));
     if (!lower || !upper)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "get_threshold: a place for the result is NULL");
     gpuarr_lock(device->ctx);
     const gpuarr_status status = gpuarr_choose_devices(device->ctx);
-    const gpuarr_threshold threshold = gpuarr_threshold_of(device, (gpuarr_class)named);
+    const gpuarr_threshold threshold = gpuarr_threshold_of(device, named);
     gpuarr_unlock(device->ctx);
     *lower = threshold.lower;
     *upper = threshold.upper;

@@ -6,6 +6,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "runtime/residence.h"
 
 bool gpuarr_shuns_opencl(const gpuarr_context *ctx)
 {
@@ -14,7 +15,7 @@ bool gpuarr_shuns_opencl(const gpuarr_context *ctx)
 
 static gpuarr_status discover(gpuarr_context *ctx)
 {
-    const int count = gpuarr_cl_discover();
+    const int count = ctx->adopted ? 1 : gpuarr_cl_discover();
     if (ctx->devices || count == 0)
         return GPUARR_OK;
     gpuarr_device *devices = gpuarr_calloc((size_t)count, sizeof *devices);
@@ -25,7 +26,8 @@ static gpuarr_status discover(gpuarr_context *ctx)
     }
     for (int i = 0; i < count; i++) {
         devices[i].ctx = ctx;
-        devices[i].hardware = gpuarr_cl_device_at(i);
+        devices[i].hardware = ctx->adopted ? ctx->adopted : gpuarr_cl_device_at(i);
+        devices[i].memory_limit = ctx->memory_limit;
         devices[i].info = gpuarr_cl_info(devices[i].hardware);
         for (gpuarr_class op_class = 0; op_class < GPUARR_CLASS_COUNT; op_class++)
             devices[i].thresholds[op_class] =
@@ -115,13 +117,19 @@ gpuarr_threshold gpuarr_threshold_of(const gpuarr_device *device, gpuarr_class o
                                      : device->thresholds[op_class];
 }
 
-void gpuarr_device_apply_limit(gpuarr_device *device)
+int64_t gpuarr_limit_of(const gpuarr_device *device)
 {
-    const int64_t limit = device->ctx->memory_limit;
-    if (device->backend)
-        gpuarr_pool_set_limit(&device->backend->pool,
-                              limit ? gpuarr_least(limit, device->info->memory)
-                                    : device->info->memory);
+    return gpuarr_least(device->memory_limit ? device->memory_limit : INT64_MAX,
+                        device->info->memory);
+}
+
+void gpuarr_device_limit_memory(gpuarr_device *device, int64_t bytes)
+{
+    device->memory_limit = bytes;
+    if (device->backend) {
+        gpuarr_pool_set_limit(&device->backend->pool, gpuarr_limit_of(device));
+        gpuarr_make_room(device, 0);
+    }
 }
 
 gpuarr_status gpuarr_device_start(gpuarr_device *device)
@@ -134,6 +142,6 @@ gpuarr_status gpuarr_device_start(gpuarr_device *device)
         return GPUARR_OK;
     device->backend = gpuarr_cl_open(device->hardware, &device->ctx->services);
     device->would_not_start = !device->backend;
-    gpuarr_device_apply_limit(device);
+    gpuarr_device_limit_memory(device, device->memory_limit);
     return device->backend ? GPUARR_OK : gpuarr_failure();
 }

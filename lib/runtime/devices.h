@@ -19,7 +19,17 @@ gpuarr_threshold gpuarr_threshold_of(const gpuarr_device *device, gpuarr_class o
 /* Gives the device a back end, if it has none. */
 gpuarr_status gpuarr_device_start(gpuarr_device *device);
 
-/* Brings a started device's pool under the context's memory limit. */
-void gpuarr_device_apply_limit(gpuarr_device *device);
+/* The bytes that the device may hold. */
+int64_t gpuarr_limit_of(const gpuarr_device *device);
+
+/* Sets the device's limit, or none for 0, and brings it under that. */
+void gpuarr_device_limit_memory(gpuarr_device *device, int64_t bytes);
+
+static inline void gpuarr_count_launch(gpuarr_device *device)
+{
+    gpuarr_counters *counters = &device->ctx->services.counters;
+    ++*(device->hardware ? &counters->device_launches : &counters->host_launches);
+    device->backend->launches++;
+}
 
 #endif

@@ -11,10 +11,10 @@
 #include "base/workers.h"
 #include "runtime/devices.h"
 
-static const gpuarr_choice policies[] = {{"auto", GPUARR_POLICY_AUTO},
-                                         {"host", GPUARR_POLICY_HOST},
-                                         {"device", GPUARR_POLICY_DEVICE},
-                                         {NULL, 0}};
+const gpuarr_choice gpuarr_policy_names[] = {{"auto", GPUARR_POLICY_AUTO},
+                                             {"host", GPUARR_POLICY_HOST},
+                                             {"device", GPUARR_POLICY_DEVICE},
+                                             {NULL, 0}};
 static const gpuarr_choice matmul_kernels[] = {{"auto", GPUARR_MATMUL_AUTO},
                                                {"builtin", GPUARR_MATMUL_BUILTIN},
                                                {"clblast", GPUARR_MATMUL_CLBLAST},
@@ -36,7 +36,7 @@ static gpuarr_status refuse(const char *variable, const char *expected, gpuarr_t
 static gpuarr_status read_policy(gpuarr_context *ctx, const char *variable, gpuarr_token value)
 {
     int choice = 0;
-    GPUARR_TRY(gpuarr_parse_choice(variable, value, policies, &choice));
+    GPUARR_TRY(gpuarr_parse_choice(variable, value, gpuarr_policy_names, &choice));
     ctx->policy = (gpuarr_policy)choice;
     return GPUARR_OK;
 }
@@ -151,11 +151,25 @@ static gpuarr_status read_cache_dir(gpuarr_context *ctx, const char *variable, g
     return replace(&ctx->services.tuning.cache_dir, &path);
 }
 
+static gpuarr_status read_cache_limit(gpuarr_context *ctx, const char *variable, gpuarr_token value)
+{
+    int64_t bytes = INT64_C(1) << 30;
+    if (value.length > 0 && !gpuarr_parse_bytes(value, &bytes))
+        return refuse(variable, "a number of bytes such as 1G, 512 MiB or 1e9", value);
+    ctx->services.tuning.cache_limit = bytes;
+    return GPUARR_OK;
+}
+
+static gpuarr_status read_zero_copy(gpuarr_context *ctx, const char *variable, gpuarr_token value)
+{
+    return gpuarr_parse_switch(variable, value, true, &ctx->services.tuning.zero_copy);
+}
+
 static void limit_memory(gpuarr_context *ctx, int64_t bytes)
 {
     ctx->memory_limit = bytes;
     for (int i = 0; i < ctx->device_count; i++)
-        gpuarr_device_apply_limit(&ctx->devices[i]);
+        gpuarr_device_limit_memory(&ctx->devices[i], bytes);
 }
 
 static gpuarr_status read_memory_limit(gpuarr_context *ctx, const char *variable,
@@ -192,6 +206,8 @@ static const struct {
     {"GPUARR_DEVICE", read_devices},
     {"GPUARR_THRESHOLD", read_thresholds},
     {"GPUARR_CACHE_DIR", read_cache_dir},
+    {"GPUARR_CACHE_LIMIT", read_cache_limit},
+    {"GPUARR_ZERO_COPY", read_zero_copy},
     {"GPUARR_MEMORY_LIMIT", read_memory_limit},
     {"GPUARR_THREADS", read_threads},
     {"GPUARR_MATMUL", read_matmul},
@@ -248,7 +264,7 @@ static gpuarr_status choose(const char *operation, gpuarr_context *ctx, const ch
 
 gpuarr_status gpuarr_set_policy(gpuarr_context *ctx, gpuarr_policy policy)
 {
-    return choose("set_policy", ctx, "policy", policies, policy);
+    return choose("set_policy", ctx, "policy", gpuarr_policy_names, policy);
 }
 
 gpuarr_policy gpuarr_get_policy(gpuarr_context *ctx)
@@ -274,6 +290,24 @@ gpuarr_status gpuarr_set_devices(gpuarr_context *ctx, const char *list)
 gpuarr_status gpuarr_set_cache_dir(gpuarr_context *ctx, const char *path)
 {
     return configure("set_cache_dir", ctx, "cache_dir", path);
+}
+
+gpuarr_status gpuarr_set_cache_limit(gpuarr_context *ctx, int64_t bytes)
+{
+    if (!ctx)
+        return gpuarr_pass_error("set_cache_limit");
+    if (bytes < 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "set_cache_limit: %" PRId64 " bytes is negative",
+                           bytes);
+    gpuarr_lock(ctx);
+    ctx->services.tuning.cache_limit = bytes;
+    gpuarr_unlock(ctx);
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_set_zero_copy(gpuarr_context *ctx, bool on)
+{
+    return configure("set_zero_copy", ctx, "zero_copy", on ? "on" : "off");
 }
 
 gpuarr_status gpuarr_set_threads(gpuarr_context *ctx, int threads)

@@ -4,6 +4,9 @@
 
 #include "runtime/context.h"
 
+/* The policies, by name. */
+extern const gpuarr_choice gpuarr_policy_names[];
+
 /* Gives every setting of a new context its variable's value, or its default. */
 gpuarr_status gpuarr_read_environment(gpuarr_context *ctx);
 

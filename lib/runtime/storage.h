@@ -5,10 +5,32 @@
 
 #include "runtime/context.h"
 
-typedef struct gpuarr_storage {
+struct gpuarr_storage {
     int64_t bytes;
-    gpuarr_buffer *copies; /* a chain, with at most one from each back end's pool */
-} gpuarr_storage;
+
+    /* A chain, with at most one for each back end. An alias comes before what it is an alias of. */
+    gpuarr_buffer *copies;
+    const char *absence;        /* if it was made and yet has no copy: why, for the message */
+    gpuarr_buffer *destination; /* where the host is to compute it, or NULL */
+
+    /* Either keeps its copies where they are. */
+    bool is_in_use;
+    atomic_int mappings;
+
+    /* Its place among those that have a copy on a device. See residence.h. */
+    atomic_bool is_resident;
+    gpuarr_storage *newer, *older;
+};
+
+static inline void gpuarr_storage_init(gpuarr_storage *storage, int64_t bytes)
+{
+    storage->bytes = bytes;
+    storage->copies = storage->destination = NULL;
+    storage->absence = NULL;
+    storage->is_in_use = false;
+    atomic_init(&storage->mappings, 0);
+    atomic_init(&storage->is_resident, false);
+}
 
 /* The copy that a back end has, or NULL. */
 static inline gpuarr_buffer *gpuarr_storage_on(const gpuarr_storage *storage,
@@ -20,7 +42,7 @@ static inline gpuarr_buffer *gpuarr_storage_on(const gpuarr_storage *storage,
     return copy;
 }
 
-/* The same, after copying the bytes there if need be. NULL and an error on failure. */
+/* The same, after bringing the bytes there if need be. NULL and an error on failure. */
 gpuarr_buffer *gpuarr_storage_fetch(gpuarr_context *ctx, gpuarr_storage *storage,
                                     gpuarr_backend *backend);
 
@@ -28,10 +50,30 @@ gpuarr_buffer *gpuarr_storage_fetch(gpuarr_context *ctx, gpuarr_storage *storage
 gpuarr_status gpuarr_storage_read(gpuarr_context *ctx, const gpuarr_storage *storage, size_t offset,
                                   void *data, size_t bytes);
 
-static inline void gpuarr_storage_release(gpuarr_storage *storage)
+/* Takes over a buffer that holds the bytes. Storage that no other thread knows needs no lock. */
+void gpuarr_storage_add(gpuarr_context *ctx, gpuarr_storage *storage, gpuarr_buffer *copy);
+
+/* The copy on a back end, if the library may write to it. */
+static inline gpuarr_buffer *gpuarr_storage_reusable(const gpuarr_storage *storage,
+                                                     const gpuarr_backend *backend)
 {
-    gpuarr_pool_give_all(storage->copies);
-    storage->copies = NULL;
+    gpuarr_buffer *copy = gpuarr_storage_on(storage, backend);
+    return copy && copy->origin <= GPUARR_ORIGIN_PINNED ? copy : NULL;
 }
+
+/* Hands that copy to the caller, and releases the others. */
+gpuarr_buffer *gpuarr_storage_surrender(gpuarr_context *ctx, gpuarr_storage *storage,
+                                        const gpuarr_backend *backend);
+
+/* Gives all that `from` has to `to`, which has no copy. */
+void gpuarr_storage_move(gpuarr_context *ctx, gpuarr_storage *to, gpuarr_storage *from);
+
+/* For its last owner, on any thread. */
+void gpuarr_storage_release(gpuarr_context *ctx, gpuarr_storage *storage);
+
+/* Transfers that are logged and counted. */
+gpuarr_status gpuarr_upload(gpuarr_backend *device, void *memory, const void *data, size_t bytes);
+gpuarr_status gpuarr_download(gpuarr_backend *device, void *memory, size_t offset, void *data,
+                              size_t bytes);
 
 #endif

@@ -18,6 +18,7 @@ gpuarr_context *test_context(test_backend backend)
     gpuarr_context *ctx = gpuarr_context_new();
     assert_ok(gpuarr_configure(ctx, "policy", backends[backend].policy));
     assert_ok(gpuarr_configure(ctx, backends[backend].setting, backends[backend].value));
+    assert_ok(gpuarr_set_zero_copy(ctx, false));
     return ctx;
 }
 

@@ -1,0 +1,76 @@
+/* The functions of gpuarr/opencl.h. */
+#include <gpuarr/opencl.h>
+
+#include "graph/access.h"
+#include "graph/mapping.h"
+#include "opencl/transfer.h"
+#include "ops/check.h"
+#include "runtime/devices.h"
+
+gpuarr_context *gpuarr_context_from_cl_queue(cl_command_queue queue)
+{
+    gpuarr_context *ctx = gpuarr_context_new();
+    if (!ctx)
+        return NULL;
+    ctx->adopted = gpuarr_cl_adopt(queue);
+    if (ctx->adopted && gpuarr_set_devices(ctx, "") == GPUARR_OK && gpuarr_preferred_device(ctx))
+        return ctx;
+    gpuarr_context_free(ctx);
+    return (gpuarr_blame("context_from_cl_queue"), NULL);
+}
+
+static gpuarr_cl_queue *queue_of(const char *operation, gpuarr_device *device)
+{
+    if (!device)
+        return GPUARR_PASS_NULL(operation);
+    if (!device->hardware)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "%s: the host is not an OpenCL device",
+                                operation);
+    gpuarr_lock(device->ctx);
+    const gpuarr_status status = gpuarr_device_start(device);
+    gpuarr_unlock(device->ctx);
+    return status == GPUARR_OK ? gpuarr_cl_queue_of(device->backend)
+                               : (gpuarr_blame(operation), NULL);
+}
+
+cl_device_id gpuarr_device_cl_id(gpuarr_device *device)
+{
+    const gpuarr_cl_queue *queue = queue_of("device_cl_id", device);
+    return queue ? queue->device->id : NULL;
+}
+
+cl_context gpuarr_device_cl_context(gpuarr_device *device)
+{
+    const gpuarr_cl_queue *queue = queue_of("device_cl_context", device);
+    return queue ? queue->device->context : NULL;
+}
+
+cl_command_queue gpuarr_device_cl_queue(gpuarr_device *device)
+{
+    const gpuarr_cl_queue *queue = queue_of("device_cl_queue", device);
+    return queue ? queue->commands : NULL;
+}
+
+gpuarr *gpuarr_from_cl_mem(gpuarr_device *device, cl_mem buffer, gpuarr_dtype dtype, int ndim,
+                           const int64_t *shape)
+{
+    gpuarr_cl_queue *queue = queue_of("from_cl_mem", device);
+    if (!queue || gpuarr_check_shape("from_cl_mem", dtype, ndim, shape) != GPUARR_OK)
+        return NULL;
+    gpuarr_buffer *lent = gpuarr_cl_borrow(
+        queue, buffer, (size_t)gpuarr_shape_size(ndim, shape) * gpuarr_dtype_size(dtype));
+    return lent ? gpuarr_new_in("from_cl_mem", device->ctx, lent, dtype, ndim, shape)
+                : gpuarr_result("from_cl_mem", NULL);
+}
+
+cl_mem gpuarr_map_cl_mem(gpuarr *a, gpuarr_device *device)
+{
+    return queue_of("map_cl_mem", device) ? gpuarr_map_on("map_cl_mem", a, device, false) : NULL;
+}
+
+cl_mem gpuarr_map_cl_mem_writable(gpuarr *a, gpuarr_device *device)
+{
+    return queue_of("map_cl_mem_writable", device)
+               ? gpuarr_map_on("map_cl_mem_writable", a, device, true)
+               : NULL;
+}

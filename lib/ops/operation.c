@@ -1,0 +1,168 @@
+/* The user's element-wise operations. A node of one always has three operands: those that the
+ * operation does not take repeat the first. */
+#include <gpuarr/operation.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "ops/map.h"
+
+enum {
+    LONGEST_SNIPPET = 1 << 20
+};
+
+static bool is_word_character(char c)
+{
+    return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* Where a comment that begins at `text` ends, or `text` if none does. */
+static const char *skip_comment(const char *text)
+{
+    if (strncmp(text, "//", 2) == 0)
+        return text + strcspn(text, "\n");
+    const char *end = strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
+    return end ? end + 2 : text;
+}
+
+static bool has_return(const char *snippet)
+{
+    while (*snippet) {
+        size_t length = 0;
+        while (is_word_character(snippet[length]))
+            length++;
+        if (length == strlen("return") && strncmp(snippet, "return", length) == 0)
+            return true;
+        const char *after = skip_comment(snippet);
+        snippet = after > snippet ? after : snippet + (length ? length : 1);
+    }
+    return false;
+}
+
+/* The name goes into a #line, so that the compiler's messages have it and the snippet's own lines.
+ */
+static char *make_body(const char *name, const char *snippet)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    if (strncmp(snippet, byte_order_mark, strlen(byte_order_mark)) == 0)
+        snippet += strlen(byte_order_mark);
+    gpuarr_text body = {0};
+    gpuarr_text_put(&body, has_return(snippet) ? "#line 1 \"" : "return\n#line 1 \"");
+    for (; *name; name++)
+        gpuarr_text_append(&body, is_word_character(*name) ? name : "_", 1);
+    gpuarr_text_printf(&body, "\"\n%s\n;", snippet);
+    return gpuarr_text_finish(&body);
+}
+
+static void release(void *details)
+{
+    gpuarr_operation *operation = details;
+    if (operation && atomic_fetch_sub(&operation->references, 1) == 1) {
+        free(operation->name);
+        free(operation->body);
+        free(operation);
+    }
+}
+
+static gpuarr_status check_definition(const char *name, int arity, gpuarr_typing typing,
+                                      const char *snippet)
+{
+    if (gpuarr_token_of(name).length == 0 || !snippet)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "operation_new: the %s is missing",
+                           snippet ? "name" : "snippet");
+    if (strnlen(snippet, LONGEST_SNIPPET + 1) > LONGEST_SNIPPET)
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT,
+                           "operation_new: the snippet of %s is longer than 1 MiB", name);
+    if (gpuarr_token_of(snippet).length == 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "operation_new: the snippet of %s is empty",
+                           name);
+    if (arity < 1 || arity > 3)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "operation_new: %s can take 1 to 3 operands, not %d", name, arity);
+    if ((unsigned)typing > GPUARR_TYPING_TEST)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "operation_new: %d is not a typing", (int)typing);
+    return GPUARR_OK;
+}
+
+gpuarr_operation *gpuarr_operation_new(const char *name, int arity, gpuarr_typing typing,
+                                       const char *snippet)
+{
+    if (check_definition(name, arity, typing, snippet) != GPUARR_OK)
+        return NULL;
+    gpuarr_operation *operation = gpuarr_calloc(1, sizeof *operation);
+    if (operation) {
+        operation->references = 1;
+        operation->name = gpuarr_strdup(name);
+        operation->body = make_body(name, snippet);
+    }
+    if (!operation || !operation->name || !operation->body) {
+        release(operation);
+        return (gpuarr_blame("operation_new"), NULL);
+    }
+    operation->op = GPUARR_OP_CUSTOM_NUMBER + typing;
+    operation->arity = arity;
+    operation->op_class = GPUARR_CLASS_ELEMENTWISE;
+    operation->hash = gpuarr_hash_string(gpuarr_hash_bytes(&arity, sizeof arity), operation->body);
+    return operation;
+}
+
+void gpuarr_operation_free(gpuarr_operation *operation)
+{
+    release(operation);
+}
+
+static gpuarr_status check_unused(const char *call, const gpuarr_operation *operation)
+{
+    if (!operation)
+        return gpuarr_pass_error(call);
+    if (operation->was_applied)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: %s has been applied, and cannot change",
+                           call, operation->name);
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_operation_set_host(gpuarr_operation *operation, gpuarr_host_loop loop,
+                                        void *user)
+{
+    GPUARR_TRY(check_unused("operation_set_host", operation));
+    if (!loop)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "operation_set_host: the function is NULL");
+    operation->on_host = loop;
+    operation->user = user;
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_operation_set_class(gpuarr_operation *operation, const char *op_class)
+{
+    GPUARR_TRY(check_unused("operation_set_class", operation));
+    gpuarr_class named = GPUARR_CLASS_ELEMENTWISE;
+    GPUARR_TRY(gpuarr_class_from_name("operation_set_class", op_class, false, &named));
+    operation->op_class = (int)named;
+    return GPUARR_OK;
+}
+
+gpuarr *gpuarr_apply(gpuarr_operation *operation, int count, const gpuarr *const *operands)
+{
+    if (!operation)
+        return GPUARR_PASS_NULL("apply");
+    if (count != operation->arity)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "%s: expected %d operands, not %d",
+                                operation->name, operation->arity, count);
+    if (!operands)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "%s: the list of operands is NULL",
+                                operation->name);
+    const gpuarr *three[] = {operands[0], operands[count > 1], operands[count > 2 ? 2 : 0]};
+    gpuarr_call map;
+    if (gpuarr_map_init(&map, operation->name, operation->op, false, three) != GPUARR_OK ||
+        !(map.ctx = gpuarr_context_or_default(map.ctx)))
+        return NULL;
+    gpuarr_node *node = gpuarr_map_node(&map);
+    if (node) {
+        operation->was_applied = true;
+        operation->references++;
+        node->details = operation;
+        node->release_details = release;
+    }
+    return gpuarr_result(operation->name, node);
+}

@@ -1,0 +1,141 @@
+/* The list has a lock of its own, since any thread may free an array while another evaluates. It is
+ * held for as long as a member's copies are being changed. */
+#include "runtime/residence.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+
+const char gpuarr_absence_lost[] = "was lost when its device failed";
+
+static void unlink_storage(gpuarr_context *ctx, const gpuarr_storage *storage)
+{
+    *(storage->newer ? &storage->newer->older : &ctx->newest) = storage->older;
+    *(storage->older ? &storage->older->newer : &ctx->oldest) = storage->newer;
+}
+
+void gpuarr_residence_touch(gpuarr_context *ctx, gpuarr_storage *storage)
+{
+    pthread_mutex_lock(&ctx->residence_lock);
+    if (atomic_load_explicit(&storage->is_resident, memory_order_relaxed))
+        unlink_storage(ctx, storage);
+    storage->newer = NULL;
+    storage->older = ctx->newest;
+    *(ctx->newest ? &ctx->newest->newer : &ctx->oldest) = storage;
+    ctx->newest = storage;
+    atomic_store_explicit(&storage->is_resident, true, memory_order_relaxed);
+    pthread_mutex_unlock(&ctx->residence_lock);
+}
+
+static void leave(gpuarr_context *ctx, gpuarr_storage *storage)
+{
+    if (atomic_load_explicit(&storage->is_resident, memory_order_relaxed))
+        unlink_storage(ctx, storage);
+    atomic_store_explicit(&storage->is_resident, false, memory_order_release);
+}
+
+void gpuarr_residence_leave(gpuarr_context *ctx, gpuarr_storage *storage)
+{
+    pthread_mutex_lock(&ctx->residence_lock);
+    leave(ctx, storage);
+    pthread_mutex_unlock(&ctx->residence_lock);
+}
+
+/* Drops a device's copy, and every alias with it, since one may lean on another. `home` is a new
+ * copy on the host, or NULL. The storage may be freed as soon as this has taken it off the list. */
+static void evict(gpuarr_context *ctx, gpuarr_storage *storage, const gpuarr_buffer *copy,
+                  gpuarr_buffer *home)
+{
+    bool is_resident = false;
+    gpuarr_buffer **link = &storage->copies;
+    while (*link) {
+        gpuarr_buffer *next = *link;
+        if (next == copy || next->origin == GPUARR_ORIGIN_ALIAS) {
+            *link = next->next;
+            gpuarr_pool_give(next);
+        } else {
+            is_resident |= next->pool != &ctx->host.backend->pool;
+            link = &next->next;
+        }
+    }
+    *link = home;
+    if (!storage->copies)
+        storage->absence = gpuarr_absence_lost;
+    if (!is_resident)
+        leave(ctx, storage);
+}
+
+static bool spill_one(gpuarr_device *device, gpuarr_storage *storage, const gpuarr_buffer *copy)
+{
+    gpuarr_context *ctx = device->ctx;
+    const gpuarr_buffer *near = gpuarr_storage_on(storage, ctx->host.backend);
+    gpuarr_buffer *home = NULL;
+    if (!near || near->origin == GPUARR_ORIGIN_ALIAS) {
+        home = gpuarr_pool_take(&ctx->host.backend->pool, storage->bytes);
+        if (!home || gpuarr_download(device->backend, copy->memory, 0, home->memory,
+                                     (size_t)storage->bytes) != GPUARR_OK) {
+            gpuarr_pool_give_all(home);
+            return false;
+        }
+    }
+    GPUARR_DEBUG("spilled %" PRId64 " bytes from %s", storage->bytes, device->info->name);
+    ctx->services.counters.spills++;
+    evict(ctx, storage, copy, home);
+    return true;
+}
+
+bool gpuarr_spill(gpuarr_device *device, int64_t bytes)
+{
+    gpuarr_context *ctx = device->ctx;
+    gpuarr_error before;
+    gpuarr_save_error(&before);
+    int64_t freed = 0;
+    pthread_mutex_lock(&ctx->residence_lock);
+    for (gpuarr_storage *next = ctx->oldest; next && freed < bytes;) {
+        gpuarr_storage *storage = next;
+        next = storage->newer;
+        const gpuarr_buffer *copy = gpuarr_storage_on(storage, device->backend);
+        if (!copy || copy->origin != GPUARR_ORIGIN_POOL || storage->is_in_use ||
+            storage->mappings > 0)
+            continue;
+        const int64_t capacity = copy->capacity;
+        if (!spill_one(device, storage, copy))
+            break;
+        freed += capacity;
+    }
+    pthread_mutex_unlock(&ctx->residence_lock);
+    gpuarr_restore_error(&before);
+    return freed > 0;
+}
+
+void gpuarr_make_room(gpuarr_device *device, int64_t bytes)
+{
+    const gpuarr_pool *pool = &device->backend->pool;
+    gpuarr_spill(device, bytes - (pool->limit - gpuarr_pool_usage_of(pool).used));
+}
+
+gpuarr_status gpuarr_confirm(gpuarr_context *ctx, gpuarr_backend *device)
+{
+    const gpuarr_status status = device->ops->wait(device);
+    pthread_mutex_lock(&ctx->residence_lock);
+    for (gpuarr_storage *next = ctx->oldest; status != GPUARR_OK && next;) {
+        gpuarr_storage *storage = next;
+        next = storage->newer;
+        const gpuarr_buffer *copy = gpuarr_storage_on(storage, device);
+        if (copy && copy->launch > device->confirmed && storage->mappings == 0)
+            evict(ctx, storage, copy, NULL);
+    }
+    pthread_mutex_unlock(&ctx->residence_lock);
+    device->confirmed = device->launches;
+    return status;
+}
+
+void gpuarr_check_after_failure(gpuarr_context *ctx, gpuarr_backend *device)
+{
+    if (gpuarr_cl_is_forked())
+        return;
+    gpuarr_error failure;
+    gpuarr_save_error(&failure);
+    gpuarr_confirm(ctx, device);
+    gpuarr_restore_error(&failure);
+}

@@ -1,0 +1,33 @@
+/* The storage that has copies on devices, in order of use, and taking those copies away: to make
+ * room, or because a device has failed. The context must be locked, but for gpuarr_residence_leave.
+ */
+#ifndef GPUARR_RUNTIME_RESIDENCE_H
+#define GPUARR_RUNTIME_RESIDENCE_H
+
+#include "runtime/storage.h"
+
+/* The absence of storage whose only copy was on a device that failed. */
+extern const char gpuarr_absence_lost[];
+
+/* Makes storage the most recently used. */
+void gpuarr_residence_touch(gpuarr_context *ctx, gpuarr_storage *storage);
+
+/* After this, no other thread touches the storage's copies. */
+void gpuarr_residence_leave(gpuarr_context *ctx, gpuarr_storage *storage);
+
+/* Moves the least recently used arrays to the host until `bytes` are free. False if none could go.
+ * The thread's error stays as it was. */
+bool gpuarr_spill(gpuarr_device *device, int64_t bytes);
+
+/* Spills as far as it takes to leave room for `bytes` under the device's limit. */
+void gpuarr_make_room(gpuarr_device *device, int64_t bytes);
+
+/* Waits for a device. If that fails, what was computed since the last wait cannot be trusted, and
+ * is dropped. */
+gpuarr_status gpuarr_confirm(gpuarr_context *ctx, gpuarr_backend *device);
+
+/* The same after a call has failed, which may be a driver's way to report earlier work. The
+ * thread's error stays as it was. */
+void gpuarr_check_after_failure(gpuarr_context *ctx, gpuarr_backend *device);
+
+#endif

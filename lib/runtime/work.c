@@ -1,0 +1,66 @@
+/* Describing programs and products as work. */
+#include "runtime/work.h"
+
+#include <math.h>
+
+static gpuarr_status start_program(gpuarr_backend *backend, const gpuarr_work *work,
+                                   void *const *inputs, void *const *outputs)
+{
+    return backend->ops->run(backend, work->program, inputs, outputs);
+}
+
+gpuarr_work gpuarr_work_of_program(const gpuarr_program *program, gpuarr_storage *const *inputs,
+                                   gpuarr_storage *const *outputs)
+{
+    gpuarr_work work = {
+        .name = gpuarr_program_reduces(program) ? "reduce" : "map",
+        .op_class = gpuarr_class_of(program),
+        .size = gpuarr_program_size(program),
+        .doubles = gpuarr_program_uses(program, GPUARR_F64),
+        .start = start_program,
+        .program = program,
+        .input_count = program->input_count,
+        .output_count = program->output_count,
+        .inputs = inputs,
+        .outputs = outputs,
+    };
+    for (int i = 0; i < program->custom_count; i++) {
+        const gpuarr_operation *custom = program->customs[i];
+        if (custom->op_class != GPUARR_CLASS_ELEMENTWISE)
+            work.op_class = (gpuarr_class)custom->op_class;
+        if (!custom->on_host) {
+            work.name = custom->name;
+            work.needs_device = true;
+        }
+    }
+    return work;
+}
+
+static gpuarr_status start_product(gpuarr_backend *backend, const gpuarr_work *work,
+                                   void *const *inputs, void *const *outputs)
+{
+    return backend->ops->matmul(backend, work->product, inputs, outputs);
+}
+
+gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage *const inputs[2],
+                                   gpuarr_storage *const output[1])
+{
+    /* With a vector, each element is used once, and the work is that of dot products. Otherwise the
+     * size is the elements of the square matrix that takes as many multiplications. */
+    const bool is_dot = product->m == 1 || product->n == 1;
+    const double multiplications = (double)gpuarr_product_count(product) * (double)product->m *
+                                   (double)product->n * (double)product->k;
+    const double side = cbrt(multiplications);
+    return (gpuarr_work){
+        .name = "matmul",
+        .op_class = is_dot ? GPUARR_CLASS_DOT : GPUARR_CLASS_MATMUL,
+        .size = llround(fmin(is_dot ? multiplications : side * side, 0x1p62)),
+        .doubles = product->dtype == GPUARR_F64,
+        .start = start_product,
+        .product = product,
+        .input_count = 2,
+        .output_count = 1,
+        .inputs = inputs,
+        .outputs = output,
+    };
+}
