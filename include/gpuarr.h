@@ -24,6 +24,7 @@
 #include <gpuarr/log.h>
 #include <gpuarr/memory.h>
 #include <gpuarr/npy.h>
+#include <gpuarr/observe.h>
 #include <gpuarr/operation.h>
 #include <gpuarr/reduce.h>
 #include <gpuarr/shape.h>

@@ -12,6 +12,7 @@ pkginclude_HEADERS = \
 	include/gpuarr/linalg.h \
 	include/gpuarr/log.h \
 	include/gpuarr/memory.h \
+	include/gpuarr/observe.h \
 	include/gpuarr/opencl.h \
 	include/gpuarr/operation.h \
 	include/gpuarr/npy.h \

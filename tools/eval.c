@@ -12,7 +12,9 @@ enum {
     FULL,
     POLICY,
     DEVICE,
-    STATS
+    STATS,
+    EXPLAIN,
+    SOURCE
 };
 
 static const option options[] = {
@@ -22,6 +24,10 @@ static const option options[] = {
     [DEVICE] = {DEVICE_OPTION},
     [STATS] = {"--stats", NULL, NULL, "write each counter to standard error, as 'name value'",
                NULL},
+    [EXPLAIN] = {"--explain", NULL, NULL,
+                 "describe each kernel on standard error: its work, its place and why", NULL},
+    [SOURCE] = {"--source", NULL, NULL, "explain, and add the OpenCL C of what a device launches",
+                NULL},
     {0},
 };
 
@@ -85,8 +91,17 @@ static void print_counters(gpuarr_context *ctx)
         fprintf(stderr, "%s %" PRId64 "\n", name, gpuarr_counter(ctx, name));
 }
 
+static void print_explanation(const char *text, void *user)
+{
+    (void)user;
+    fputs(text, stderr);
+}
+
 static int compute(const invocation *call, const request *job)
 {
+    if (call->values[EXPLAIN] || call->values[SOURCE])
+        gpuarr_set_explain_callback(call->ctx, call->values[SOURCE] != NULL, print_explanation,
+                                    NULL);
     for (int i = 0; i < job->count; i++) {
         job->arrays[i] = gpuarr_load_npy(call->ctx, job->paths[i]);
         if (!job->arrays[i])

@@ -22,6 +22,8 @@ libgpuarr_la_SOURCES += \
 	lib/base/system.h \
 	lib/base/text.c \
 	lib/base/text.h \
+	lib/base/trace.c \
+	lib/base/trace.h \
 	lib/base/version.c \
 	lib/base/workers.c \
 	lib/base/workers.h

@@ -3,9 +3,10 @@
 #define GPUARR_IR_BACKEND_H
 
 #include <gpuarr/context.h>
-#include <gpuarr/device.h>
+#include <gpuarr/observe.h>
 
 #include "base/pool.h"
+#include "base/trace.h"
 #include "base/workers.h"
 #include "ir/product.h"
 #include "ir/program.h"
@@ -60,13 +61,27 @@ typedef struct gpuarr_counters {
     int64_t fallbacks, devices_started;
 } gpuarr_counters;
 
+typedef struct gpuarr_explainer {
+    gpuarr_explain_callback callback; /* or NULL */
+    void *user;
+    bool wants_source;
+} gpuarr_explainer;
+
 /* What a context lends its back ends. */
 typedef struct gpuarr_services {
     gpuarr_tuning tuning;
     gpuarr_counters counters;
     pthread_mutex_t pool_lock;
     gpuarr_workers *workers;
+    gpuarr_explainer explainer;
+    bool is_timing;
+    double *seconds; /* the statistic that the kernels now being launched add to */
 } gpuarr_services;
+
+static inline bool gpuarr_is_timed(const gpuarr_services *services)
+{
+    return services->is_timing || gpuarr_is_tracing();
+}
 
 typedef struct gpuarr_backend gpuarr_backend;
 

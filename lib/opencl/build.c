@@ -23,6 +23,15 @@ static char *render(const gpuarr_cl_source *source)
     return gpuarr_text_finish(&text);
 }
 
+void gpuarr_cl_show_source(const gpuarr_cl_queue *queue, const gpuarr_cl_source *source)
+{
+    const gpuarr_explainer *explainer = &queue->backend.services->explainer;
+    char *text = render(source);
+    if (text)
+        explainer->callback(text, explainer->user);
+    free(text);
+}
+
 /* Without -w, some drivers count their warnings on standard error. */
 static const char *options_for(const gpuarr_cl_device *device)
 {
@@ -141,6 +150,8 @@ cl_kernel gpuarr_cl_build(gpuarr_cl_queue *queue, const gpuarr_cl_source *source
     if (!kernel)
         return NULL;
 
+    gpuarr_trace(NULL, (gpuarr_interval){was_stored ? "load" : "compile", source->name, start,
+                                         gpuarr_system_seconds(), NULL, 0});
     gpuarr_counters *counters = &queue->backend.services->counters;
     ++*(was_stored ? &counters->cache_hits : &counters->kernels_compiled);
     gpuarr_write_log(GPUARR_LOG_INFO, "%s kernel %s for %s in %d ms",

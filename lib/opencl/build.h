@@ -8,4 +8,7 @@
 cl_kernel gpuarr_cl_build(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                           const gpuarr_cl_args *args);
 
+/* Passes a source to the context's explain callback. */
+void gpuarr_cl_show_source(const gpuarr_cl_queue *queue, const gpuarr_cl_source *source);
+
 #endif

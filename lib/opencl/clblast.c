@@ -9,6 +9,7 @@
 #include "base/arith.h"
 #include "base/log.h"
 #include "base/system.h"
+#include "opencl/watch.h"
 
 /* A factor as row-major BLAS describes it. */
 typedef struct matrix {
@@ -73,15 +74,16 @@ static CLBlastStatusCode scratch_size(gpuarr_cl_queue *queue, const gemm *g, siz
 static CLBlastStatusCode enqueue(gpuarr_cl_queue *queue, const gemm *g, cl_mem scratch)
 {
     const matrix *a = &g->a, *b = &g->b, *c = &g->c;
+    cl_event *event = gpuarr_cl_watch_call(queue, "CLBlast");
     if (g->doubles)
         return CLBlastDgemmWithTempBuffer(CLBlastLayoutRowMajor, a->transpose, b->transpose, g->m,
                                           g->n, g->k, 1, a->memory, a->offset, a->leading,
                                           b->memory, b->offset, b->leading, 0, c->memory, c->offset,
-                                          c->leading, &queue->commands, NULL, scratch);
+                                          c->leading, &queue->commands, event, scratch);
     return CLBlastSgemmWithTempBuffer(CLBlastLayoutRowMajor, a->transpose, b->transpose, g->m, g->n,
                                       g->k, 1, a->memory, a->offset, a->leading, b->memory,
                                       b->offset, b->leading, 0, c->memory, c->offset, c->leading,
-                                      &queue->commands, NULL, scratch);
+                                      &queue->commands, event, scratch);
 }
 
 static gpuarr_status multiply(gpuarr_cl_queue *queue, const gemm *g)

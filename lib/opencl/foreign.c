@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "opencl/transfer.h"
+#include "opencl/watch.h"
 
 /* Kernels load whole vectors from the start of a buffer. */
 #define ALIAS_ALIGNMENT 64
@@ -90,6 +91,7 @@ gpuarr_buffer *gpuarr_cl_expose(gpuarr_backend *backend, void *memory, size_t by
         foreign->object = memory;
         foreign->buffer.memory = clEnqueueMapBuffer(queue->commands, memory, CL_TRUE, CL_MAP_READ,
                                                     0, bytes, 0, NULL, NULL, NULL);
+        gpuarr_cl_collect(queue);
     }
     return or_nothing(foreign, &before);
 }

@@ -6,6 +6,7 @@
 
 #include "base/arith.h"
 #include "opencl/build.h"
+#include "opencl/watch.h"
 
 enum {
     /* PoCL compiles a kernel again for a grid that is 65,535 wide, and NVIDIA's second and third
@@ -64,6 +65,8 @@ cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t 
 cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                 const gpuarr_cl_args *args)
 {
+    if (queue->backend.services->explainer.wants_source)
+        gpuarr_cl_show_source(queue, source);
     gpuarr_cl_kernel **bucket = &queue->kernels[source->key.low % GPUARR_CL_KERNEL_BUCKETS];
     for (const gpuarr_cl_kernel *entry = *bucket; entry; entry = entry->next)
         if (gpuarr_hash_equal(entry->key, source->key) && entry->group == source->group &&
@@ -98,9 +101,10 @@ gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *s
     const size_t local[] = {(size_t)source->group, 1, 1};
     const size_t global[] = {(size_t)(gpuarr_div_up(groups, lines) * source->group),
                              (size_t)gpuarr_div_up(lines, planes), (size_t)planes};
-    GPUARR_TRY(gpuarr_cl_check(queue->device, "clEnqueueNDRangeKernel",
-                               clEnqueueNDRangeKernel(queue->commands, kernel, lines > 1 ? 3 : 1,
-                                                      NULL, global, local, 0, NULL, NULL)));
+    GPUARR_TRY(gpuarr_cl_check(
+        queue->device, "clEnqueueNDRangeKernel",
+        clEnqueueNDRangeKernel(queue->commands, kernel, lines > 1 ? 3 : 1, NULL, global, local, 0,
+                               NULL, gpuarr_cl_watch_kernel(queue, source->name))));
     return gpuarr_cl_submit(queue);
 }
 

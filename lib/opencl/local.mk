@@ -22,6 +22,8 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/transfer.c \
 	lib/opencl/transfer.h \
 	lib/opencl/variant.c \
-	lib/opencl/variant.h
+	lib/opencl/variant.h \
+	lib/opencl/watch.c \
+	lib/opencl/watch.h
 
 include lib/opencl/matmul.mk

@@ -5,9 +5,11 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/system.h"
 #include "opencl/launch.h"
 #include "opencl/routines.h"
 #include "opencl/transfer.h"
+#include "opencl/watch.h"
 
 /* Every so many launches, we wait for those that many before. */
 enum {
@@ -83,6 +85,8 @@ gpuarr_status gpuarr_cl_submit(gpuarr_cl_queue *queue)
     }
     if (code != CL_SUCCESS || (code = clFlush(queue->commands)) != CL_SUCCESS)
         queue->unreported = code;
+    if (!queue->has_profiling)
+        gpuarr_cl_collect(queue);
     return GPUARR_OK;
 }
 
@@ -90,6 +94,7 @@ static gpuarr_status finish(gpuarr_backend *backend)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     const cl_int code = clFinish(queue->commands);
+    gpuarr_cl_collect(queue);
     const cl_int earlier = atomic_exchange(&queue->unreported, CL_SUCCESS);
     return gpuarr_cl_check(queue->device, "clFinish", code != CL_SUCCESS ? code : earlier);
 }
@@ -108,10 +113,12 @@ static void close_queue(gpuarr_backend *backend)
     trim(backend);
     if (!gpuarr_cl_is_forked()) {
         clFinish(queue->commands);
+        gpuarr_cl_collect(queue);
         drop_backstop(queue);
         clReleaseCommandQueue(queue->commands);
     }
     gpuarr_cl_release_kernels(queue);
+    free(queue->watches);
     free(queue);
 }
 
@@ -143,16 +150,23 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
         .wait = finish,
         .close = close_queue,
     };
+    const double start = gpuarr_system_seconds();
     cl_context context = gpuarr_cl_context(device);
     gpuarr_cl_queue *queue = context ? gpuarr_calloc(1, sizeof *queue) : NULL;
     if (!queue)
         return NULL;
     cl_int code = CL_SUCCESS;
     queue->commands = device->users_queue;
-    if (queue->commands)
+    cl_command_queue_properties properties =
+        gpuarr_is_timed(services) ? CL_QUEUE_PROFILING_ENABLE : 0;
+    if (queue->commands) {
+        clGetCommandQueueInfo(queue->commands, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
+                              NULL);
         code = clRetainCommandQueue(queue->commands);
-    else
-        queue->commands = clCreateCommandQueue(context, device->id, 0, &code);
+    } else {
+        queue->commands = clCreateCommandQueue(context, device->id, properties, &code);
+    }
+    queue->has_profiling = properties & CL_QUEUE_PROFILING_ENABLE;
     if (gpuarr_cl_check(device, "clCreateCommandQueue", code) != GPUARR_OK) {
         free(queue);
         return NULL;
@@ -171,6 +185,8 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
         .idle_limit = device->info.memory / 2,
     };
     services->counters.devices_started++;
+    gpuarr_trace(NULL, (gpuarr_interval){"start", device->info.name, start, gpuarr_system_seconds(),
+                                         NULL, 0});
     gpuarr_write_log(GPUARR_LOG_INFO, "started %s", device->info.name);
     return &queue->backend;
 }

@@ -6,6 +6,7 @@
 
 typedef struct gpuarr_cl_kernel gpuarr_cl_kernel;
 typedef struct gpuarr_cl_foreign gpuarr_cl_foreign;
+typedef struct gpuarr_cl_watch gpuarr_cl_watch;
 
 enum {
     GPUARR_CL_KERNEL_BUCKETS = 1024
@@ -15,8 +16,16 @@ typedef struct gpuarr_cl_queue {
     gpuarr_backend backend;
     gpuarr_cl_device *device;
     cl_command_queue commands;
-    int64_t enqueued;          /* launches so far */
-    cl_event backstop;         /* a marker some launches back, which bounds what is queued */
+    int64_t enqueued;  /* launches so far */
+    cl_event backstop; /* a marker some launches back, which bounds what is queued */
+
+    /* The commands that are being timed. See watch.h. */
+    gpuarr_cl_watch *watches;
+    int watch_count;
+    bool has_profiling;
+    double busy_until;
+    gpuarr_track track;
+
     _Atomic cl_int unreported; /* a failure of queued work that no caller has been told of */
     gpuarr_cl_foreign *pinned; /* a list of the page-locked memory */
     gpuarr_buffer *ring;       /* that large transfers go through, or NULL */

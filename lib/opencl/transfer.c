@@ -9,6 +9,7 @@
 
 #include "base/arith.h"
 #include "base/error.h"
+#include "opencl/watch.h"
 
 enum {
     SLOTS = 4,
@@ -64,12 +65,16 @@ static gpuarr_status take_off(transfer *job, size_t piece, bool upwards)
     const size_t at = job->offset + piece * SLOT_BYTES;
     const size_t bytes = length_of(job, piece);
     cl_event *flight = &job->flights[piece % SLOTS];
+    cl_event *watched =
+        gpuarr_cl_watch_transfer(job->queue, upwards ? "upload" : "download", bytes);
     const cl_int code = upwards ? clEnqueueWriteBuffer(commands, job->memory, CL_FALSE, at, bytes,
                                                        slot_of(job, piece), 0, NULL, flight)
                                 : clEnqueueReadBuffer(commands, job->memory, CL_FALSE, at, bytes,
                                                       slot_of(job, piece), 0, NULL, flight);
     GPUARR_TRY(gpuarr_cl_check(job->queue->device,
                                upwards ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", code));
+    if (watched)
+        clRetainEvent(*watched = *flight);
     return gpuarr_cl_check(job->queue->device, "clFlush", clFlush(commands));
 }
 
@@ -116,16 +121,24 @@ static gpuarr_status stage_down(transfer *job, char *data)
     return GPUARR_OK;
 }
 
+/* The queue is empty after a transfer, so whatever was being timed is done. */
+static gpuarr_status conclude(gpuarr_cl_queue *queue, gpuarr_status status)
+{
+    gpuarr_cl_collect(queue);
+    return status;
+}
+
 gpuarr_status gpuarr_cl_write(gpuarr_backend *backend, void *memory, const void *data, size_t bytes)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     if (should_stage(queue, data, bytes)) {
         transfer job = {.queue = queue, .memory = memory, .bytes = bytes};
-        return land_all(&job, stage_up(&job, data));
+        return conclude(queue, land_all(&job, stage_up(&job, data)));
     }
-    return gpuarr_cl_check(
-        queue->device, "clEnqueueWriteBuffer",
-        clEnqueueWriteBuffer(queue->commands, memory, CL_TRUE, 0, bytes, data, 0, NULL, NULL));
+    const cl_int code =
+        clEnqueueWriteBuffer(queue->commands, memory, CL_TRUE, 0, bytes, data, 0, NULL,
+                             gpuarr_cl_watch_transfer(queue, "upload", bytes));
+    return conclude(queue, gpuarr_cl_check(queue->device, "clEnqueueWriteBuffer", code));
 }
 
 gpuarr_status gpuarr_cl_read(gpuarr_backend *backend, void *memory, size_t offset, void *data,
@@ -135,9 +148,10 @@ gpuarr_status gpuarr_cl_read(gpuarr_backend *backend, void *memory, size_t offse
     GPUARR_TRY(gpuarr_cl_check(queue->device, "clFinish", queue->unreported));
     if (should_stage(queue, data, bytes)) {
         transfer job = {.queue = queue, .memory = memory, .offset = offset, .bytes = bytes};
-        return land_all(&job, stage_down(&job, data));
+        return conclude(queue, land_all(&job, stage_down(&job, data)));
     }
-    return gpuarr_cl_check(
-        queue->device, "clEnqueueReadBuffer",
-        clEnqueueReadBuffer(queue->commands, memory, CL_TRUE, offset, bytes, data, 0, NULL, NULL));
+    const cl_int code =
+        clEnqueueReadBuffer(queue->commands, memory, CL_TRUE, offset, bytes, data, 0, NULL,
+                            gpuarr_cl_watch_transfer(queue, "download", bytes));
+    return conclude(queue, gpuarr_cl_check(queue->device, "clEnqueueReadBuffer", code));
 }

@@ -40,8 +40,9 @@ void gpuarr_context_release(gpuarr_context *ctx)
 
 gpuarr_context *gpuarr_context_new(void)
 {
-    gpuarr_context *ctx =
-        gpuarr_log_read_environment() == GPUARR_OK ? gpuarr_calloc(1, sizeof *ctx) : NULL;
+    if (gpuarr_log_read_environment() != GPUARR_OK || gpuarr_trace_read_environment() != GPUARR_OK)
+        return NULL;
+    gpuarr_context *ctx = gpuarr_calloc(1, sizeof *ctx);
     if (!ctx)
         return NULL;
     ctx->references = 1;

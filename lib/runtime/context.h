@@ -19,8 +19,14 @@ typedef struct gpuarr_force {
 /* The calling thread's. */
 extern _Thread_local gpuarr_force gpuarr_forced;
 
+typedef struct gpuarr_statistics {
+    int64_t calls, bytes_moved, fallbacks;
+    double seconds;
+} gpuarr_statistics;
+
 struct gpuarr_device {
     gpuarr_context *ctx;
+    gpuarr_statistics statistics[GPUARR_CLASS_COUNT];
     const gpuarr_device_info *info;
     gpuarr_cl_device *hardware; /* NULL for the host */
     gpuarr_backend *backend;    /* NULL until it is started */
@@ -37,7 +43,6 @@ struct gpuarr_context {
     pthread_mutex_t lock;
     gpuarr_services services;
     gpuarr_policy policy;
-    bool wants_reasons;
     gpuarr_force force;                     /* of the work that is being dispatched */
     char *device_list;                      /* as the user gave it; NULL for all */
     int64_t thresholds[GPUARR_CLASS_COUNT]; /* the user's, for the preferred device; or -1 */

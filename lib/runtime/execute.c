@@ -6,6 +6,7 @@
 
 #include "base/arith.h"
 #include "base/log.h"
+#include "base/system.h"
 #include "runtime/devices.h"
 #include "runtime/residence.h"
 #include "runtime/stream.h"
@@ -49,7 +50,17 @@ static gpuarr_status start(gpuarr_context *ctx, gpuarr_backend *backend, const g
     }
     GPUARR_DEBUG("%s of size %" PRId64 " runs on %s", gpuarr_class_names[work->op_class].name,
                  work->size, backend->pool.name);
-    return work->start(backend, work, inputs, outputs);
+    if (backend != ctx->host.backend || !gpuarr_is_timed(&ctx->services))
+        return work->start(backend, work, inputs, outputs);
+
+    /* A device times its own kernels. */
+    gpuarr_interval interval = {"kernel", work->name, gpuarr_system_seconds(),
+                                0,        "size",     work->size};
+    const gpuarr_status status = work->start(backend, work, inputs, outputs);
+    interval.end = gpuarr_system_seconds();
+    *ctx->services.seconds += interval.end - interval.start;
+    gpuarr_trace(NULL, interval);
+    return status;
 }
 
 static gpuarr_status run_whole(gpuarr_device *device, const gpuarr_work *work)
@@ -154,12 +165,23 @@ static gpuarr_status run_on_device(gpuarr_device *device, const gpuarr_work *wor
     return status;
 }
 
-gpuarr_status gpuarr_execute(gpuarr_device *device, const gpuarr_work *work)
+static gpuarr_status run_on_host(gpuarr_device *host, const gpuarr_work *work)
 {
-    if (device->hardware)
-        return run_on_device(device, work);
     if (work->needs_device)
         return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s has no host function, so it needs a device",
                            work->name);
-    return run_whole(device, work);
+    return run_whole(host, work);
+}
+
+gpuarr_status gpuarr_execute(gpuarr_device *device, const gpuarr_work *work)
+{
+    gpuarr_services *services = &device->ctx->services;
+    gpuarr_statistics *statistics = &device->statistics[work->op_class];
+    const int64_t moved = services->counters.bytes_uploaded + services->counters.bytes_downloaded;
+    services->seconds = &statistics->seconds;
+    const gpuarr_status status = (device->hardware ? run_on_device : run_on_host)(device, work);
+    statistics->calls += status == GPUARR_OK;
+    statistics->bytes_moved +=
+        services->counters.bytes_uploaded + services->counters.bytes_downloaded - moved;
+    return status;
 }

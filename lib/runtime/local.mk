@@ -22,6 +22,7 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/residence.h \
 	lib/runtime/settings.c \
 	lib/runtime/settings.h \
+	lib/runtime/statistics.c \
 	lib/runtime/storage.c \
 	lib/runtime/storage.h \
 	lib/runtime/stream.c \

@@ -8,7 +8,7 @@
 /* Whether anyone wants reasons, which take time to write. */
 static inline bool gpuarr_wants_reasons(const gpuarr_context *ctx)
 {
-    return ctx->wants_reasons;
+    return ctx->services.explainer.callback != NULL;
 }
 
 /* Work is about to be tried on `device`, which may be the host. Called if reasons are wanted. */
