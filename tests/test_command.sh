@@ -138,6 +138,36 @@ says 0 out '^  "devices": \[\],$' gpuarr devices --json --device none
 mkdir no-drivers
 OCL_ICD_VENDORS=$scratch/no-drivers says 0 err 'install' gpuarr devices
 
+# Sweeps. Only the sizes, the places and the bytes are certain: times are not.
+
+says 2 err "--classes: expected elementwise, .* not 'sums'" gpuarr bench --classes dot,sums
+says 2 err "--classes: .* not ''" gpuarr bench --classes ,
+for size in 9 2e9 10.5 nan 1e3x 10^ ''; do
+    says 2 err '--largest: expected a whole number' gpuarr bench --largest "$size"
+done
+says 1 err 'cannot write absent/a.svg' gpuarr bench --svg absent/a.svg
+says 1 err 'cannot write /dev/full' gpuarr bench --device none --largest 10 --svg /dev/full
+echo old >old.svg
+says 1 err 'no such thing' gpuarr bench --device 'no such thing' --svg old.svg
+prints old cat old.svg
+
+says 0 out '^device: none$' gpuarr bench --device none --largest 2^7 --classes ' Matmul, dot'
+[[ $(awk '$4 == "-" && $7 == "host" { print $1 }' out | xargs) == '10 32 100 128 9 25 100 121' ]]
+verdict 'the sizes of vectors and of square matrices'
+says 0 out '"device": null, "auto": \{' gpuarr bench --device none --largest 10 --json --svg all.svg
+[[ $(grep -c '"data_on": "host"' out) == 6 && $(grep -c '^<g ' all.svg) == 6 ]]
+verdict 'a curve and a panel for each class'
+
+# However many calls came before it, one that runs away from its two inputs has to copy them.
+GPUARR_ZERO_COPY=off says 0 out '"version": 1' \
+    gpuarr bench --classes elementwise --largest 10 --json --svg add.svg
+[[ $(grep -oE '"(data_on|ran_on|bytes_moved)": [^,}]+' out | cut -d' ' -f2 | xargs) =~ \
+    ^'host host 0 device 80 '(host 0|device 80)' device host 80 device 0 '(host 80|device 0)$ ]]
+verdict 'each call starts with its data on one side'
+[[ $(grep -c '^<polyline' add.svg) == 8 && $(tail -n 1 add.svg) == '</svg>' ]] &&
+    grep -q '>Device: .*, driver: ' add.svg && ! grep -qE "[', ]-?(nan|inf)[', ]" add.svg
+verdict 'the picture has four curves, their key and the hardware'
+
 # Examples
 
 says 0 out '3 samples of 2 variables' "$build/examples/covariance" 'x =1.npy' c.npy

@@ -49,6 +49,7 @@ struct command {
     int (*run)(const invocation *call); /* returns the exit status */
 };
 
+extern const command bench_command;
 extern const command devices_command;
 extern const command eval_command;
 

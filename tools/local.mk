@@ -2,6 +2,7 @@
 
 bin_PROGRAMS += tools/gpuarr
 tools_gpuarr_SOURCES = \
+	tools/bench.c \
 	tools/command.c \
 	tools/command.h \
 	tools/devices.c \
@@ -11,8 +12,14 @@ tools_gpuarr_SOURCES = \
 	tools/main.c \
 	tools/number.c \
 	tools/number.h \
+	tools/plot.c \
+	tools/plot.h \
 	tools/print.c \
-	tools/print.h
+	tools/print.h \
+	tools/sweep.c \
+	tools/sweep.h \
+	tools/utf8.c \
+	tools/utf8.h
 tools_gpuarr_LDADD = libgpuarr.la -lm
 
 EXTRA_DIST += doc/command.md doc/expressions.md doc/npy.md
