@@ -6,16 +6,18 @@ bench_gpuarr_bench_SOURCES = \
 	bench/program/gpuarr_jobs.c \
 	bench/program/main.c \
 	bench/program/opencl_jobs.c \
-	bench/program/protocol.c
+	bench/program/protocol.c \
+	bench/program/transfer_jobs.c
 bench_gpuarr_bench_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
 bench_gpuarr_bench_LDADD = libgpuarr.la $(CLBLAST_LIBS) $(OPENCL_LIBS)
 
 EXTRA_DIST += \
 	bench/README.md \
 	bench/adhoc.py \
+	bench/choices.py \
 	bench/compare.py \
-	bench/crossover.py \
 	bench/inputs.py \
+	bench/memory.py \
 	bench/peers.py \
 	bench/reference.py \
 	bench/report.py \
@@ -27,5 +29,6 @@ EXTRA_DIST += \
 	bench/worker.py
 
 .PHONY: bench
-bench: bench/gpuarr-bench$(EXEEXT)
-	"$${PYTHON:-python3}" -B $(srcdir)/bench/run.py $(BENCH) --program bench/gpuarr-bench$(EXEEXT)
+bench: bench/gpuarr-bench$(EXEEXT) tools/gpuarr$(EXEEXT)
+	"$${PYTHON:-python3}" -B $(srcdir)/bench/run.py $(BENCH) \
+		--program bench/gpuarr-bench$(EXEEXT) --command tools/gpuarr$(EXEEXT)

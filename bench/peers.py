@@ -87,8 +87,6 @@ class Peer:
     timeit compiles the code into its loop, so the peer pays for no call of ours.
     """
 
-    repeatable = True
-
     def __init__(self, name: str, text: str, code: str, names: Names, wait: Any = None) -> None:
         self.name = name
         self.text = text

@@ -17,7 +17,7 @@ class Line:
     peer_seconds: Optional[float] = None
     figure: Optional[float] = None
     target: Optional[float] = None
-    unit: str = "ratio"  # or "extra seconds", or "count"
+    unit: str = "ratio"  # or "factor", "extra seconds" or "count"
 
     @property
     def met(self) -> Optional[bool]:
@@ -53,7 +53,7 @@ def format_seconds(seconds: Optional[float]) -> str:
 def format_figure(figure: Optional[float], unit: str) -> str:
     if figure is None:
         return ""
-    if unit == "ratio":
+    if unit in ("ratio", "factor"):
         return f"{figure:.2f}x" if figure < 100 else f"{figure:.0f}x"
     return f"{figure * 1e6:+.2f}us" if unit == "extra seconds" else f"{figure:.0f}"
 

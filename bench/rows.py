@@ -3,7 +3,9 @@
 import fnmatch
 from typing import Protocol
 
+from choices import Choices
 from compare import Comparison
+from memory import Footprint, RoundTrip, Transfer
 from report import Outcome
 from runtime import SecondProcess, SmallArrays, SteadyLoop
 from session import Session
@@ -52,6 +54,9 @@ ROWS: list[Row] = [
       for axis in (0, 1)),
     Comparison("G9", "gpu", "a @ b", "a,b=4096x4096", {"clblast": 1.35, "torch": None},
                settings={"matmul": "builtin"}),
+    Transfer("G18.upload", "gpu", "upload", "2^27", target=2.5),
+    Transfer("G18.download", "gpu", "download", "2^27", target=2.5),
+    RoundTrip("G19", "gpu", "1e8", auto_target=5, device_target=2),
 
     Comparison("H1", "host", "a + b", "a,b=2^24", {HOST_PEERS: 1.3}),
     Comparison("H2", "host", "(a*b + c) / d", "a,b,c=2^24 d=2^24:0.5..2", {HOST_PEERS: 2.2}),
@@ -69,6 +74,11 @@ ROWS: list[Row] = [
     *steady_rows("gpu"),
     *steady_rows("cpu"),
     SmallArrays("R3"),
+    Choices("R4.gpu", "gpu"),
+    Choices("R4.cpu", "cpu"),
+    *(Footprint(f"R5.{place}.{case}", place, text, reduces=case == "sum")
+      for place in ("gpu", "cpu", "host")
+      for case, text in (("map", "(a*b + c) * (a - c)"), ("sum", "sum((a - b)**2 + c)"))),
 ]
 
 

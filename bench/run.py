@@ -3,7 +3,6 @@
 
   run.py [ROW...]                          the rows with targets: all, or some such as G, H1, G4.std
   run.py expr EXPRESSION... NAME=SHAPE...  other work, such as 'sum(a*b, axis=0)' a,b=2^20x8:f64
-  run.py crossover [CLASS...]              the sizes from which a device beats the host
 """
 
 import argparse
@@ -23,12 +22,10 @@ if not importlib.util.find_spec("numpy"):
 import numpy as np
 
 import adhoc
-import crossover
 import peers
 import report
 import rows
 from compare import reason
-from inputs import parse_extent
 from session import PLACES, Session
 from worker import Failure
 
@@ -46,15 +43,15 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("words", nargs="*", help=argparse.SUPPRESS)
     add("--program", default="gpuarr-bench", help="the path of gpuarr-bench, if it is not on PATH")
+    add("--command", default="gpuarr", help="the path of gpuarr, which R4 runs")
     add("--json", metavar="FILE", help="write the results there too")
-    add("--rounds", type=int, help="turns for each contender (default: 15; crossover: 3)")
+    add("--keep", metavar="FOLDER", help="leave R4's calibration, sweeps and picture there")
+    add("--rounds", type=int, default=15, help="turns for each contender (default: 15)")
     add("--list", action="store_true", help="print the rows' names and stop")
-    add("--on", choices=PLACES, help="where gpuarr computes: only those rows, or for the other "
-        "modes, instead of the best place there is")
+    add("--on", choices=PLACES, help="where gpuarr computes: only those rows, or for expr, "
+        "instead of the best place there is")
     add("--peers", type=words_of, default=[], help="expr: the peers, between commas")
     add("--file", help="expr: more expressions and inputs, a command line on each line")
-    add("--largest", default="1e8", help="crossover: the last size (default: 1e8)")
-    add("--steps", type=int, default=2, help="crossover: sizes for each power of ten (default: 2)")
     return parser
 
 
@@ -83,56 +80,29 @@ def run_rows(session: Session, chosen: Sequence[rows.Row], verbose: bool) -> lis
     return [outcome.to_json() for outcome in outcomes]
 
 
-def run_crossover(session: Session, options: argparse.Namespace) -> list[dict[str, Any]]:
-    place = options.on or ("cpu" if session.lack("gpu") else "gpu")
-    if session.lack(place):
-        raise Failure(f"there is {session.lack(place)} to compare the host with")
-
-    print(f"\nThe host against the {place} device")
-    crossover.print_columns("class", "size", "host", "resident", "upload")
-    curves = [crossover.Curve(name) for name in options.classes]
-    for curve in curves:
-        curve.failure = attempt(session, lambda: crossover.trace(
-            session, place, curve, options.largest, options.steps))
-        if curve.failure:
-            print(f"{curve.name:<15}FAILED: {curve.failure}")
-    crossover.print_crossovers(curves)
-    return [asdict(curve) | {f"{column}_from": curve.crossover(column)
-                             for column in ("resident", "upload")} for curve in curves]
-
-
 def interpret(options: argparse.Namespace) -> None:
     """Checks the options, and adds the mode and what it is to run."""
     words = options.words
-    options.mode = words.pop(0) if words[:1] in (["expr"], ["crossover"]) else "rows"
-    if options.rounds is None:
-        options.rounds = 3 if options.mode == "crossover" else 15
-    if options.rounds < 1 or options.steps < 1:
-        raise ValueError("--rounds and --steps take a number from 1")
+    options.mode = words.pop(0) if words[:1] == ["expr"] else "rows"
+    if options.rounds < 1:
+        raise ValueError("--rounds takes a number from 1")
 
     if options.mode == "rows":
         options.rows = [row for row in rows.select(words_of(" ".join(words)))
                         if options.on in (None, row.place)]
-    elif options.mode == "expr":
+    else:
         options.cases = adhoc.parse_words(words)
         options.cases += adhoc.parse_file(options.file) if options.file else []
         adhoc.check_peers(options.peers)
         if not options.cases:
             raise ValueError("expr takes an expression and its inputs, such as 'a + b' a,b=1e6")
-    else:
-        options.classes = words_of(" ".join(words).lower()) or list(crossover.CLASSES)
-        options.largest = parse_extent(options.largest)
-        if not crossover.CLASSES.keys() >= set(options.classes):
-            raise ValueError(f"the classes are {', '.join(crossover.CLASSES)}")
-        if options.on in ("host", "auto") or options.largest < crossover.SMALLEST:
-            raise ValueError("crossover takes --on gpu or cpu, and --largest from 100")
+    if options.keep and not Path(options.keep).is_dir():
+        raise ValueError(f"there is no folder {options.keep}")
     if options.json and not Path(options.json).parent.is_dir():
         raise ValueError(f"there is no folder for {options.json}")
 
 
 def run(session: Session, options: argparse.Namespace) -> list[dict[str, Any]]:
-    if options.mode == "crossover":
-        return run_crossover(session, options)
     if options.mode == "rows":
         return run_rows(session, options.rows, verbose=False)
     place = options.on or ("host" if session.lack("gpu") else "gpu")
@@ -157,7 +127,7 @@ def main() -> int:
         sys.stdout.reconfigure(line_buffering=True)
     np.seterr(all="ignore")
     start = time.monotonic()
-    session = Session(program, options.rounds)
+    session = Session(program, options.command, options.rounds, options.keep)
     try:
         report.print_devices(session.devices)
         results = run(session, options)

@@ -13,8 +13,10 @@ PLACES: dict[str, Settings] = {
 
 
 class Session:
-    def __init__(self, program: str, rounds: int) -> None:
+    def __init__(self, program: str, command: str, rounds: int, keep: Optional[str]) -> None:
         self.program = program
+        self.command = command
+        self.keep = keep  # a folder for the files that rows make
         self.rounds = rounds
         self.running: Optional[Worker] = None
         self.devices = self.worker.devices()

@@ -14,7 +14,6 @@ MAX_TURN_SAMPLES = 30
 class Contender(Protocol):
     name: str
     text: str  # the expression that it computes
-    repeatable: bool  # whether calls can follow each other with no preparation
 
     def sample(self, samples: int, waits: int, calls: int) -> list[float]:
         """The seconds of each sample, in which it makes `calls` calls and waits, `waits` times."""
@@ -48,7 +47,7 @@ class Lane:
         self.calls = calls
         contender.sample(1, 1, 1)
         (estimate,) = contender.sample(1, 1, calls)
-        self.waits = max(1, int(SAMPLE_SECONDS / estimate)) if contender.repeatable else 1
+        self.waits = max(1, int(SAMPLE_SECONDS / estimate))
         self.samples = min(max(1, int(TURN_SECONDS / (estimate * self.waits))), MAX_TURN_SAMPLES)
         self.seconds: list[float] = []
 

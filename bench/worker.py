@@ -109,7 +109,6 @@ class Job:
         self.name = name
         self.text = text
         self.settings = settings
-        self.repeatable = kind != "upload"
         worker.configure(settings)
         (self.number,) = worker.ask("job", kind, text, *inputs)
 
@@ -128,12 +127,15 @@ class Job:
             raise self.worker.death()
         return array
 
-    def count(self, calls: int = 1) -> dict[str, int]:
-        """How much that many calls add to each counter. Fails if they ran in the wrong place."""
+    def added(self, calls: int = 1) -> dict[str, int]:
+        """How much that many calls add to each counter."""
         before = self.worker.counters()
         self.sample(1, calls, 1)
-        added = {name: value - before[name] for name, value in self.worker.counters().items()}
+        return {name: value - before[name] for name, value in self.worker.counters().items()}
 
+    def count(self, calls: int = 1) -> dict[str, int]:
+        """The same, but this fails if they launched nothing, or ran in the wrong place."""
+        added = self.added(calls)
         on_device, on_host = added["device_launches"], added["host_launches"]
         misplaced = {"device": on_host, "host": on_device}.get(self.settings["policy"], 0)
         if on_device + on_host < calls:

@@ -60,8 +60,7 @@ typedef struct bench_task {
 /* One way to do a task. Each kind of job has this as its first member. */
 typedef struct bench_job bench_job;
 struct bench_job {
-    void (*prepare)(bench_job *job); /* before each sample, off the clock; may be NULL */
-    void (*call)(bench_job *job);    /* starts the work once */
+    void (*call)(bench_job *job); /* starts the work once */
     void (*wait)(bench_job *job);
     void (*reply_result)(bench_job *job);
     void (*destroy)(bench_job *job);
@@ -72,14 +71,22 @@ struct bench_job {
 /* The task's text, parsed at each call. */
 bench_job *bench_expr_job(const bench_task *task);
 
-/* The same, on inputs that are new for each sample and so have no copy on a device. */
-bench_job *bench_upload_job(const bench_task *task);
-
 /* gpuarr_add of two inputs, for when parsing would take longer than the work. */
 bench_job *bench_add_job(const bench_task *task);
 
-/* opencl_jobs.c: the peers, on the context's preferred device. They take two float32 inputs. */
+/* transfer_jobs.c: these take one input. */
 
+/* From lent memory to the preferred device, and from there alone to the caller's memory. */
+bench_job *bench_upload_job(const bench_task *task);
+bench_job *bench_download_job(const bench_task *task);
+
+/* The task's text, from lent memory into the caller's. It must keep its input's type and shape. */
+bench_job *bench_into_job(const bench_task *task);
+
+/* opencl_jobs.c: the peers, on the context's preferred device. They take float32 inputs. */
+
+bench_job *bench_opencl_upload_job(const bench_task *task);
+bench_job *bench_opencl_download_job(const bench_task *task);
 bench_job *bench_opencl_add_job(const bench_task *task);
 bench_job *bench_clblast_job(const bench_task *task);
 

@@ -25,18 +25,6 @@ static gpuarr *build_add(const array_job *job)
     return gpuarr_add(job->arrays[0], job->arrays[1]);
 }
 
-static void renew_inputs(bench_job *base)
-{
-    array_job *job = (array_job *)base;
-    for (int i = 0; i < job->task.count; i++) {
-        const bench_input *input = job->task.inputs[i];
-        gpuarr_free(job->arrays[i]);
-        job->arrays[i] =
-            gpuarr_from_host(job->task.ctx, input->data, input->dtype, input->ndim, input->shape);
-        bench_check(job->arrays[i]);
-    }
-}
-
 static void call(bench_job *base)
 {
     array_job *job = (array_job *)base;
@@ -97,13 +85,6 @@ static bench_job *new_job(const bench_task *task, gpuarr *(*build)(const array_j
 bench_job *bench_expr_job(const bench_task *task)
 {
     return new_job(task, build_expr);
-}
-
-bench_job *bench_upload_job(const bench_task *task)
-{
-    bench_job *job = new_job(task, build_expr);
-    job->prepare = renew_inputs;
-    return job;
 }
 
 bench_job *bench_add_job(const bench_task *task)

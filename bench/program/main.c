@@ -93,6 +93,19 @@ static void list_counters(char **words)
     bench_end_reply();
 }
 
+/* memory: the bytes that arrays hold where the policy puts work, now and at their peak. */
+static void report_memory(char **words)
+{
+    (void)words;
+    const gpuarr_device *device = gpuarr_get_policy(ctx) == GPUARR_POLICY_HOST
+                                      ? gpuarr_host_device(ctx)
+                                      : gpuarr_preferred_device(ctx);
+    bench_check(device);
+    bench_reply("%lld", (long long)gpuarr_device_memory_used(device));
+    bench_reply("%lld", (long long)gpuarr_device_memory_peak(device));
+    bench_end_reply();
+}
+
 /* set NAME VALUE: changes one of gpuarr's settings. */
 static void configure(char **words)
 {
@@ -139,9 +152,15 @@ static void make_job(char **words)
         const char *name;
         bench_job *(*make)(const bench_task *task);
     } kinds[] = {
-        {"expr", bench_expr_job},       {"upload", bench_upload_job},
-        {"add", bench_add_job},         {"opencl-add", bench_opencl_add_job},
+        {"expr", bench_expr_job},
+        {"upload", bench_upload_job},
+        {"add", bench_add_job},
+        {"opencl-add", bench_opencl_add_job},
         {"clblast", bench_clblast_job},
+        {"download", bench_download_job},
+        {"into", bench_into_job},
+        {"opencl-upload", bench_opencl_upload_job},
+        {"opencl-download", bench_opencl_download_job},
     };
 
     bench_task task = {.ctx = ctx, .text = words[1]};
@@ -171,8 +190,6 @@ static void time_job(char **words)
     int64_t waits = parse_count(words[2]);
     int64_t calls = parse_count(words[3]);
     for (int64_t sample = 0; sample < samples; sample++) {
-        if (job->prepare)
-            job->prepare(job);
         int64_t start = nanoseconds();
         for (int64_t wait = 0; wait < waits; wait++) {
             for (int64_t call = 0; call < calls; call++)
@@ -188,8 +205,6 @@ static void time_job(char **words)
 static void reply_result(char **words)
 {
     bench_job *job = find_job(words[0]);
-    if (job->prepare)
-        job->prepare(job);
     job->reply_result(job);
 }
 
@@ -214,7 +229,7 @@ static void serve(char **words, int count)
     } requests[] = {
         {"devices", 0, list_devices}, {"counters", 0, list_counters}, {"set", 2, configure},
         {"input", 2, read_input},     {"job", 2, make_job},           {"time", 4, time_job},
-        {"result", 1, reply_result},  {"clear", 0, clear_jobs},
+        {"result", 1, reply_result},  {"clear", 0, clear_jobs},       {"memory", 0, report_memory},
     };
 
     for (size_t i = 0; i < COUNT(requests); i++) {

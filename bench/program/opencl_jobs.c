@@ -1,16 +1,11 @@
-/* The peers that are written in C: an add in plain OpenCL, and CLBlast's SGEMM. Each has a context,
- * a queue and buffers of its own, all made before the clock starts. */
+/* The peers that are written in C: transfers and an add in plain OpenCL, and CLBlast's SGEMM. Each
+ * has a context, a queue and buffers of its own, all made before the clock starts. */
 #include "bench.h"
 
-#include <CL/cl.h>
 #include <clblast_c.h>
+#include <gpuarr/opencl.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MAX_PLATFORMS = 16,
-    MAX_DEVICES = 64
-};
 
 typedef struct opencl_job {
     bench_job base;
@@ -23,40 +18,13 @@ typedef struct opencl_job {
     int64_t shape[GPUARR_MAX_DIMS];
     size_t size;
     size_t inner; /* the extent that a product sums over */
+    void *host;   /* the other end of a transfer to or from the result */
 } opencl_job;
 
 static void check(cl_int status, const char *function)
 {
     if (status != CL_SUCCESS)
         bench_fail("%s failed with %d", function, status);
-}
-
-static bool is_named(cl_device_id device, const char *name)
-{
-    char found[256] = "";
-    clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof found - 1, found, NULL);
-    return strstr(found, name);
-}
-
-/* The public API gives no OpenCL handle for a device, so it is found again by its names. */
-static cl_device_id find_device(const gpuarr_device *wanted)
-{
-    bench_check(wanted);
-    cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint platform_count;
-    check(clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count), "clGetPlatformIDs");
-    for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
-        char platform[256] = "";
-        cl_device_id devices[MAX_DEVICES];
-        cl_uint count = 0;
-        clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof platform - 1, platform, NULL);
-        if (strstr(platform, gpuarr_device_platform(wanted)))
-            clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
-        for (cl_uint d = 0; d < count && d < MAX_DEVICES; d++)
-            if (is_named(devices[d], gpuarr_device_name(wanted)))
-                return devices[d];
-    }
-    bench_fail("OpenCL lists no device '%s'", gpuarr_device_name(wanted));
 }
 
 /* `data` may be NULL. */
@@ -94,10 +62,13 @@ static void destroy(bench_job *base)
     if (job->scratch)
         clReleaseMemObject(job->scratch);
     clReleaseMemObject(job->result);
-    clReleaseMemObject(job->b);
-    clReleaseMemObject(job->a);
+    if (job->a) {
+        clReleaseMemObject(job->b);
+        clReleaseMemObject(job->a);
+    }
     clReleaseCommandQueue(job->queue);
     clReleaseContext(job->context);
+    free(job->host);
     free(job);
 }
 
@@ -113,10 +84,11 @@ static opencl_job *new_job(const bench_task *task, void (*call)(bench_job *job),
     opencl_job *job = bench_allocate(sizeof *job);
     *job = (opencl_job){
         .base = {.call = call, .wait = finish, .reply_result = reply_result, .destroy = destroy},
-        .device = find_device(gpuarr_preferred_device(task->ctx)),
+        .device = gpuarr_device_cl_id(gpuarr_preferred_device(task->ctx)),
         .ndim = ndim,
         .size = 1,
     };
+    bench_check(job->device);
     for (int axis = 0; axis < ndim; axis++) {
         job->shape[axis] = shape[axis];
         job->size *= (size_t)shape[axis];
@@ -127,10 +99,49 @@ static opencl_job *new_job(const bench_task *task, void (*call)(bench_job *job),
     check(status, "clCreateContext");
     job->queue = clCreateCommandQueue(job->context, job->device, 0, &status);
     check(status, "clCreateCommandQueue");
-    job->a = new_buffer(job, task->inputs[0]->bytes, task->inputs[0]->data);
-    job->b = new_buffer(job, task->inputs[1]->bytes, task->inputs[1]->data);
+    if (task->count == 2) {
+        job->a = new_buffer(job, task->inputs[0]->bytes, task->inputs[0]->data);
+        job->b = new_buffer(job, task->inputs[1]->bytes, task->inputs[1]->data);
+    }
     job->result = new_buffer(job, job->size * sizeof(float), NULL);
     return job;
+}
+
+static void write_buffer(bench_job *base)
+{
+    opencl_job *job = (opencl_job *)base;
+    check(clEnqueueWriteBuffer(job->queue, job->result, CL_TRUE, 0, job->size * sizeof(float),
+                               job->host, 0, NULL, NULL),
+          "clEnqueueWriteBuffer");
+}
+
+static void read_buffer(bench_job *base)
+{
+    opencl_job *job = (opencl_job *)base;
+    check(clEnqueueReadBuffer(job->queue, job->result, CL_TRUE, 0, job->size * sizeof(float),
+                              job->host, 0, NULL, NULL),
+          "clEnqueueReadBuffer");
+}
+
+static bench_job *new_transfer(const bench_task *task, void (*call)(bench_job *job))
+{
+    const bench_input *a = task->inputs[0];
+    if (task->count != 1 || a->dtype != GPUARR_F32)
+        bench_fail("a plain transfer takes one float32 input");
+    opencl_job *job = new_job(task, call, a->ndim, a->shape);
+    job->host = memcpy(bench_allocate(a->bytes), a->data, a->bytes);
+    write_buffer(&job->base);
+    return &job->base;
+}
+
+bench_job *bench_opencl_upload_job(const bench_task *task)
+{
+    return new_transfer(task, write_buffer);
+}
+
+bench_job *bench_opencl_download_job(const bench_task *task)
+{
+    return new_transfer(task, read_buffer);
 }
 
 /* The arguments are set at each launch, as by any caller whose buffers change. */
