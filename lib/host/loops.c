@@ -24,18 +24,6 @@
         }                                                                          \
     }
 
-/* Makes a value and an index the best of lane i if `wins`, without a branch. */
-#define CROWN(wins, new_value, new_index)               \
-    {                                                   \
-        const bool crowned = (wins);                    \
-        const ELEMENT challenger = (new_value);         \
-        const int64_t place = (new_index);              \
-        const ELEMENT holder = best->value[i];          \
-        const int64_t held = best->index[i];            \
-        best->value[i] = crowned ? challenger : holder; \
-        best->index[i] = crowned ? place : held;        \
-    }
-
 #define REDUCER(state)                                                                           \
     {                                                                                            \
         sizeof(TYPED(state)), TYPED(state##_absorb), TYPED(state##_merge), TYPED(state##_finish) \

@@ -23,7 +23,7 @@ typedef struct gpuarr_fold {
     gpuarr_loop combine; /* info->op */
     gpuarr_value neutral;
     double divisor;
-    const int32_t *rows; /* which row of a block each lane is in */
+    const int64_t *rows; /* which row of a block each lane is in */
 } gpuarr_fold;
 
 /* A state has GPUARR_BLOCK lanes, each of which stands for some of the elements. */

@@ -16,8 +16,8 @@
 #include "host/routines.h"
 
 enum {
-    TURNS = 16,    /* blocks that one state absorbs */
-    FEW_ROWS = 32, /* below this, lanes are better spent on results than on rows */
+    TURNS = 16,     /* blocks that one state absorbs */
+    FEW_ROWS = 128, /* below this, lanes are better spent on results than on rows */
     ENOUGH_TASKS = 256,
     CHUNK_BLOCKS = 64 /* the least in a chunk */
 };
@@ -34,7 +34,7 @@ typedef struct reduce_job {
     const gpuarr_reducer *reducers[GPUARR_MAX_OUTPUTS];
     gpuarr_fold folds[GPUARR_MAX_OUTPUTS];
     size_t offsets[GPUARR_MAX_OUTPUTS], state_bytes;
-    int32_t row_of_lane[GPUARR_BLOCK];
+    int64_t row_of_lane[GPUARR_BLOCK];
 
     char *scratch; /* for each thread, its registers and a stack of states */
     size_t thread_bytes;
@@ -162,7 +162,10 @@ static int64_t cut_space(reduce_job *job)
 {
     const int64_t sheets = gpuarr_program_size(&job->program) / (job->rows * job->columns);
     job->strips = gpuarr_div_up(job->columns, GPUARR_BLOCK);
-    job->block_rows = gpuarr_pow2_down(gpuarr_most(GPUARR_BLOCK / job->columns, 1));
+    /* Folding a block's rows costs more than absorbing them, so short runs get fewer lanes. */
+    const int64_t lanes =
+        gpuarr_clamp(job->rows * job->columns / 4, GPUARR_BLOCK / 4, GPUARR_BLOCK);
+    job->block_rows = gpuarr_pow2_down(gpuarr_most(lanes / job->columns, 1));
     const int64_t blocks = gpuarr_div_up(job->rows, job->block_rows);
     const int64_t wanted = gpuarr_most(ENOUGH_TASKS / (sheets * job->strips), 1);
     job->chunk_rows = job->block_rows * gpuarr_most(gpuarr_div_up(blocks, wanted), CHUNK_BLOCKS);
@@ -187,7 +190,7 @@ static void choose_reducers(reduce_job *job)
         job->state_bytes += job->reducers[k]->state_size;
         if (gpuarr_reduction_gives_index(reduction))
             for (int lane = 0; lane < gpuarr_least(GPUARR_BLOCK, job->rows * job->columns); lane++)
-                job->row_of_lane[lane] = (int32_t)(lane / job->columns);
+                job->row_of_lane[lane] = lane / job->columns;
     }
 }
 

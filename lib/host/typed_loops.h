@@ -13,8 +13,10 @@
 
 #if IS_FLOAT
 #define TO_INTEGER(type, least, x) GPUARR_TRUNCATE(type, least, x)
+#define IS_NUMBER(x) ((x) == (x))
 #else
 #define TO_INTEGER(type, least, x) ((type)(x))
+#define IS_NUMBER(x) 1
 #endif
 
 DEFINE_CAST(TYPED(to_bool), uint8_t, x != 0)
@@ -30,9 +32,13 @@ static void TYPED(gather)(void *to, const void *from, int rows, int64_t row_stri
         ELEMENT *restrict out = (ELEMENT *)to + row * length;
         const ELEMENT *restrict in = (const ELEMENT *)from + row * row_stride;
         if (stride == 0) {
-            SIMD for (int i = 0; i < length; i++) out[i] = *in;
+#pragma omp simd
+            for (int i = 0; i < length; i++)
+                out[i] = *in;
         } else if (stride == 1) {
-            SIMD for (int i = 0; i < length; i++) out[i] = in[i];
+#pragma omp simd
+            for (int i = 0; i < length; i++)
+                out[i] = in[i];
         } else {
             for (int i = 0; i < length; i++)
                 out[i] = in[i * stride];
@@ -63,6 +69,7 @@ static const gpuarr_typed_loops TYPED(loops) = {
 };
 
 #undef TO_INTEGER
+#undef IS_NUMBER
 #undef ELEMENT
 #undef UNSIGNED
 #undef IS_FLOAT

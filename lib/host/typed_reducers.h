@@ -29,7 +29,9 @@ static void TYPED(total_finish)(const gpuarr_fold *fold, const void *state, void
 #if IS_FLOAT
     const ELEMENT divisor = (ELEMENT)fold->divisor;
     if (fold->info->divides) {
-        SIMD for (int i = 0; i < count; i++) out[i] /= divisor;
+#pragma omp simd
+        for (int i = 0; i < count; i++)
+            out[i] /= divisor;
     }
 #endif
 }
@@ -39,46 +41,58 @@ typedef struct {
     int64_t index[GPUARR_BLOCK];
 } TYPED(winner);
 
-/* Whether `value` is strictly ahead of `other`. NaN is ahead of every number. */
-static inline bool TYPED(leads)(bool least, ELEMENT value, ELEMENT other)
+/* Whether `value` is strictly ahead of `other`, as 0 or 1. NaN is ahead of every number. */
+static inline int TYPED(leads)(bool least, ELEMENT value, ELEMENT other)
 {
-#if IS_FLOAT
-    return !(least ? value >= other : value <= other) & !isnan(other);
-#else
-    return least ? value < other : value > other;
-#endif
+    const int is_level_or_behind = least ? value >= other : value <= other;
+    return (is_level_or_behind ^ 1) & IS_NUMBER(other);
+}
+
+/* Lane i takes value[i] if that is ahead, or if `by_index` and it is level and earlier. Its index
+ * is index[i] + shift. The flags are constants, so that each use is a loop without a branch. */
+static inline __attribute__((always_inline)) void
+TYPED(challenge)(TYPED(winner) * best, const ELEMENT *value, const int64_t *index, int64_t shift,
+                 int count, bool least, bool by_index)
+{
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        const ELEMENT holder = best->value[i];
+        const ELEMENT challenger = value[i];
+        const int64_t held = best->index[i];
+        const int64_t place = index[i] + shift;
+        const int is_earlier =
+            by_index & (place < held) & (TYPED(leads)(least, holder, challenger) ^ 1);
+        const int wins = TYPED(leads)(least, challenger, holder) | is_earlier;
+        best->value[i] = wins ? challenger : holder;
+        best->index[i] = held ^ ((held ^ place) & -(int64_t)wins);
+    }
 }
 
 static void TYPED(winner_absorb)(const gpuarr_fold *fold, void *state, const void *values,
                                  int count, int turn, int64_t row)
 {
     TYPED(winner) *best = state;
-    const ELEMENT *value = values;
-    const int32_t *rows = fold->rows;
+    const int64_t *rows = fold->rows;
     if (turn == 0) {
-        SIMD for (int i = 0; i < count; i++) CROWN(true, value[i], row + rows[i])
+        memcpy(best->value, values, (size_t)count * sizeof(ELEMENT));
+#pragma omp simd
+        for (int i = 0; i < count; i++)
+            best->index[i] = rows[i] + row;
     } else if (fold->info->op == GPUARR_OP_LESS) {
-        SIMD for (int i = 0; i < count; i++)
-            CROWN(TYPED(leads)(true, value[i], best->value[i]), value[i], row + rows[i])
+        TYPED(challenge)(best, values, rows, row, count, true, false);
     } else {
-        SIMD for (int i = 0; i < count; i++)
-            CROWN(TYPED(leads)(false, value[i], best->value[i]), value[i], row + rows[i])
+        TYPED(challenge)(best, values, rows, row, count, false, false);
     }
 }
 
 static void TYPED(winner_merge)(const gpuarr_fold *fold, void *into, const void *from, int first,
                                 int count)
 {
-    TYPED(winner) *best = into;
-    const ELEMENT *value = ((const TYPED(winner) *)from)->value + first;
-    const int64_t *index = ((const TYPED(winner) *)from)->index + first;
-    const bool least = fold->info->op == GPUARR_OP_LESS;
-    SIMD for (int i = 0; i < count; i++)
-    {
-        const bool ahead = TYPED(leads)(least, value[i], best->value[i]);
-        const bool behind = TYPED(leads)(least, best->value[i], value[i]);
-        CROWN(ahead | (!behind & (index[i] < best->index[i])), value[i], index[i])
-    }
+    const TYPED(winner) *other = from;
+    if (fold->info->op == GPUARR_OP_LESS)
+        TYPED(challenge)(into, other->value + first, other->index + first, 0, count, true, true);
+    else
+        TYPED(challenge)(into, other->value + first, other->index + first, 0, count, false, true);
 }
 
 static void TYPED(winner_finish)(const gpuarr_fold *fold UNUSED, const void *state, void *results,
@@ -107,8 +121,8 @@ static void TYPED(moments_absorb)(const gpuarr_fold *fold UNUSED, void *state, c
     }
     const ELEMENT seen = (ELEMENT)(turn + 1);
     const ELEMENT share = 1 / seen;
-    SIMD for (int i = 0; i < count; i++)
-    {
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
         const ELEMENT centred = value[i] - lanes->pivot[i];
         const ELEMENT distance = centred - lanes->mean[i];
         lanes->mean[i] += distance * share;
@@ -123,8 +137,8 @@ static void TYPED(moments_merge)(const gpuarr_fold *fold UNUSED, void *into, con
 {
     TYPED(moments) *a = into;
     const TYPED(moments) *b = from;
-    SIMD for (int i = 0; i < count; i++)
-    {
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
         const int j = first + i;
         const ELEMENT distance = (b->pivot[j] - a->pivot[i]) + (b->mean[j] - a->mean[i]);
         const ELEMENT step = distance * (b->count[j] / (a->count[i] + b->count[j]));
@@ -140,7 +154,9 @@ static void TYPED(moments_finish)(const gpuarr_fold *fold, const void *state, vo
     const TYPED(moments) *lanes = state;
     ELEMENT *out = results;
     const ELEMENT divisor = (ELEMENT)fold->divisor;
-    SIMD for (int i = 0; i < count; i++) out[i] = lanes->squares[i] / divisor;
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        out[i] = lanes->squares[i] / divisor;
     if (fold->info->roots)
         TYPED(SQRT)(count, out, out, NULL, NULL);
 }
