@@ -46,7 +46,8 @@ typedef uint idx;
 #define PAD(mask, vector, lanes, other) (RAMP(mask) < (mask)(lanes) ? (vector) : (other))
 
 /* The positions that an input would be read at. */
-#define enumerate(position, stride) ((long)(position) + RAMP(long) * (WIDE ? (long)(stride) : (int)(stride)))
+#define enumerate(position, stride) \
+    ((long)(position) + RAMP(long) * (WIDE ? (long)(stride) : (int)(stride)))
 
 /* Where a vector begins, in points, and how many of its lanes are within the row. */
 typedef struct {
@@ -71,4 +72,3 @@ typedef struct {
     spot result;  /* with no lanes if the team has no work */
     idx chunk, chunks;
 } seat;
-

@@ -11,7 +11,7 @@ GPUARR_BEGIN_DECLS
 #define GPUARR_NONE INT64_MIN
 
 /* The same elements, in row-major order, in another shape. One extent may be -1, for whatever is
- * left. Where strides cannot express the result, evaluating it copies. Fails if the sizes differ. */
+ * left. If strides cannot express the result, evaluating it copies. Fails if the sizes differ. */
 GPUARR_API gpuarr *gpuarr_reshape(const gpuarr *a, int ndim, const int64_t *shape);
 
 /* The axes in reverse order: a.T. */

@@ -14,15 +14,17 @@
         type first[inline_count];       \
     }
 
+#define GPUARR_LIST_ITEM_SIZE(list) sizeof(__typeof__(*(list).items))
+
 #define GPUARR_LIST_INIT(list)                      \
     ((list).items = (list).first, (list).count = 0, \
-     (list).capacity = (int)(sizeof(list).first / sizeof *(list).items))
+     (list).capacity = (int)(sizeof(list).first / GPUARR_LIST_ITEM_SIZE(list)))
 
 /* Makes room for `more` items, which may move the others. False and an error if memory runs out. */
 #define GPUARR_LIST_RESERVE(list, more)                                              \
     ((list).count + (more) <= (list).capacity ||                                     \
      gpuarr_list_grow(&(list).items, &(list).capacity, (list).items == (list).first, \
-                      (list).count + (more), sizeof *(list).items))
+                      (list).count + (more), GPUARR_LIST_ITEM_SIZE(list)))
 
 #define GPUARR_LIST_FREE(list) ((list).items == (list).first ? (void)0 : free((list).items))
 

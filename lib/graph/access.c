@@ -166,8 +166,8 @@ static gpuarr_status read_all(gpuarr_node *node, void *data, bool keep)
 {
     if (!node->ctx || node->size == 0) {
         const size_t size = (size_t)gpuarr_dtypes[node->dtype].size;
-        for (size_t i = 0; i < (size_t)node->size; i++)
-            memcpy((char *)data + i * size, &node->value, size);
+        for (int64_t i = 0; i < node->size; i++)
+            memcpy((char *)data + (size_t)i * size, &node->value, size);
         return GPUARR_OK;
     }
     gpuarr_layout layout;

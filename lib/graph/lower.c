@@ -121,10 +121,7 @@ static void begin_program(writer *out, const gpuarr_kernel *kernel)
 
 void gpuarr_lower(const gpuarr_plan *plan, int kernel, gpuarr_lowered *lowered)
 {
-    writer out;
-    out.plan = plan;
-    out.kernel = kernel;
-    out.lowered = lowered;
+    writer out = {.plan = plan, .kernel = kernel, .lowered = lowered};
     begin_program(&out, &plan->kernels.items[kernel]);
     for (int i = plan->kernels.items[kernel].first; i >= 0; i = plan->visits.items[i].next) {
         gpuarr_node *node = plan->walk.nodes.items[i];
@@ -143,7 +140,7 @@ bool gpuarr_lower_simple(gpuarr_node *node, gpuarr_lowered *lowered)
     gpuarr_program *program = &lowered->program;
     gpuarr_program_init(program, 1, 1, &node->size);
     gpuarr_step step = {(uint8_t)node->op, (uint8_t)node->dtype, (uint8_t)node->working, {0}, 0};
-    for (uint8_t i = 0; i < node->operand_count; i++) {
+    for (uint8_t i = 0; i < (uint8_t)node->operand_count; i++) {
         gpuarr_node *operand = node->operands[i];
         const uint8_t dtype = (uint8_t)operand->dtype;
         if (!gpuarr_node_is_stored(operand) || operand->kind == GPUARR_NODE_CONSTANT ||

@@ -99,6 +99,8 @@ static gpuarr_node *multiply(const factors *pair, int rank, const int64_t *shape
  * column on the right. */
 static gpuarr_status pair_up(factors *pair, const char *operation, const gpuarr *a, const gpuarr *b)
 {
+    if (!a || !b)
+        return gpuarr_pass_error(operation);
     GPUARR_TRY(gpuarr_common_context(operation, 2, (const gpuarr *[]){a, b}, &pair->ctx));
     if (a->node->rank == 0 || b->node->rank == 0)
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "%s: an operand is 0-d: the shapes are %s and %s",

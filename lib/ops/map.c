@@ -128,7 +128,7 @@ gpuarr_node *gpuarr_map_like(const gpuarr_call *like, gpuarr_op op, gpuarr_node 
     gpuarr_call map = *like;
     map.op = op;
     map.operands[0] = a;
-    map.operands[1] = b;
+    map.operands[1] = b ? b : a;
     gpuarr_node *node = a && (b || gpuarr_ops[op].arity == 1) ? gpuarr_map_node(&map) : NULL;
     gpuarr_node_release(a);
     gpuarr_node_release(b);

@@ -17,7 +17,7 @@ static double resident_share(const gpuarr_device *device, const gpuarr_work *wor
     for (int i = 0; i < work->input_count; i++) {
         const double bytes = work->inputs[i] ? (double)work->inputs[i]->bytes : 0;
         all += bytes;
-        there += bytes > 0 && gpuarr_storage_on(work->inputs[i], device->backend) ? bytes : 0;
+        there += work->inputs[i] && gpuarr_storage_on(work->inputs[i], device->backend) ? bytes : 0;
     }
     return all > 0 ? there / all : 1;
 }

@@ -68,17 +68,18 @@ static gpuarr_status run_whole(gpuarr_device *device, const gpuarr_work *work)
     gpuarr_context *ctx = device->ctx;
     gpuarr_backend *backend = device->backend;
     gpuarr_buffer *taken[GPUARR_MAX_ARRAYS];
-    for (int i = 0; i < work->output_count; i++)
+    const int count = work->output_count;
+    for (int i = 0; i < count; i++)
         taken[i] = NULL;
     const gpuarr_status status = start(ctx, backend, work, taken);
     if (status != GPUARR_OK) {
-        for (int i = 0; i < work->output_count; i++)
+        for (int i = 0; i < count; i++)
             gpuarr_pool_give_all(taken[i]);
         return status;
     }
 
     gpuarr_count_launch(device);
-    for (int i = 0; i < work->output_count; i++) {
+    for (int i = 0; i < count; i++) {
         gpuarr_buffer *buffer = taken[i];
         if (!buffer && !device->hardware)
             buffer = work->outputs[i]->destination;
