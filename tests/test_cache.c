@@ -136,6 +136,16 @@ START_TEST(an_entry_under_another_name_is_not_trusted)
 }
 END_TEST
 
+START_TEST(an_entry_that_others_can_write_is_not_trusted)
+{
+    const char *folder = use_empty_cache();
+    expect_miss();
+    ck_assert_int_eq(chmod(only_entry(folder), 0666), 0);
+    test_in_process(run_without_seeing_a_binary, NULL);
+    expect_hit();
+}
+END_TEST
+
 START_TEST(a_binary_that_the_driver_refuses_is_rebuilt)
 {
     use_empty_cache();
@@ -293,6 +303,7 @@ Suite *test_suite(void)
     tcase_add_test(entries, a_kernel_in_memory_needs_no_file);
     tcase_add_test(entries, a_damaged_entry_is_rebuilt);
     tcase_add_test(entries, an_entry_under_another_name_is_not_trusted);
+    tcase_add_test(entries, an_entry_that_others_can_write_is_not_trusted);
     tcase_add_test(entries, a_binary_that_the_driver_refuses_is_rebuilt);
     tcase_add_test(entries, another_driver_or_other_options_miss);
     tcase_add_test(entries, eight_processes_race_and_one_is_killed);

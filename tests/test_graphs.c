@@ -200,19 +200,39 @@ static void grow(graph *g)
     g->nodes[g->count++] = node;
 }
 
-/* Frees a handle that pending results may depend on. */
-static void forget_a_node(graph *g)
+static bool is_among(const twin *node, int count, const twin *const *list)
 {
-    const int64_t gone = pick(g, 0, g->count - 1);
-    for (twin *owned = g->rig->newest; owned; owned = owned->older) {
-        if (owned == g->nodes[gone]) {
-            gpuarr_free(owned->array);
-            owned->array = NULL;
+    for (int i = 0; i < count; i++)
+        if (list[i] == node)
+            return true;
+    return false;
+}
+
+/* Frees handles that pending results may depend on, so that their storage can be reused. */
+static void forget(graph *g, int keep)
+{
+    while (g->count > keep) {
+        g->count--;
+        for (int64_t i = pick(g, 0, g->count - 1); i < g->count; i++)
+            g->nodes[i] = g->nodes[i + 1];
+    }
+    test_rig *rig = g->rig;
+    for (twin *node = rig->newest; node; node = node->older) {
+        if (!is_among(node, g->count, g->nodes) &&
+            !is_among(node, rig->expected_count, rig->expected)) {
+            gpuarr_free(node->array);
+            node->array = NULL;
         }
     }
-    g->count--;
-    for (int64_t i = gone; i < g->count; i++)
-        g->nodes[i] = g->nodes[i + 1];
+}
+
+/* Changes where work runs, whether memory is shared, and how much of it the device has. */
+static void move(graph *g)
+{
+    gpuarr_context *ctx = g->rig->ctx;
+    assert_ok(gpuarr_set_policy(ctx, one_in(g, 2) ? GPUARR_POLICY_AUTO : GPUARR_POLICY_HOST));
+    assert_ok(gpuarr_set_zero_copy(ctx, one_in(g, 2)));
+    assert_ok(gpuarr_set_memory_limit(ctx, one_in(g, 2) ? 0 : pick(g, 4, 64) << 10));
 }
 
 static void try_graph(test_rig *rig, uint64_t seed, bool moving)
@@ -228,12 +248,11 @@ static void try_graph(test_rig *rig, uint64_t seed, bool moving)
     const int64_t steps = g.frugal ? 30 : pick(&g, 3, one_in(&g, 8) ? MOST_NODES - 1 : 40);
     for (int64_t step = 0; step < steps; step++) {
         grow(&g);
-        if (g.count > 2 && one_in(&g, 8))
-            forget_a_node(&g);
+        if (one_in(&g, 3))
+            forget(&g, one_in(&g, 8) ? (int)pick(&g, 1, 3) : MOST_NODES);
         if (moving)
-            assert_ok(gpuarr_set_policy(rig->ctx,
-                                        one_in(&g, 3) ? GPUARR_POLICY_DEVICE : GPUARR_POLICY_HOST));
-        if (one_in(&g, moving ? 5 : 30))
+            move(&g);
+        if (one_in(&g, moving ? 5 : 15))
             twin_check(any_node(&g));
     }
     rig_expect(rig, g.nodes[g.count - 1]);
@@ -263,10 +282,11 @@ START_TEST(random_graphs)
 }
 END_TEST
 
-/* The policy changes between evaluations, so inputs are now here, now there, now in both. */
+/* Inputs are now on the host, now on the device, now in both places. */
 START_TEST(graphs_that_move_between_host_and_device)
 {
     test_rig *rig = rig_open(TEST_GPU_SHAPE, 0);
+    assert_ok(gpuarr_configure(rig->ctx, "threshold", "1"));
     for (int i = 0; i < (test_full() ? 40 : 4); i++)
         try_graph(rig, first_seed() + (uint64_t)i, true);
     ck_assert_int_gt(test_delta(&rig->opened, "device_launches"), 0);

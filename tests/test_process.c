@@ -224,23 +224,11 @@ START_TEST(fork_while_other_threads_compute)
 }
 END_TEST
 
-static void make_german_locale(void *path)
-{
-    execlp("localedef", "localedef", "-i", "de_DE", "-f", "ISO-8859-1", (char *)path, NULL);
-    _exit(EXIT_FAILURE);
-}
-
 START_TEST(a_decimal_comma_changes_nothing)
 {
-    const char *folder = test_temp_dir();
-    char path[4096];
-    snprintf(path, sizeof path, "%s/de_DE", folder);
-    if (test_wait(test_spawn(make_german_locale, path)) != 0)
-        test_skip("needs localedef and the locale sources");
-    setenv("LOCPATH", folder, 1);
-    ck_assert_ptr_nonnull(setlocale(LC_ALL, "de_DE"));
+    test_use_german_locale();
     setenv("GPUARR_THRESHOLD", "1.5e3", 1);
-    setenv("GPUARR_CACHE_DIR", folder, 1);
+    setenv("GPUARR_CACHE_DIR", test_temp_dir(), 1);
 
     for (int backend = TEST_HOST; backend < TEST_BACKENDS; backend++) {
         gpuarr_context *ctx = test_own(test_context((test_backend)backend));

@@ -2,7 +2,6 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "suite.h"
 
@@ -126,21 +125,9 @@ START_TEST(bad_arguments_are_refused)
 }
 END_TEST
 
-static void compile_german_locale(void *path)
-{
-    execlp("localedef", "localedef", "-i", "de_DE", "-f", "ISO-8859-1", (char *)path, NULL);
-    _exit(EXIT_FAILURE);
-}
-
 START_TEST(a_decimal_comma_changes_nothing)
 {
-    const char *folder = test_temp_dir();
-    char path[4096];
-    snprintf(path, sizeof path, "%s/de_DE", folder);
-    if (test_wait(test_spawn(compile_german_locale, path)) != 0)
-        test_skip("localedef cannot build de_DE; on Debian and Ubuntu, install locales");
-    setenv("LOCPATH", folder, 1);
-    ck_assert_ptr_nonnull(setlocale(LC_ALL, "de_DE"));
+    test_use_german_locale();
 
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     assert_value("de_DE", evaluate(ctx, "[2,4]*0.5 + [1,2.5e1]"), "float64[2] 2 27");

@@ -1,9 +1,11 @@
-/* Other processes and threads. */
+/* Other processes, threads, and the locale. */
 #include "support.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 pid_t test_spawn(void (*work)(void *argument), void *argument)
 {
@@ -65,4 +67,20 @@ void test_in_threads(int count, size_t stack_bytes, void (*work)(int index, void
     free(errands);
     pthread_barrier_destroy(&start);
     pthread_attr_destroy(&attributes);
+}
+
+static void build_german_locale(void *folder)
+{
+    execlp("localedef", "localedef", "-i", "de_DE", "-f", "ISO-8859-1",
+           test_path(*(const char **)folder, "de_DE"), NULL);
+    _exit(EXIT_FAILURE);
+}
+
+void test_use_german_locale(void)
+{
+    const char *folder = test_temp_dir();
+    if (test_wait(test_spawn(build_german_locale, &folder)) != 0)
+        test_skip("localedef cannot build de_DE; on Debian and Ubuntu, install locales");
+    setenv("LOCPATH", folder, 1);
+    ck_assert_ptr_nonnull(setlocale(LC_ALL, "de_DE"));
 }

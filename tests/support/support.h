@@ -124,6 +124,9 @@ void test_in_process(void (*work)(void *argument), void *argument);
 void test_in_threads(int count, size_t stack_bytes, void (*work)(int index, void *argument),
                      void *argument);
 
+/* Gives this process a locale with a decimal comma, or skips the test if none can be built. */
+void test_use_german_locale(void);
+
 /* Files */
 
 /* A new empty folder. The runner removes it, and all in it, when the program ends. */
