@@ -45,7 +45,7 @@ class Case:
 
     def __str__(self) -> str:
         return (f"{self.work}: {self.ratio:.2f}x, {format_seconds(self.seconds)} on the "
-                f"{self.ran_on} against {format_seconds(self.best_seconds)} for {self.best}")
+                f"{self.ran_on} against {format_seconds(self.best_seconds)} for policy {self.best}")
 
 
 def cases_of(curve: dict[str, Any]) -> Iterator[Case]:

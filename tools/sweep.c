@@ -20,7 +20,7 @@ static const double turn_seconds = 1e-3;
 static const double lone_call_seconds = 5e-3;  /* a call that takes longer is a whole turn */
 static const double least_race_seconds = 0.06; /* quick races get more rounds, to last this long */
 static const double most_race_seconds = 1;     /* and slow ones fewer */
-static const double hopeless_ratio = 3;        /* so far behind, a policy gets the fewest rounds */
+static const double hopeless_ratio = 3;        /* a policy that is so far behind retires early */
 static const double last_call_seconds = 0.25;  /* a policy that is slower gets no larger size */
 
 const char *const policy_names[POLICIES] = {"host", "device", "auto"};
@@ -205,7 +205,7 @@ static bool run_rounds(race *r)
 
     const double start = now();
     for (int round = 0; wants_round(round, now() - start); round++) {
-        if (round == FEWEST_ROUNDS)
+        if (round == FEWEST_ROUNDS || (round == 1 && now() - start > most_race_seconds))
             retire_hopeless(r);
         /* Odd rounds swap the forced policies, so that each policy follows each of the others. */
         for (int turn = 0; turn < POLICIES; turn++) {
