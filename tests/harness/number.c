@@ -75,7 +75,7 @@ number number_cast(number value, gpuarr_dtype from, gpuarr_dtype to)
 number number_ulp(number value, gpuarr_dtype dtype)
 {
     const number_type *type = &number_types[dtype];
-    if (fabsl(value) < type->tiniest)
+    if (!isnormal(value))
         return type->tiniest;
     return fmaxl(ldexpl(1, ilogbl(value) + 1 - type->digits), type->tiniest);
 }
