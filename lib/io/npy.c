@@ -21,8 +21,8 @@
 
 #include "base/arith.h"
 #include "base/file.h"
-#include "base/system.h"
 #include "graph/access.h"
+#include "graph/mapping.h"
 #include "io/npy_header.h"
 #include "ir/dtype.h"
 #include "ir/layout.h"
@@ -266,11 +266,10 @@ gpuarr_status gpuarr_save_npy(const gpuarr *a, const char *path)
     if (!path || !*path)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "save_npy: the path is empty");
 
-    const size_t bytes = (size_t)gpuarr_nbytes(a);
-    void *data = gpuarr_system_allocate(bytes + 1);
-    gpuarr_status status = data ? gpuarr_to_host(a, data, bytes) : gpuarr_failure();
-    if (status == GPUARR_OK)
-        status = write_file(a, (gpuarr_span){data, bytes}, path);
-    free(data);
+    gpuarr *mapped = gpuarr_keep(a);
+    const void *data = mapped ? gpuarr_map_on("save_npy", mapped, NULL, false) : NULL;
+    const gpuarr_status status =
+        data ? write_file(a, (gpuarr_span){data, (size_t)gpuarr_nbytes(a)}, path) : gpuarr_failure();
+    gpuarr_free(mapped);
     return status;
 }
