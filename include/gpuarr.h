@@ -14,6 +14,7 @@
 #define GPUARR_H
 
 #include <gpuarr/array.h>
+#include <gpuarr/cache.h>
 #include <gpuarr/context.h>
 #include <gpuarr/create.h>
 #include <gpuarr/device.h>

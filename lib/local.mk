@@ -3,6 +3,7 @@
 include_HEADERS = include/gpuarr.h
 pkginclude_HEADERS = \
 	include/gpuarr/array.h \
+	include/gpuarr/cache.h \
 	include/gpuarr/context.h \
 	include/gpuarr/create.h \
 	include/gpuarr/device.h \

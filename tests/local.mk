@@ -62,6 +62,14 @@ tests_test_graphs_LDADD = $(TEST_LIBS)
 SUITES += tests/test_fusion
 tests_test_fusion_LDADD = $(TEST_LIBS)
 SUITES += tests/test_cache
+tests_test_cache_SOURCES = \
+	tests/caching/calls.c \
+	tests/caching/claims.c \
+	tests/caching/entries.c \
+	tests/caching/folders.c \
+	tests/caching/limits.c \
+	tests/caching/suite.h \
+	tests/test_cache.c
 tests_test_cache_LDADD = $(TEST_LIBS)
 SUITES += tests/test_dispatch
 tests_test_dispatch_LDADD = $(TEST_LIBS)

@@ -39,7 +39,7 @@ int gpuarr_file_open(const char *path, int flags)
     return fd < 0 ? open(path, flags | O_CLOEXEC) : fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
-static bool write_spans(int fd, const gpuarr_span *spans, int count)
+bool gpuarr_file_write(int fd, const gpuarr_span *spans, int count)
 {
     for (int i = 0; i < count; i++) {
         for (size_t done = 0; done < spans[i].bytes;) {
@@ -113,7 +113,7 @@ static bool replace(const char *path, const gpuarr_span *spans, int count, mode_
     const bool exists = stat(path, &old) == 0;
     if (descriptor_named(path) >= 0 || (exists && !S_ISREG(old.st_mode))) {
         const int fd = gpuarr_file_open(path, O_WRONLY);
-        return fd >= 0 && close_after(fd, write_spans(fd, spans, count));
+        return fd >= 0 && close_after(fd, gpuarr_file_write(fd, spans, count));
     }
     /* A rename would get round the file's own write protection. */
     if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
@@ -126,7 +126,7 @@ static bool replace(const char *path, const gpuarr_span *spans, int count, mode_
         return false;
     if (exists)
         fchmod(fd, old.st_mode & ACCESSPERMS); /* some file systems have no permissions */
-    const bool written = write_spans(fd, spans, count) && (!durable || fsync(fd) == 0);
+    const bool written = gpuarr_file_write(fd, spans, count) && (!durable || fsync(fd) == 0);
     if (close_after(fd, written) && rename(temporary, target) == 0)
         return true;
     const int cause = errno;
@@ -158,16 +158,38 @@ int64_t gpuarr_file_read(int fd, void *data, size_t bytes)
     return (int64_t)done;
 }
 
-bool gpuarr_make_private_folders(const char *path)
+static bool make_folder(const char *path, bool shared)
+{
+    if (mkdir(path, S_IRWXU) != 0)
+        return errno == EEXIST;
+    return !shared || chmod(path, GPUARR_SHARED_FOLDER) == 0;
+}
+
+static bool make_folders(const char *path, bool shared)
 {
     char part[PATH_MAX] = "";
     if (!rename_last_part(part, path))
         return false;
-    /* If a parent cannot be made, the last call says so. */
+    /* If a parent cannot be made, that is the cause, but an existing one may refuse mkdir too. */
+    int cause = 0;
     for (char *slash = strchr(part + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(part, S_IRWXU);
+        if (!make_folder(part, shared) && errno != ENOENT)
+            cause = errno;
         *slash = '/';
     }
-    return mkdir(part, S_IRWXU) == 0 || errno == EEXIST;
+    const bool made = make_folder(part, shared);
+    if (!made && errno == ENOENT && cause)
+        errno = cause;
+    return made;
+}
+
+bool gpuarr_make_private_folders(const char *path)
+{
+    return make_folders(path, false);
+}
+
+bool gpuarr_make_shared_folders(const char *path)
+{
+    return make_folders(path, true);
 }

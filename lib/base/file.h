@@ -5,6 +5,13 @@
 #include <gpuarr/types.h>
 #include <sys/types.h>
 
+/* Permissions: for the owner alone, or for all to read as well. */
+enum {
+    GPUARR_PRIVATE_FILE = 0600,
+    GPUARR_SHARED_FILE = 0644,
+    GPUARR_SHARED_FOLDER = 0755
+};
+
 typedef struct gpuarr_span {
     const void *data;
     size_t bytes;
@@ -25,7 +32,13 @@ int gpuarr_file_open(const char *path, int flags);
 /* Reads until `bytes` are in or the file ends. Returns how many, or -1 with errno set. */
 int64_t gpuarr_file_read(int fd, void *data, size_t bytes);
 
+/* Writes all of `spans`. False with errno set on failure. */
+bool gpuarr_file_write(int fd, const gpuarr_span *spans, int count);
+
 /* Makes a folder and any missing parents, for the user alone. False with errno set on failure. */
 bool gpuarr_make_private_folders(const char *path);
+
+/* The same, but all can read those that it makes, whatever the umask. */
+bool gpuarr_make_shared_folders(const char *path);
 
 #endif

@@ -22,4 +22,5 @@ libgpuarr_la_SOURCES += \
 	lib/expr/subscript.c \
 	lib/expr/subscript.h \
 	lib/expr/term.c \
-	lib/expr/term.h
+	lib/expr/term.h \
+	lib/expr/warm.c

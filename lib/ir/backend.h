@@ -5,6 +5,7 @@
 #include <gpuarr/context.h>
 #include <gpuarr/observe.h>
 
+#include "base/error.h"
 #include "base/pool.h"
 #include "base/trace.h"
 #include "base/workers.h"
@@ -39,10 +40,11 @@ typedef enum gpuarr_isa {
 
 /* The settings that back ends read. They may change between calls. */
 typedef struct gpuarr_tuning {
-    int threads;         /* at least 1 */
-    gpuarr_isa isa;      /* the widest to use */
-    char *cache_dir;     /* NULL for no disk cache */
-    int64_t cache_limit; /* bytes */
+    int threads;          /* at least 1 */
+    gpuarr_isa isa;       /* the widest to use */
+    char *cache_dir;      /* NULL for no disk cache */
+    int64_t cache_limit;  /* bytes; 0 for no disk cache */
+    int64_t kernel_limit; /* how many a device keeps in memory; at least 1 */
     bool zero_copy;
     gpuarr_kernel_shape kernel_shape;
     gpuarr_matmul_kernel matmul;
@@ -75,7 +77,8 @@ typedef struct gpuarr_services {
     gpuarr_workers *workers;
     gpuarr_explainer explainer;
     bool is_timing;
-    double *seconds; /* the statistic that the kernels now being launched add to */
+    double *seconds;          /* the statistic that the kernels now being launched add to */
+    gpuarr_error cache_error; /* why a kernel was last left out of the disk cache */
 } gpuarr_services;
 
 static inline bool gpuarr_is_timed(const gpuarr_services *services)

@@ -6,6 +6,7 @@
 
 #include "base/arith.h"
 #include "opencl/build.h"
+#include "opencl/compile.h"
 #include "opencl/watch.h"
 
 enum {
@@ -19,15 +20,18 @@ struct gpuarr_cl_kernel {
     gpuarr_cl_kernel *next;
     int64_t group;
     gpuarr_hash key;
+    int64_t last_use;
+    gpuarr_cl_program *program;
     cl_kernel kernel;
     char name[];
 };
 
 /* Too many arguments are counted and not kept, and the launch then fails. */
-static void push(gpuarr_cl_args *args, const void *value, size_t size)
+static void push(gpuarr_cl_args *args, const void *value, size_t size, bool is_memory)
 {
     if (args->count < GPUARR_CL_MAX_ARGS) {
         args->sizes[args->count] = (uint8_t)size;
+        args->is_memory[args->count] = is_memory;
         memcpy(&args->values[args->count], value, size);
     }
     args->count++;
@@ -35,21 +39,21 @@ static void push(gpuarr_cl_args *args, const void *value, size_t size)
 
 void gpuarr_cl_push_value(gpuarr_cl_args *args, gpuarr_value value, gpuarr_dtype dtype)
 {
-    push(args, &value, (size_t)gpuarr_dtypes[dtype].size);
+    push(args, &value, (size_t)gpuarr_dtypes[dtype].size, false);
 }
 
 void gpuarr_cl_push_memory(gpuarr_cl_args *args, void *memory)
 {
-    push(args, &memory, sizeof memory);
+    push(args, &memory, sizeof memory, true);
 }
 
 void gpuarr_cl_push_index(gpuarr_cl_args *args, int64_t value, bool wide)
 {
     const uint32_t narrow = (uint32_t)value;
     if (wide)
-        push(args, &value, sizeof value);
+        push(args, &value, sizeof value, false);
     else
-        push(args, &narrow, sizeof narrow);
+        push(args, &narrow, sizeof narrow, false);
 }
 
 cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t groups)
@@ -62,28 +66,68 @@ cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t 
     return code;
 }
 
+/* The driver keeps a kernel until the work that is queued for it is done. */
+static void release_kernel(gpuarr_cl_queue *queue, gpuarr_cl_kernel **link)
+{
+    gpuarr_cl_kernel *entry = *link;
+    *link = entry->next;
+    queue->kernel_count--;
+    if (!gpuarr_cl_is_forked())
+        clReleaseKernel(entry->kernel);
+    gpuarr_cl_release_program(entry->program);
+    free(entry);
+}
+
+/* A search costs nothing beside the build that it follows, and leaves a hit just one store. */
+static void release_least_used(gpuarr_cl_queue *queue)
+{
+    gpuarr_cl_kernel **oldest = NULL;
+    for (int i = 0; i < GPUARR_CL_KERNEL_BUCKETS; i++)
+        for (gpuarr_cl_kernel **link = &queue->kernels[i]; *link; link = &(*link)->next)
+            if (!oldest || (*link)->last_use < (*oldest)->last_use)
+                oldest = link;
+    if (oldest)
+        release_kernel(queue, oldest);
+}
+
+static gpuarr_cl_kernel *new_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
+                                    const gpuarr_cl_args *args)
+{
+    const size_t name_bytes = strlen(source->name) + 1;
+    gpuarr_cl_kernel *entry = gpuarr_malloc(sizeof *entry + name_bytes);
+    if (!entry)
+        return NULL;
+    *entry = (gpuarr_cl_kernel){.group = source->group, .key = source->key};
+    memcpy(entry->name, source->name, name_bytes);
+    entry->kernel = gpuarr_cl_build(queue, source, args, &entry->program);
+    if (entry->kernel)
+        return entry;
+    free(entry);
+    return NULL;
+}
+
 cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                 const gpuarr_cl_args *args)
 {
     if (queue->backend.services->explainer.wants_source)
         gpuarr_cl_show_source(queue, source);
     gpuarr_cl_kernel **bucket = &queue->kernels[source->key.low % GPUARR_CL_KERNEL_BUCKETS];
-    for (const gpuarr_cl_kernel *entry = *bucket; entry; entry = entry->next)
-        if (gpuarr_hash_equal(entry->key, source->key) && entry->group == source->group &&
-            strcmp(entry->name, source->name) == 0)
-            return entry->kernel;
-
-    const size_t name_bytes = strlen(source->name) + 1;
-    gpuarr_cl_kernel *entry = gpuarr_malloc(sizeof *entry + name_bytes);
-    cl_kernel kernel = entry ? gpuarr_cl_build(queue, source, args) : NULL;
-    if (!kernel) {
-        free(entry);
-        return NULL;
+    gpuarr_cl_kernel *entry = *bucket;
+    while (entry && !(gpuarr_hash_equal(entry->key, source->key) && entry->group == source->group &&
+                      strcmp(entry->name, source->name) == 0))
+        entry = entry->next;
+    if (!entry) {
+        entry = new_kernel(queue, source, args);
+        if (!entry)
+            return NULL;
+        while (queue->kernel_count >= queue->backend.services->tuning.kernel_limit)
+            release_least_used(queue);
+        entry->next = *bucket;
+        *bucket = entry;
+        queue->kernel_count++;
     }
-    *entry = (gpuarr_cl_kernel){*bucket, source->group, source->key, kernel};
-    memcpy(entry->name, source->name, name_bytes);
-    *bucket = entry;
-    return kernel;
+    entry->last_use = ++queue->kernel_uses;
+    return entry->kernel;
 }
 
 gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
@@ -108,15 +152,10 @@ gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *s
     return gpuarr_cl_submit(queue);
 }
 
-void gpuarr_cl_release_kernels(gpuarr_cl_queue *queue)
+void gpuarr_cl_release_kernels(gpuarr_backend *backend)
 {
-    for (int i = 0; i < GPUARR_CL_KERNEL_BUCKETS; i++) {
-        while (queue->kernels[i]) {
-            gpuarr_cl_kernel *entry = queue->kernels[i];
-            queue->kernels[i] = entry->next;
-            if (!gpuarr_cl_is_forked())
-                clReleaseKernel(entry->kernel);
-            free(entry);
-        }
-    }
+    gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    for (int i = 0; i < GPUARR_CL_KERNEL_BUCKETS; i++)
+        while (queue->kernels[i])
+            release_kernel(queue, &queue->kernels[i]);
 }

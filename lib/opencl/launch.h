@@ -8,7 +8,7 @@
 /* One kernel. The source is asked for only if the queue has no kernel with this name, group size
  * and key, so these must cover all that the source depends on. */
 typedef struct gpuarr_cl_source {
-    const char *name; /* of the one KERNEL function */
+    const char *name; /* of the one KERNEL function, or of any in a bare source */
     int64_t group;    /* work-items in a work-group */
     bool doubles;     /* the source needs cl_khr_fp64 */
     bool is_users;    /* the user wrote some of it, so a failure to build is a GPUARR_ERROR_BUILD */
@@ -27,6 +27,7 @@ enum {
 typedef struct gpuarr_cl_args {
     int count;
     uint8_t sizes[GPUARR_CL_MAX_ARGS];
+    bool is_memory[GPUARR_CL_MAX_ARGS];
     gpuarr_value values[GPUARR_CL_MAX_ARGS];
 } gpuarr_cl_args;
 
@@ -47,8 +48,5 @@ cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *
 /* Starts `groups` work-groups, at least one, and does not wait for them. */
 gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                const gpuarr_cl_args *args, int64_t groups);
-
-/* Releases every kernel of a queue. */
-void gpuarr_cl_release_kernels(gpuarr_cl_queue *queue);
 
 #endif

@@ -5,6 +5,12 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/build.h \
 	lib/opencl/cache.c \
 	lib/opencl/cache.h \
+	lib/opencl/cache_claim.c \
+	lib/opencl/cache_claim.h \
+	lib/opencl/cache_entry.c \
+	lib/opencl/cache_entry.h \
+	lib/opencl/compile.c \
+	lib/opencl/compile.h \
 	lib/opencl/discover.c \
 	lib/opencl/discover.h \
 	lib/opencl/foreign.c \

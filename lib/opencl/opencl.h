@@ -23,4 +23,7 @@ bool gpuarr_cl_is_forked(void);
 /* A queue and a pool on a device. NULL and an error on failure. */
 gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *services);
 
+/* Releases the kernels that an open device has in memory. */
+void gpuarr_cl_release_kernels(gpuarr_backend *backend);
+
 #endif

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/system.h"
-#include "opencl/launch.h"
 #include "opencl/routines.h"
 #include "opencl/transfer.h"
 #include "opencl/watch.h"
@@ -117,7 +116,7 @@ static void close_queue(gpuarr_backend *backend)
         drop_backstop(queue);
         clReleaseCommandQueue(queue->commands);
     }
-    gpuarr_cl_release_kernels(queue);
+    gpuarr_cl_release_kernels(backend);
     free(queue->watches);
     free(queue);
 }

@@ -31,6 +31,7 @@ typedef struct gpuarr_cl_queue {
     gpuarr_buffer *ring;       /* that large transfers go through, or NULL */
     int64_t unstaged;          /* bytes that could have gone through it */
     gpuarr_cl_kernel *kernels[GPUARR_CL_KERNEL_BUCKETS];
+    int64_t kernel_count, kernel_uses;
 } gpuarr_cl_queue;
 
 static inline gpuarr_cl_queue *gpuarr_cl_queue_of(gpuarr_backend *backend)

@@ -1,6 +1,8 @@
 # Contexts, their devices and settings, storage, and the dispatcher.
 
 libgpuarr_la_SOURCES += \
+	lib/runtime/cache_api.c \
+	lib/runtime/cache_api.h \
 	lib/runtime/chunk.c \
 	lib/runtime/chunk.h \
 	lib/runtime/class.c \

@@ -160,6 +160,16 @@ static gpuarr_status read_cache_limit(gpuarr_context *ctx, const char *variable,
     return GPUARR_OK;
 }
 
+static gpuarr_status read_kernel_limit(gpuarr_context *ctx, const char *variable,
+                                       gpuarr_token value)
+{
+    int64_t kernels = 1024;
+    if (value.length > 0 && (!gpuarr_parse_count(value, &kernels) || kernels < 1))
+        return refuse(variable, "a number of kernels from 1 up", value);
+    ctx->services.tuning.kernel_limit = kernels;
+    return GPUARR_OK;
+}
+
 static gpuarr_status read_zero_copy(gpuarr_context *ctx, const char *variable, gpuarr_token value)
 {
     return gpuarr_parse_switch(variable, value, true, &ctx->services.tuning.zero_copy);
@@ -207,6 +217,7 @@ static const struct {
     {"GPUARR_THRESHOLD", read_thresholds},
     {"GPUARR_CACHE_DIR", read_cache_dir},
     {"GPUARR_CACHE_LIMIT", read_cache_limit},
+    {"GPUARR_KERNEL_LIMIT", read_kernel_limit},
     {"GPUARR_ZERO_COPY", read_zero_copy},
     {"GPUARR_MEMORY_LIMIT", read_memory_limit},
     {"GPUARR_THREADS", read_threads},

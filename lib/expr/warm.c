@@ -1,0 +1,28 @@
+/* Filling the disk cache ahead of time. */
+#include <gpuarr.h>
+
+#include "base/error.h"
+#include "runtime/cache_api.h"
+
+/* The result is read, since that takes one more kernel if it is a view. */
+static gpuarr_status compute(gpuarr_context *ctx, const char *text, int count,
+                             const char *const *names, const gpuarr *const *arrays)
+{
+    gpuarr_device *device = gpuarr_begin_warming(ctx);
+    gpuarr_scope *scope = device ? gpuarr_scope_begin() : NULL;
+    if (!scope)
+        return gpuarr_failure();
+    const bool is_done = gpuarr_scope_force_device(scope, device) == GPUARR_OK &&
+                         gpuarr_map(gpuarr_expr(ctx, text, count, names, arrays));
+    gpuarr_scope_end(scope, NULL);
+    return is_done ? gpuarr_end_warming(ctx) : gpuarr_failure();
+}
+
+gpuarr_status gpuarr_cache_warm(gpuarr_context *ctx, const char *text, int count,
+                                const char *const *names, const gpuarr *const *arrays)
+{
+    if (!ctx)
+        return gpuarr_pass_error("cache_warm");
+    return compute(ctx, text, count, names, arrays) == GPUARR_OK ? GPUARR_OK
+                                                                 : gpuarr_blame("cache_warm");
+}
