@@ -15,7 +15,10 @@
 
 enum {
     LARGEST_CHUNK = 1 << 28, /* bytes */
-    SMALLEST_CHUNK = 1 << 15
+    SMALL_CHUNK = 1 << 15,
+    SMALLEST_CHUNK = 1 << 9,
+    MOST_SMALL_CHUNKS = 1 << 10,
+    TERMS_PER_BYTE = 2 /* of a reduction's partial states, at the least */
 };
 
 typedef struct stream {
@@ -96,8 +99,7 @@ static gpuarr_value combine_moments(const partial *parts, int64_t count, gpuarr_
                              dtype);
 }
 
-/* The same reduction over the partials' values gives a total, or the partial that has the winner.
- */
+/* The same reduction over the partials' values gives a total, or the partial with the winner. */
 static gpuarr_status combine(const stream *job, int output, partial *parts, int64_t count,
                              gpuarr_value *result)
 {
@@ -163,7 +165,10 @@ static gpuarr_status stream_partials(const stream *job)
 /* An upper bound for a box with `count` indices of `axis`. Inputs that stand still take no more. */
 static double box_bytes(const gpuarr_program *program, int axis, int64_t count)
 {
-    double bytes = 0;
+    const double points =
+        (double)count * (double)gpuarr_program_extent(program, axis + 1, program->rank);
+    double bytes =
+        gpuarr_program_reduces(program) ? points / TERMS_PER_BYTE * program->output_count : 0;
     for (int i = 0; i < program->step_count + program->output_count; i++) {
         const bool is_output = i >= program->step_count;
         if (!is_output && program->steps[i].op != GPUARR_OP_LOAD)
@@ -192,33 +197,55 @@ static void cut(stream *job, int64_t budget)
         job->count /= 2;
 }
 
-/* Half of the room is left for size classes and for a reduction's partial states. */
-static gpuarr_status run_chunks(stream *job)
+/* Small chunks are slow, so only small work may have them. */
+static int64_t least_budget(const gpuarr_program *program)
 {
-    gpuarr_pool *pool = &job->device->backend->pool;
+    const double fair = box_bytes(program, 0, program->shape[0]) / MOST_SMALL_CHUNKS;
+    return gpuarr_most((int64_t)fmin(fair, SMALL_CHUNK), SMALLEST_CHUNK);
+}
+
+/* The bytes for a chunk. Half of the room is left for size classes. */
+static int64_t clear_budget(gpuarr_device *device)
+{
+    const gpuarr_pool *pool = &device->backend->pool;
     const int64_t wanted =
         gpuarr_least(gpuarr_least(pool->limit, pool->largest) / 2, LARGEST_CHUNK);
-    gpuarr_make_room(job->device, 2 * wanted);
-    int64_t budget = gpuarr_least(wanted, (pool->limit - gpuarr_pool_usage_of(pool).used) / 2);
-    if (budget < SMALLEST_CHUNK)
-        return GPUARR_FAIL(GPUARR_ERROR_MEMORY,
-                           "%s has no memory for the work, even in chunks: its limit is %" PRId64
-                           " bytes",
-                           pool->name, pool->limit);
+    gpuarr_make_room(device, 2 * wanted);
+    return gpuarr_least(wanted, (pool->limit - gpuarr_pool_usage_of(pool).used) / 2);
+}
 
-    gpuarr_status status = GPUARR_ERROR_MEMORY;
-    for (; status == GPUARR_ERROR_MEMORY && budget >= SMALLEST_CHUNK; budget /= 4) {
+/* A driver may have less memory than it says. */
+static gpuarr_status run_chunks(stream *job, int64_t budget)
+{
+    gpuarr_backend *backend = job->device->backend;
+    for (;;) {
         gpuarr_write_log(GPUARR_LOG_INFO,
-                         "streaming through %s in chunks of up to %" PRId64 " bytes", pool->name,
-                         budget);
+                         "streaming through %s in chunks of up to %" PRId64 " bytes",
+                         backend->pool.name, budget);
         cut(job, budget);
-        status = job->axis < job->program->kept ? stream_results(job) : stream_partials(job);
+        const gpuarr_status status =
+            job->axis < job->program->kept ? stream_results(job) : stream_partials(job);
+        if (status != GPUARR_ERROR_MEMORY)
+            return status;
+        gpuarr_check_after_failure(job->device->ctx, backend);
+        gpuarr_pool_trim(&backend->pool);
+        budget /= 4;
+        if (budget < least_budget(job->program))
+            return status;
     }
-    return status;
 }
 
 static gpuarr_status run(stream *job, const gpuarr_work *work, gpuarr_buffer **taken)
 {
+    /* This comes first, since an input that the host has only an alias of may have to go too. */
+    const int64_t budget = clear_budget(job->device);
+    const gpuarr_pool *pool = &job->device->backend->pool;
+    if (budget < least_budget(job->program))
+        return GPUARR_FAIL(GPUARR_ERROR_MEMORY,
+                           "%s has no memory for the work, even in chunks: %" PRId64
+                           " bytes are in use, and its limit is %" PRId64,
+                           pool->name, gpuarr_pool_usage_of(pool).used, pool->limit);
+
     gpuarr_context *ctx = job->device->ctx;
     for (int i = 0; i < work->input_count; i++) {
         gpuarr_storage *input = work->inputs[i];
@@ -227,9 +254,6 @@ static gpuarr_status run(stream *job, const gpuarr_work *work, gpuarr_buffer **t
         if (input && !home)
             return gpuarr_failure();
         job->inputs[i] = home ? home->memory : NULL;
-        /* Spilling it would take an alias away from under us. */
-        if (home && home->origin == GPUARR_ORIGIN_ALIAS)
-            input->is_in_use = true;
     }
     for (int k = 0; k < work->output_count; k++) {
         const gpuarr_storage *output = work->outputs[k];
@@ -239,7 +263,7 @@ static gpuarr_status run(stream *job, const gpuarr_work *work, gpuarr_buffer **t
             return gpuarr_failure();
         job->outputs[k] = taken[k]->memory;
     }
-    return run_chunks(job);
+    return run_chunks(job, budget);
 }
 
 gpuarr_status gpuarr_stream(gpuarr_device *device, const gpuarr_work *work)
@@ -247,9 +271,6 @@ gpuarr_status gpuarr_stream(gpuarr_device *device, const gpuarr_work *work)
     stream job = {.device = device, .program = work->program};
     gpuarr_buffer *taken[GPUARR_MAX_OUTPUTS] = {NULL};
     const gpuarr_status status = run(&job, work, taken);
-    for (int i = 0; i < work->input_count; i++)
-        if (work->inputs[i])
-            work->inputs[i]->is_in_use = false;
     for (int k = 0; k < work->output_count; k++) {
         if (status == GPUARR_OK)
             gpuarr_storage_add(device->ctx, work->outputs[k], taken[k]);
