@@ -118,22 +118,21 @@ static void hold_inputs(const gpuarr_work *work, bool held)
             work->inputs[i]->is_in_use = held;
 }
 
-/* The pool says how much it lacks. A driver that runs out of memory does not. */
+/* The pool says how much it lacks. A driver that runs out of memory does not. With nothing left to
+ * spill there is one more try, since another thread may have freed an array in the meantime. */
 static gpuarr_status run_with_spills(gpuarr_device *device, const gpuarr_work *work, int64_t bytes)
 {
     gpuarr_pool *pool = &device->backend->pool;
     gpuarr_status status = GPUARR_OK;
     hold_inputs(work, true);
-    for (bool trimmed = false;; trimmed = true) {
+    for (bool trimmed = false, is_last = false;; trimmed = true) {
         pool->shortfall = 0;
         status = run_whole(device, work);
-        if (status != GPUARR_ERROR_MEMORY)
+        if (status != GPUARR_ERROR_MEMORY || is_last)
             break;
         const int64_t lacking = pool->shortfall;
-        if (lacking == 0)
-            gpuarr_pool_trim(pool);
-        if ((lacking > 0 || trimmed) && !gpuarr_spill(device, lacking > 0 ? lacking : bytes))
-            break;
+        if (lacking > 0 || trimmed)
+            is_last = !gpuarr_spill(device, lacking > 0 ? lacking : bytes);
         if (lacking == 0)
             gpuarr_pool_trim(pool);
     }

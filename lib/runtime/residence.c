@@ -34,35 +34,36 @@ static void leave(gpuarr_context *ctx, gpuarr_storage *storage)
     atomic_store_explicit(&storage->is_resident, false, memory_order_release);
 }
 
-void gpuarr_residence_leave(gpuarr_context *ctx, gpuarr_storage *storage)
-{
-    pthread_mutex_lock(&ctx->residence_lock);
-    leave(ctx, storage);
-    pthread_mutex_unlock(&ctx->residence_lock);
-}
-
-/* Drops a device's copy, and every alias with it, since one may lean on another. `home` is a new
- * copy on the host, or NULL. The storage may be freed as soon as this has taken it off the list. */
-static void evict(gpuarr_context *ctx, gpuarr_storage *storage, const gpuarr_buffer *copy,
+/* Drops the copy on `device`, or those on all devices for NULL, and every alias too, since one may
+ * lean on another. `home` is a new copy on the host, or NULL. The storage may be freed as soon as
+ * this has taken it off the list. */
+static void evict(gpuarr_context *ctx, gpuarr_storage *storage, const gpuarr_backend *device,
                   gpuarr_buffer *home)
 {
     bool is_resident = false;
     gpuarr_buffer **link = &storage->copies;
     while (*link) {
-        gpuarr_buffer *next = *link;
-        if (next == copy || next->origin == GPUARR_ORIGIN_ALIAS) {
-            *link = next->next;
-            gpuarr_pool_give(next);
+        gpuarr_buffer *copy = *link;
+        const bool is_away = copy->pool != &ctx->host.backend->pool;
+        if (copy->origin == GPUARR_ORIGIN_ALIAS || (device ? copy->pool == &device->pool : is_away)) {
+            *link = copy->next;
+            gpuarr_pool_give(copy);
         } else {
-            is_resident |= next->pool != &ctx->host.backend->pool;
-            link = &next->next;
+            is_resident |= is_away;
+            link = &copy->next;
         }
     }
     *link = home;
-    if (!storage->copies)
-        storage->absence = gpuarr_absence_lost;
     if (!is_resident)
         leave(ctx, storage);
+}
+
+/* Memory on a device is at all times either on the list, where a spill finds it, or free. */
+void gpuarr_residence_leave(gpuarr_context *ctx, gpuarr_storage *storage)
+{
+    pthread_mutex_lock(&ctx->residence_lock);
+    evict(ctx, storage, NULL, NULL);
+    pthread_mutex_unlock(&ctx->residence_lock);
 }
 
 static bool spill_one(gpuarr_device *device, gpuarr_storage *storage, const gpuarr_buffer *copy)
@@ -80,7 +81,7 @@ static bool spill_one(gpuarr_device *device, gpuarr_storage *storage, const gpua
     }
     GPUARR_DEBUG("spilled %" PRId64 " bytes from %s", storage->bytes, device->info->name);
     ctx->services.counters.spills++;
-    evict(ctx, storage, copy, home);
+    evict(ctx, storage, device->backend, home);
     return true;
 }
 
@@ -122,8 +123,11 @@ gpuarr_status gpuarr_confirm(gpuarr_context *ctx, gpuarr_backend *device)
         gpuarr_storage *storage = next;
         next = storage->newer;
         const gpuarr_buffer *copy = gpuarr_storage_on(storage, device);
-        if (copy && copy->launch > device->confirmed && storage->mappings == 0)
-            evict(ctx, storage, copy, NULL);
+        if (!copy || copy->launch <= device->confirmed)
+            continue;
+        storage->absence = gpuarr_absence_lost;
+        if (storage->mappings == 0)
+            evict(ctx, storage, device, NULL);
     }
     pthread_mutex_unlock(&ctx->residence_lock);
     device->confirmed = device->launches;

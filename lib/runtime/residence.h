@@ -12,7 +12,7 @@ extern const char gpuarr_absence_lost[];
 /* Makes storage the most recently used. */
 void gpuarr_residence_touch(gpuarr_context *ctx, gpuarr_storage *storage);
 
-/* After this, no other thread touches the storage's copies. */
+/* Releases all but the host's own copy, which no other thread touches after this. */
 void gpuarr_residence_leave(gpuarr_context *ctx, gpuarr_storage *storage);
 
 /* Moves the least recently used arrays to the host until `bytes` are free. False if none could go.
