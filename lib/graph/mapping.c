@@ -55,9 +55,10 @@ static gpuarr_node *seize(const gpuarr *a, gpuarr_node *value, gpuarr_device *pl
     const bool is_free = !*failed && value->references == 1 + (a->node == value) &&
                          gpuarr_storage_reusable(&value->storage, place->backend);
     if (is_free) {
+        gpuarr_buffer *buffer = gpuarr_storage_surrender(ctx, &value->storage, place->backend);
+        buffer->launch = INT64_MAX; /* until it is unmapped, any failure may be that of a write */
         own->storage.mappings = 1;
-        gpuarr_storage_add(ctx, &own->storage,
-                           gpuarr_storage_surrender(ctx, &value->storage, place->backend));
+        gpuarr_storage_add(ctx, &own->storage, buffer);
         gpuarr_node_settle(own);
     }
     gpuarr_unlock(ctx);
@@ -111,6 +112,20 @@ static void *map_to_write(gpuarr *a, gpuarr_node *value, gpuarr_device *place)
     return a->mapped->storage.copies->memory;
 }
 
+/* On a device, the user's commands count as a launch, which may yet turn out to have failed. */
+static void end_writing(gpuarr_node *node)
+{
+    gpuarr_buffer *buffer = node->storage.copies;
+    gpuarr_backend *place = buffer->pool->owner;
+    if (place != node->ctx->host.backend) {
+        gpuarr_lock(node->ctx);
+        buffer->launch = ++place->launches;
+        gpuarr_unlock(node->ctx);
+    } else if (node->dtype == GPUARR_BOOL) {
+        gpuarr_copy_booleans(buffer->memory, buffer->memory, (size_t)node->size);
+    }
+}
+
 void *gpuarr_map_on(const char *operation, gpuarr *a, gpuarr_device *device, bool writable)
 {
     if (!a)
@@ -154,9 +169,7 @@ gpuarr_status gpuarr_unmap(gpuarr *a)
     if (!node)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "unmap: the array is not mapped");
     if (a->is_being_written) {
-        const gpuarr_buffer *buffer = node->storage.copies;
-        if (node->dtype == GPUARR_BOOL && buffer->pool == &node->ctx->host.backend->pool)
-            gpuarr_copy_booleans(buffer->memory, buffer->memory, (size_t)node->size);
+        end_writing(node);
         gpuarr_node_release(a->node);
         a->node = gpuarr_node_retain(node);
     }

@@ -91,8 +91,9 @@ bool gpuarr_spill(gpuarr_device *device, int64_t bytes)
     gpuarr_error before;
     gpuarr_save_error(&before);
     int64_t freed = 0;
+    bool failed = false;
     pthread_mutex_lock(&ctx->residence_lock);
-    for (gpuarr_storage *next = ctx->oldest; next && freed < bytes;) {
+    for (gpuarr_storage *next = ctx->oldest; next && freed < bytes && !failed;) {
         gpuarr_storage *storage = next;
         next = storage->newer;
         const gpuarr_buffer *copy = gpuarr_storage_on(storage, device->backend);
@@ -100,11 +101,12 @@ bool gpuarr_spill(gpuarr_device *device, int64_t bytes)
             storage->mappings > 0)
             continue;
         const int64_t capacity = copy->capacity;
-        if (!spill_one(device, storage, copy))
-            break;
-        freed += capacity;
+        failed = !spill_one(device, storage, copy);
+        freed += failed ? 0 : capacity;
     }
     pthread_mutex_unlock(&ctx->residence_lock);
+    if (failed)
+        gpuarr_check_after_failure(ctx, device->backend);
     gpuarr_restore_error(&before);
     return freed > 0;
 }

@@ -37,7 +37,7 @@ static gpuarr_status explain_absence(const gpuarr_storage *storage)
 gpuarr_status gpuarr_storage_read(gpuarr_context *ctx, const gpuarr_storage *storage, size_t offset,
                                   void *data, size_t bytes)
 {
-    if (!storage->copies)
+    if (storage->absence)
         return explain_absence(storage);
     gpuarr_backend *host = ctx->host.backend;
     const gpuarr_buffer *near = gpuarr_storage_on(storage, host);
@@ -47,7 +47,7 @@ gpuarr_status gpuarr_storage_read(gpuarr_context *ctx, const gpuarr_storage *sto
     gpuarr_backend *device = storage->copies->pool->owner;
     const gpuarr_status status =
         gpuarr_download(device, storage->copies->memory, offset, data, bytes);
-    if (status == GPUARR_ERROR_DEVICE)
+    if (status != GPUARR_OK)
         gpuarr_check_after_failure(ctx, device);
     return status;
 }
@@ -95,14 +95,14 @@ static gpuarr_buffer *send(gpuarr_backend *device, const gpuarr_buffer *home, in
 gpuarr_buffer *gpuarr_storage_fetch(gpuarr_context *ctx, gpuarr_storage *storage,
                                     gpuarr_backend *backend)
 {
+    if (storage->absence)
+        return (explain_absence(storage), NULL);
     gpuarr_backend *host = ctx->host.backend;
     gpuarr_buffer *copy = gpuarr_storage_on(storage, backend);
     if (copy && backend != host)
         gpuarr_residence_touch(ctx, storage);
     if (copy)
         return copy;
-    if (!storage->copies)
-        return (explain_absence(storage), NULL);
 
     gpuarr_buffer *home = gpuarr_storage_on(storage, host);
     if (!home && (home = bring_home(ctx, storage)))

@@ -10,7 +10,7 @@ struct gpuarr_storage {
 
     /* A chain, with at most one for each back end. An alias comes before what it is an alias of. */
     gpuarr_buffer *copies;
-    const char *absence;        /* if it was made and yet has no copy: why, for the message */
+    const char *absence;        /* if it was made and yet cannot be read: why, for the message */
     gpuarr_buffer *destination; /* where the host is to compute it, or NULL */
 
     /* Either keeps its copies where they are. */
