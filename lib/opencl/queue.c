@@ -94,6 +94,7 @@ static gpuarr_status finish(gpuarr_backend *backend)
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     const cl_int code = clFinish(queue->commands);
     gpuarr_cl_collect(queue);
+    drop_backstop(queue);
     const cl_int earlier = atomic_exchange(&queue->unreported, CL_SUCCESS);
     return gpuarr_cl_check(queue->device, "clFinish", code != CL_SUCCESS ? code : earlier);
 }
