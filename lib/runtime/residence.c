@@ -45,7 +45,8 @@ static void evict(gpuarr_context *ctx, gpuarr_storage *storage, const gpuarr_bac
     while (*link) {
         gpuarr_buffer *copy = *link;
         const bool is_away = copy->pool != &ctx->host.backend->pool;
-        if (copy->origin == GPUARR_ORIGIN_ALIAS || (device ? copy->pool == &device->pool : is_away)) {
+        if (copy->origin == GPUARR_ORIGIN_ALIAS ||
+            (device ? copy->pool == &device->pool : is_away)) {
             *link = copy->next;
             gpuarr_pool_give(copy);
         } else {
