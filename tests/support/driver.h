@@ -11,8 +11,10 @@
 enum {
     DRIVER_ALLOCATION_FAILURE = -4,
     DRIVER_OUT_OF_RESOURCES = -5,
+    DRIVER_OUT_OF_HOST_MEMORY = -6,
     DRIVER_BUILD_FAILURE = -11,
-    DRIVER_INVALID_BINARY = -42
+    DRIVER_INVALID_BINARY = -42,
+    DRIVER_DROPS_LAUNCH = 1 /* not OpenCL's: the launch seems to succeed, and computes nothing */
 };
 
 typedef struct test_driver_state {
@@ -20,6 +22,7 @@ typedef struct test_driver_state {
     atomic_int discoveries, sources, binaries, launches;
     atomic_int buffers_made, buffers_released;
     atomic_int sources_with_doubles;
+    atomic_int holdings; /* references to queues, buffers, programs, kernels and events; mappings */
 
     /* What devices say of themselves. Set these before the first device call. */
     bool are_gpus, lack_doubles, divide_roughly;
@@ -28,6 +31,9 @@ typedef struct test_driver_state {
 
     /* Codes for calls to fail with, for as long as they are not 0. */
     int buffer_error, binary_error, build_error, launch_error, read_error, finish_error;
+
+    /* If set, gives each call that can fail its code, or 0. Giving up a holding cannot. */
+    int (*fault)(const char *call);
 
     /* Called when a program is about to be built. */
     void (*before_build)(void);
