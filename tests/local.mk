@@ -90,3 +90,4 @@ tests_test_log_LDADD = $(TEST_LIBS)
 
 include tests/front.mk
 include tests/matmul.mk
+include tests/memory.mk
