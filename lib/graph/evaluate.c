@@ -35,7 +35,7 @@ static gpuarr_status run_simple(gpuarr_context *ctx, gpuarr_node *node, gpuarr_l
 static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, int index,
                                 gpuarr_lowered *lowered)
 {
-    const gpuarr_kernel *kernel = &plan->kernels.items[index];
+    const gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
     ctx->force = kernel->leader->force;
     if (kernel->leader->kind == GPUARR_NODE_ROUTINE) {
         GPUARR_TRY(kernel->leader->routine(plan->walk.nodes.items[kernel->first]));

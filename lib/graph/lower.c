@@ -104,7 +104,7 @@ static void add_output(writer *out, gpuarr_node *node, uint8_t step)
 }
 
 /* Puts the kept axes before the reduced ones. */
-static void begin_program(writer *out, const gpuarr_kernel *kernel)
+static void begin_program(writer *out, const gpuarr_planned_kernel *kernel)
 {
     const gpuarr_node *space = kernel->space;
     const uint32_t reduced = kernel->leader->kind == GPUARR_NODE_REDUCE ? kernel->leader->axes : 0;

@@ -67,7 +67,7 @@ static bool map_operands(gpuarr_plan *plan, const gpuarr_node *space, const gpua
 }
 
 /* Whether a kernel can take one more node, should each of its operands be a new input or scalar. */
-static bool has_room(const gpuarr_kernel *kernel, const gpuarr_node *node, bool as_output)
+static bool has_room(const gpuarr_planned_kernel *kernel, const gpuarr_node *node, bool as_output)
 {
     int axes = 0;
     for (int axis = 0; axis < kernel->space->rank; axis++)
@@ -101,7 +101,7 @@ static bool note_use(gpuarr_plan *plan, gpuarr_visit *used, int kernel, int map)
 
 static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool as_output)
 {
-    gpuarr_kernel *kernel = &plan->kernels.items[index];
+    gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
     gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
     visit->kernel = index;
     visit->is_output = as_output;
@@ -149,7 +149,7 @@ static bool is_worth_storing(const gpuarr_node *node, const gpuarr_visit *visit,
 }
 
 /* Work that is forced to different places cannot share a kernel. */
-static bool goes_with(const gpuarr_kernel *kernel, const gpuarr_node *node)
+static bool goes_with(const gpuarr_planned_kernel *kernel, const gpuarr_node *node)
 {
     const gpuarr_node *leader = kernel->leader;
     return leader->kind != GPUARR_NODE_ROUTINE && leader->force.policy == node->force.policy &&
@@ -161,7 +161,7 @@ static bool fuse(gpuarr_plan *plan, gpuarr_node *node)
     const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
     if (node->kind != GPUARR_NODE_MAP || visit->is_root || visit->shared || visit->mixed)
         return false;
-    const gpuarr_kernel *kernel = &plan->kernels.items[visit->reader];
+    const gpuarr_planned_kernel *kernel = &plan->kernels.items[visit->reader];
     if (!goes_with(kernel, node) || is_worth_storing(node, visit, kernel->space) ||
         !has_room(kernel, node, false) || !map_operands(plan, kernel->space, node, visit->map))
         return false;
@@ -176,7 +176,7 @@ static const gpuarr_node *space_of(const gpuarr_node *output)
 
 static bool can_join(const gpuarr_plan *plan, int index, const gpuarr_node *node)
 {
-    const gpuarr_kernel *kernel = &plan->kernels.items[index];
+    const gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
     const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
     const bool reduces = node->kind == GPUARR_NODE_REDUCE;
     if (node->kind == GPUARR_NODE_ROUTINE || !goes_with(kernel, node) ||
@@ -198,7 +198,7 @@ static void store(gpuarr_plan *plan, gpuarr_node *node)
         index++;
     if (index == count)
         plan->kernels.items[plan->kernels.count++] =
-            (gpuarr_kernel){.leader = node, .space = space_of(node), .first = -1};
+            (gpuarr_planned_kernel){.leader = node, .space = space_of(node), .first = -1};
     map_operands(plan, space_of(node), node, GPUARR_SAME_PLACE);
     add_to_kernel(plan, index, node, true);
 }

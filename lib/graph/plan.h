@@ -29,17 +29,17 @@ typedef struct gpuarr_visit {
 } gpuarr_visit;
 
 /* One launch: a routine, or a program with its outputs and all that is fused into them. */
-typedef struct gpuarr_kernel {
+typedef struct gpuarr_planned_kernel {
     const gpuarr_node *leader;                    /* its first output, which the others resemble */
     const gpuarr_node *space;                     /* has the shape that it passes over */
     int first, last;                              /* nodes; operands come before what reads them */
     int outputs, inputs, scalars, steps, customs; /* upper bounds */
-} gpuarr_kernel;
+} gpuarr_planned_kernel;
 
 typedef struct gpuarr_plan {
     gpuarr_walk walk;
     GPUARR_LIST(gpuarr_visit, 32) visits;
-    GPUARR_LIST(gpuarr_kernel, 8) kernels; /* the last one runs first */
+    GPUARR_LIST(gpuarr_planned_kernel, 8) kernels; /* the last one runs first */
     GPUARR_LIST(gpuarr_layout, 8) maps;
 } gpuarr_plan;
 
