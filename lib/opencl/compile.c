@@ -65,7 +65,7 @@ static void report_failure(const gpuarr_cl_device *device, cl_program program,
     if (log)
         clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
     const gpuarr_status status = gpuarr_cl_check(device, "clBuildProgram", code);
-    if (source->is_users && code == CL_BUILD_PROGRAM_FAILURE)
+    if (source->is_users && (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS))
         gpuarr_set_error(GPUARR_ERROR_BUILD, "the source does not compile for %s:\n%s",
                          device->info.name, log ? log : "");
     else
