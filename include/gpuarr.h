@@ -21,6 +21,7 @@
 #include <gpuarr/elementwise.h>
 #include <gpuarr/error.h>
 #include <gpuarr/expr.h>
+#include <gpuarr/kernel.h>
 #include <gpuarr/linalg.h>
 #include <gpuarr/log.h>
 #include <gpuarr/memory.h>

@@ -10,6 +10,7 @@ pkginclude_HEADERS = \
 	include/gpuarr/elementwise.h \
 	include/gpuarr/error.h \
 	include/gpuarr/expr.h \
+	include/gpuarr/kernel.h \
 	include/gpuarr/linalg.h \
 	include/gpuarr/log.h \
 	include/gpuarr/memory.h \

@@ -105,21 +105,31 @@ void gpuarr_free(gpuarr *a)
     destroy(a);
 }
 
+gpuarr_status gpuarr_finish_last_write(const gpuarr *a)
+{
+    return a->was_assigned && a->node->kind != GPUARR_NODE_CONSTANT ? gpuarr_evaluate(1, &a->node)
+                                                                    : GPUARR_OK;
+}
+
+void gpuarr_write_handle(gpuarr *a, gpuarr_node *node)
+{
+    gpuarr_node *old = a->node;
+    a->node = gpuarr_node_retain(node);
+    a->was_assigned = true;
+    gpuarr_node_release(old);
+}
+
 gpuarr_status gpuarr_assign(gpuarr *dst, const gpuarr *src)
 {
     gpuarr_context *ctx = NULL;
     GPUARR_TRY(gpuarr_common_context("assign", 2, (const gpuarr *[]){dst, src}, &ctx));
     if (dst->mapped)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "assign: the destination is mapped");
-    gpuarr_node *old = dst->node;
-    if (old == src->node)
+    if (dst->node == src->node)
         return GPUARR_OK;
-    if (dst->was_assigned && old->kind != GPUARR_NODE_CONSTANT &&
-        gpuarr_evaluate(1, &old) != GPUARR_OK)
+    if (gpuarr_finish_last_write(dst) != GPUARR_OK)
         return gpuarr_blame("assign");
-    dst->node = gpuarr_node_retain(src->node);
-    dst->was_assigned = true;
-    gpuarr_node_release(old);
+    gpuarr_write_handle(dst, src->node);
     return GPUARR_OK;
 }
 

@@ -17,6 +17,11 @@ struct gpuarr {
 /* Lets go of what is mapped, if anything is. */
 void gpuarr_end_mapping(gpuarr *a);
 
+/* The two halves of a write to a handle. The first evaluates the value that it was last given, so
+ * that a loop runs the same kernels in each turn. The second takes a reference to `node`. */
+gpuarr_status gpuarr_finish_last_write(const gpuarr *a);
+void gpuarr_write_handle(gpuarr *a, gpuarr_node *node);
+
 /* Gives a new node to the user, as the result of `operation`: this takes over the reference. The
  * node may be NULL after a failure in a lower layer. It is evaluated now if it has grown too lazy.
  */

@@ -5,6 +5,9 @@ libgpuarr_la_SOURCES += \
 	lib/ir/custom.h \
 	lib/ir/dtype.c \
 	lib/ir/dtype.h \
+	lib/ir/expand.c \
+	lib/ir/expand.h \
+	lib/ir/kernel.h \
 	lib/ir/layout.c \
 	lib/ir/layout.h \
 	lib/ir/op.c \
@@ -15,4 +18,8 @@ libgpuarr_la_SOURCES += \
 	lib/ir/program.c \
 	lib/ir/program.h \
 	lib/ir/reduction.c \
-	lib/ir/reduction.h
+	lib/ir/reduction.h \
+	lib/ir/scan.c \
+	lib/ir/scan.h \
+	lib/ir/signature.c \
+	lib/ir/signature.h

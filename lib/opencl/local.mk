@@ -11,11 +11,15 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/cache_entry.h \
 	lib/opencl/compile.c \
 	lib/opencl/compile.h \
+	lib/opencl/describe.c \
+	lib/opencl/describe.h \
 	lib/opencl/discover.c \
 	lib/opencl/discover.h \
 	lib/opencl/foreign.c \
 	lib/opencl/functions.c \
 	lib/opencl/functions.h \
+	lib/opencl/invoke.c \
+	lib/opencl/invoke.h \
 	lib/opencl/launch.c \
 	lib/opencl/launch.h \
 	lib/opencl/opencl.h \

@@ -6,6 +6,10 @@ libgpuarr_la_SOURCES += \
 	lib/ops/create.c \
 	lib/ops/elementwise.c \
 	lib/ops/interop.c \
+	lib/ops/kernel.c \
+	lib/ops/launch.c \
+	lib/ops/launch_nodes.c \
+	lib/ops/launch_nodes.h \
 	lib/ops/linalg.c \
 	lib/ops/map.c \
 	lib/ops/map.h \
