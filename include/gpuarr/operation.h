@@ -18,9 +18,10 @@ typedef enum gpuarr_typing {
 } gpuarr_typing;
 
 /* A new operation on 1 to 3 operands, which the caller owns. `snippet` is OpenCL C in the single
- * elements a, b and c, of type T: an expression, or statements that return the result. It is
- * compiled when first used, and an error in it is then a GPUARR_ERROR_BUILD that has its line.
- * `name` is for messages. Fails for an empty name or snippet, or a snippet over 1 MiB. */
+ * elements a, b and c, of type T: an expression, or statements that return the result, which is 0
+ * if they end without doing so. It is compiled when first used, and an error in it is then a
+ * GPUARR_ERROR_BUILD that has its line. `name` is for messages. Fails for an empty name or snippet,
+ * or a snippet over 1 MiB. */
 GPUARR_API gpuarr_operation *gpuarr_operation_new(const char *name, int arity, gpuarr_typing typing,
                                                   const char *snippet);
 

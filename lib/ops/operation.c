@@ -5,54 +5,68 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "ir/expand.h"
+#include "ir/scan.h"
 #include "ops/map.h"
 
 enum {
     LONGEST_SNIPPET = 1 << 20
 };
 
-static bool is_word_character(char c)
+/* Sees that a snippet is an expression, or statements with a return among them. */
+static gpuarr_status classify(const char *name, const char *text, bool *returns)
 {
-    return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
-/* Where a comment that begins at `text` ends, or `text` if none does. */
-static const char *skip_comment(const char *text)
-{
-    if (strncmp(text, "//", 2) == 0)
-        return text + strcspn(text, "\n");
-    const char *end = strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
-    return end ? end + 2 : text;
-}
-
-static bool has_return(const char *snippet)
-{
-    while (*snippet) {
-        size_t length = 0;
-        while (is_word_character(snippet[length]))
-            length++;
-        if (length == strlen("return") && strncmp(snippet, "return", length) == 0)
-            return true;
-        const char *after = skip_comment(snippet);
-        snippet = after > snippet ? after : snippet + (length ? length : 1);
+    bool has_code = false;
+    bool has_ended = false;
+    bool has_statements = false;
+    *returns = false;
+    for (gpuarr_lexeme at = gpuarr_scan(text); at.length > 0; at = gpuarr_scan_next(at)) {
+        if (gpuarr_lexeme_is_directive(at)) {
+            at = gpuarr_scan_to_line_end(at);
+        } else if (gpuarr_lexeme_is(at, ";")) {
+            has_ended = true;
+        } else {
+            has_code = true;
+            has_statements |= has_ended;
+            *returns |= gpuarr_lexeme_is(at, "return");
+        }
     }
-    return false;
+    if (!has_code || (has_statements && !*returns))
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "the snippet of %s %s", name,
+                           has_code ? "has several statements, and no return" : "is empty");
+    return GPUARR_OK;
 }
 
-/* The name goes into a #line, so that the compiler's messages have it and the snippet's own lines.
- */
+/* A kernel holds other snippets and our own code, which a snippet's macros must not reach. */
+static void write_for_macros(gpuarr_text *body, const char *text, const char *pragma)
+{
+    for (gpuarr_lexeme at = gpuarr_scan(text); at.length > 0; at = gpuarr_scan_next(at)) {
+        if (!gpuarr_lexeme_is_directive(at))
+            continue;
+        const gpuarr_lexeme word = gpuarr_scan_next(at);
+        const gpuarr_lexeme name = gpuarr_scan_next(word);
+        if (gpuarr_lexeme_is(word, "define") && gpuarr_lexeme_is_word(name))
+            gpuarr_text_printf(body, "#pragma %s(\"%.*s\")\n", pragma, name.length, name.text);
+    }
+}
+
 static char *make_body(const char *name, const char *snippet)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (strncmp(snippet, byte_order_mark, strlen(byte_order_mark)) == 0)
-        snippet += strlen(byte_order_mark);
+    gpuarr_expansion expansion;
     gpuarr_text body = {0};
-    gpuarr_text_put(&body, has_return(snippet) ? "#line 1 \"" : "return\n#line 1 \"");
-    for (; *name; name++)
-        gpuarr_text_append(&body, is_word_character(*name) ? name : "_", 1);
-    gpuarr_text_printf(&body, "\"\n%s\n;", snippet);
-    return gpuarr_text_finish(&body);
+    bool returns = false;
+    const bool is_good = gpuarr_expand_text(&expansion, name, snippet, "") == GPUARR_OK &&
+                         classify(name, expansion.text, &returns) == GPUARR_OK;
+    if (is_good) {
+        write_for_macros(&body, expansion.text, "push_macro");
+        gpuarr_text_printf(&body, "%s%s;\n", returns ? "" : "return\n", expansion.text);
+        write_for_macros(&body, expansion.text, "pop_macro");
+        /* Compilers only warn of a path without a return, and then do as they like. */
+        gpuarr_text_put(&body, "return 0;");
+    }
+    free(expansion.text);
+    free(expansion.options);
+    return is_good ? gpuarr_text_finish(&body) : NULL;
 }
 
 static void release(void *details)
@@ -74,9 +88,6 @@ static gpuarr_status check_definition(const char *name, int arity, gpuarr_typing
     if (strnlen(snippet, LONGEST_SNIPPET + 1) > LONGEST_SNIPPET)
         return GPUARR_FAIL(GPUARR_ERROR_LIMIT,
                            "operation_new: the snippet of %s is longer than 1 MiB", name);
-    if (gpuarr_token_of(snippet).length == 0)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "operation_new: the snippet of %s is empty",
-                           name);
     if (arity < 1 || arity > 3)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
                            "operation_new: %s can take 1 to 3 operands, not %d", name, arity);
