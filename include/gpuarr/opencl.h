@@ -27,13 +27,15 @@ GPUARR_API cl_command_queue gpuarr_device_cl_queue(gpuarr_device *device);
 
 /* An array that is the first bytes of `buffer`, which gpuarr retains and never writes to. The
  * caller must keep it unchanged for as long as a handle or pending work needs it. Booleans must be
- * 0 or 1. Fails for a buffer that is too small, write-only, or of another OpenCL context. */
+ * 0 or 1. A buffer that the host may not read, or that uses host memory which is not aligned to 64
+ * bytes, is copied on the device's queue. Fails for a buffer that is too small, write-only, or of
+ * another OpenCL context. */
 GPUARR_API gpuarr *gpuarr_from_cl_mem(gpuarr_device *device, cl_mem buffer, gpuarr_dtype dtype,
                                       int ndim, const int64_t *shape);
 
 /* As gpuarr_map and gpuarr_map_writable, but these give a buffer on `device` that begins with the
  * elements, and do not wait for them. It may be larger, and is gpuarr's again after gpuarr_unmap.
- */
+ * Booleans that are written must be 0 or 1. */
 GPUARR_API cl_mem gpuarr_map_cl_mem(gpuarr *a, gpuarr_device *device);
 GPUARR_API cl_mem gpuarr_map_cl_mem_writable(gpuarr *a, gpuarr_device *device);
 

@@ -6,6 +6,11 @@
 #include "opencl/transfer.h"
 #include "ops/check.h"
 #include "runtime/devices.h"
+#include "runtime/residence.h"
+
+enum {
+    VECTOR_ALIGNMENT = 64
+};
 
 gpuarr_context *gpuarr_context_from_cl_queue(cl_command_queue queue)
 {
@@ -51,14 +56,48 @@ cl_command_queue gpuarr_device_cl_queue(gpuarr_device *device)
     return queue ? queue->commands : NULL;
 }
 
+/* Kernels load whole vectors from the start of a buffer, and the host may need to read it. */
+static bool can_use_in_place(cl_mem buffer)
+{
+    cl_mem_flags flags = 0;
+    void *address = NULL;
+    clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof address, &address, NULL);
+    return !(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) &&
+           (uintptr_t)address % VECTOR_ALIGNMENT == 0;
+}
+
+/* A copy of a lent buffer, which is given back. NULL and an error on failure. */
+static gpuarr_buffer *copy_of(gpuarr_device *device, gpuarr_buffer *lent, int64_t bytes)
+{
+    const gpuarr_cl_queue *queue = gpuarr_cl_queue_of(device->backend);
+    gpuarr_lock(device->ctx);
+    gpuarr_make_room(device, bytes);
+    gpuarr_buffer *copy = gpuarr_pool_take(&device->backend->pool, bytes);
+    if (copy &&
+        gpuarr_cl_check(queue->device, "clEnqueueCopyBuffer",
+                        clEnqueueCopyBuffer(queue->commands, lent->memory, copy->memory, 0, 0,
+                                            (size_t)bytes, 0, NULL, NULL)) != GPUARR_OK) {
+        gpuarr_pool_give(copy);
+        copy = NULL;
+    }
+    if (copy)
+        copy->launch = ++device->backend->launches;
+    gpuarr_unlock(device->ctx);
+    gpuarr_pool_give(lent);
+    return copy;
+}
+
 gpuarr *gpuarr_from_cl_mem(gpuarr_device *device, cl_mem buffer, gpuarr_dtype dtype, int ndim,
                            const int64_t *shape)
 {
     gpuarr_cl_queue *queue = queue_of("from_cl_mem", device);
     if (!queue || gpuarr_check_shape("from_cl_mem", dtype, ndim, shape) != GPUARR_OK)
         return NULL;
-    gpuarr_buffer *lent = gpuarr_cl_borrow(
-        queue, buffer, (size_t)gpuarr_shape_size(ndim, shape) * gpuarr_dtype_size(dtype));
+    const int64_t bytes = gpuarr_shape_size(ndim, shape) * gpuarr_dtypes[dtype].size;
+    gpuarr_buffer *lent = gpuarr_cl_borrow(queue, buffer, (size_t)bytes);
+    if (lent && bytes > 0 && !can_use_in_place(buffer))
+        lent = copy_of(device, lent, bytes);
     return lent ? gpuarr_new_in("from_cl_mem", device->ctx, lent, dtype, ndim, shape)
                 : gpuarr_result("from_cl_mem", NULL);
 }
