@@ -88,6 +88,7 @@ tests_test_settings_LDADD = $(TEST_LIBS)
 SUITES += tests/test_log
 tests_test_log_LDADD = $(TEST_LIBS)
 
+include tests/custom.mk
 include tests/front.mk
 include tests/matmul.mk
 include tests/memory.mk
