@@ -32,6 +32,11 @@
 #define ALL(x) ((T)(x))
 #define MATH(f, ulp) f
 #define PICK(test, x, y) ((test) ? (x) : (y))
+#define RARELY(test, x, y) (ANY(test) ? PICK(test, x, y) : (y))
+#define SIZE fabs
+#define EULER DOUBLE(M_E, M_E_F)
+#define LN2 DOUBLE(M_LN2, M_LN2_F)
+#define BITS DOUBLE(64, 32)
 
 /* x if an integer of magnitude `bound` can hold it, and the least such integer if not. */
 #define WITHIN(x, bound) (fabs(x) < ALL(bound) ? (x) : ALL(-(bound)))

@@ -20,6 +20,20 @@ GPUARR_API gpuarr *gpuarr_div(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_neg(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_abs(const gpuarr *a);
 
+/* a * a; and -1, 0 or 1, or NaN for NaN. */
+GPUARR_API gpuarr *gpuarr_square(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_sign(const gpuarr *a);
+
+/* a * b + c, rounded once. Integers give float64, and booleans float32. */
+GPUARR_API gpuarr *gpuarr_fma(const gpuarr *a, const gpuarr *b, const gpuarr *c);
+
+/* Rounding down, up and towards 0, in the type of `a`; and to the nearest, with ties to even, which
+ * is typed as gpuarr_sqrt is. */
+GPUARR_API gpuarr *gpuarr_floor(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_ceil(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_trunc(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_rint(const gpuarr *a);
+
 /* a // b and a % b: the quotient is rounded down, and the remainder has the sign of `b`. An integer
  * divided by 0 gives 0 for both. */
 GPUARR_API gpuarr *gpuarr_floor_divide(const gpuarr *a, const gpuarr *b);
@@ -33,6 +47,9 @@ GPUARR_API gpuarr *gpuarr_pow(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_minimum(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_maximum(const gpuarr *a, const gpuarr *b);
 
+/* minimum(maximum(a, low), high). */
+GPUARR_API gpuarr *gpuarr_clip(const gpuarr *a, const gpuarr *low, const gpuarr *high);
+
 /* Comparisons, which give booleans. */
 GPUARR_API gpuarr *gpuarr_equal(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_not_equal(const gpuarr *a, const gpuarr *b);
@@ -41,23 +58,57 @@ GPUARR_API gpuarr *gpuarr_less_equal(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_greater(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_greater_equal(const gpuarr *a, const gpuarr *b);
 
+/* What kind of number each element is. */
+GPUARR_API gpuarr *gpuarr_isnan(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_isinf(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_isfinite(const gpuarr *a);
+
+/* Logic, for any type: what is not zero is true. */
+GPUARR_API gpuarr *gpuarr_logical_and(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_logical_or(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_logical_xor(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_logical_not(const gpuarr *a);
+
 /* a & b, a | b, a ^ b and ~a, for booleans and integers. */
 GPUARR_API gpuarr *gpuarr_bitwise_and(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_bitwise_or(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_bitwise_xor(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_invert(const gpuarr *a);
 
+/* a << b and a >> b, for integers. A count that is negative or too large shifts every bit out. */
+GPUARR_API gpuarr *gpuarr_left_shift(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_right_shift(const gpuarr *a, const gpuarr *b);
+
 /* `a` where `condition` is not zero, and `b` elsewhere. */
 GPUARR_API gpuarr *gpuarr_where(const gpuarr *condition, const gpuarr *a, const gpuarr *b);
 
 /* Functions. Integers give float64, and booleans float32. */
 GPUARR_API gpuarr *gpuarr_sqrt(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_cbrt(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_exp(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_exp2(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_expm1(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_log(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_log2(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_log10(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_log1p(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_erf(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_sin(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_cos(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_tan(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_arcsin(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_arccos(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_arctan(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_sinh(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_cosh(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_tanh(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_arcsinh(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_arccosh(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_arctanh(const gpuarr *a);
+
+/* The angle of the point (b, a), and its distance from 0, typed as the functions above. */
+GPUARR_API gpuarr *gpuarr_arctan2(const gpuarr *a, const gpuarr *b);
+GPUARR_API gpuarr *gpuarr_hypot(const gpuarr *a, const gpuarr *b);
 
 /* 1 / (1 + exp(-a)), typed as the functions above. */
 GPUARR_API gpuarr *gpuarr_sigmoid(const gpuarr *a);

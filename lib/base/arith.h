@@ -28,7 +28,7 @@ static inline int64_t gpuarr_div_up(int64_t a, int64_t b)
 }
 
 /* The exponent of the largest power of two that is at most `value`, which is positive. */
-static inline int gpuarr_log2(int64_t value)
+static inline int gpuarr_top_bit(int64_t value)
 {
     return 63 - __builtin_clzll((uint64_t)value);
 }
@@ -36,7 +36,7 @@ static inline int gpuarr_log2(int64_t value)
 /* The nearest powers of two below and above a positive `value`, or itself. */
 static inline int64_t gpuarr_pow2_down(int64_t value)
 {
-    return INT64_C(1) << gpuarr_log2(value);
+    return INT64_C(1) << gpuarr_top_bit(value);
 }
 
 static inline int64_t gpuarr_pow2_up(int64_t value)

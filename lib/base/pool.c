@@ -15,14 +15,14 @@ enum {
 static int size_class(int64_t bytes)
 {
     const int64_t last = gpuarr_most(bytes, SMALLEST) - 1;
-    const int shift = gpuarr_log2(last) - STEP_BITS;
+    const int shift = gpuarr_top_bit(last) - STEP_BITS;
     return (shift << STEP_BITS) + (int)(last >> shift);
 }
 
 static int64_t class_capacity(int64_t bytes)
 {
     const int64_t last = gpuarr_most(bytes, SMALLEST) - 1;
-    const int shift = gpuarr_log2(last) - STEP_BITS;
+    const int shift = gpuarr_top_bit(last) - STEP_BITS;
     return ((last >> shift) + 1) << shift;
 }
 

@@ -42,6 +42,7 @@ struct gpuarr_function {
     union {
         gpuarr *(*unary)(const gpuarr *);
         gpuarr *(*binary)(const gpuarr *, const gpuarr *);
+        gpuarr *(*ternary)(const gpuarr *, const gpuarr *, const gpuarr *);
         gpuarr *(*reduce)(const gpuarr *, int, const int *, bool);
         gpuarr *(*spread)(const gpuarr *, int, const int *, bool, int64_t);
         gpuarr *(*make)(gpuarr_context *, gpuarr_dtype, int, const int64_t *);

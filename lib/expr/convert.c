@@ -231,7 +231,7 @@ gpuarr_status gpuarr_to_int64(const gpuarr_term *term, int64_t most, int64_t *va
         return gpuarr_failure();
     if (number.integer > most || number.integer < -most - 1)
         return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "the integer overflows %d bits",
-                           gpuarr_log2(most) + 2);
+                           gpuarr_top_bit(most) + 2);
     *value = (int64_t)number.integer;
     return GPUARR_OK;
 }

@@ -122,8 +122,6 @@ static gpuarr_term on_arrays(gpuarr_workspace *work, const gpuarr_operator *op,
                              const gpuarr_term *operands)
 {
     const gpuarr_function *function = gpuarr_find_function(gpuarr_token_of(op->function));
-    if (!function)
-        return GPUARR_FAIL_TERM(GPUARR_ERROR_TYPE, "'%s' takes only plain integers", op->symbol);
     return gpuarr_call_function(work, function, gpuarr_operand_count(op), operands);
 }
 

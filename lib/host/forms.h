@@ -28,6 +28,9 @@
 #define VECTOR_OF(element) element __attribute__((vector_size(VECTOR_BYTES)))
 #define MATH(f, ulp) JOIN(SLEEF_, ELEMENT)(f, ulp)
 #define PICK(test, x, y) ((T)(((test) & (__typeof__(test))(x)) | (~(test) & (__typeof__(test))(y))))
+#define ANY_LANE(test) \
+    (memcmp((__typeof__(test)[]){test}, (char[VECTOR_BYTES]){0}, VECTOR_BYTES) != 0)
+#define RARELY(test, x, y) (ANY_LANE(test) ? PICK(test, x, y) : (T)(y))
 #define POWER DOUBLE(power_of_doubles, MATH(pow, u10))
 
 /* SLEEF's pow overflows a little too early, so the C library has the last word on infinities. */
@@ -43,6 +46,7 @@ static inline VECTOR_OF(double) power_of_doubles(VECTOR_OF(double) x, VECTOR_OF(
 #define VECTOR_OF(element) element
 #define MATH(name, ulp) DOUBLE((name), name##f)
 #define PICK(test, x, y) ((test) ? (x) : (y))
+#define RARELY PICK
 #define POWER MATH(pow, u10)
 #endif
 
@@ -52,6 +56,10 @@ static inline VECTOR_OF(double) power_of_doubles(VECTOR_OF(double) x, VECTOR_OF(
 #define ALL(x) ((T)((T){0} + (ELEMENT)(x)))
 #define TRUTH(test) ((uint8_t)(test))
 #define ANY(test) (test)
+#define SIZE(x) PICK((x) < 0, -(x), x)
+#define EULER M_E
+#define LN2 M_LN2
+#define BITS ((int)(8 * sizeof(ELEMENT)))
 #define FMOD(x, y) fmod(x, y)
 #define PERIODIC(f, x) f(x)
 #define IF(condition) ((condition) != 0)

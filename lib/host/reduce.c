@@ -206,7 +206,7 @@ gpuarr_status gpuarr_host_reduce(gpuarr_backend *backend, const gpuarr_program *
 
     const int threads = gpuarr_host_threads_for(backend, (double)gpuarr_program_size(program) *
                                                              gpuarr_program_cost(program));
-    const int depth = gpuarr_log2(gpuarr_div_up(job.chunk_rows, TURNS * job.block_rows)) + 2;
+    const int depth = gpuarr_top_bit(gpuarr_div_up(job.chunk_rows, TURNS * job.block_rows)) + 2;
     job.thread_bytes = job.interpreter.register_bytes + (size_t)depth * job.state_bytes;
     const size_t partial_bytes =
         job.chunks > 1 ? (size_t)(strips * job.chunks) * job.state_bytes : 0;

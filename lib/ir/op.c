@@ -34,6 +34,8 @@ gpuarr_dtype gpuarr_op_working_dtype(gpuarr_op op, gpuarr_dtype common)
         return common == GPUARR_BOOL ? gpuarr_lift(common, GPUARR_KIND_SIGNED) : common;
     case GPUARR_RULE_REAL:
         return gpuarr_lift(common, GPUARR_KIND_FLOAT);
+    case GPUARR_RULE_LOGIC:
+        return GPUARR_BOOL;
     case GPUARR_RULE_QUOTIENT:
         return gpuarr_dtypes[common].kind < GPUARR_KIND_FLOAT ? GPUARR_F64 : common;
     default:

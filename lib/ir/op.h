@@ -30,6 +30,7 @@ typedef enum gpuarr_rule {
     GPUARR_RULE_NUMBER,   /* booleans become integers */
     GPUARR_RULE_REAL,     /* booleans and integers become the smallest float that holds them */
     GPUARR_RULE_QUOTIENT, /* booleans and integers become float64 */
+    GPUARR_RULE_LOGIC,    /* everything becomes a boolean */
     GPUARR_RULE_TEST,     /* as COMMON, and the result is boolean */
     GPUARR_RULE_CHOICE    /* as COMMON, but the first operand is a boolean and has no say */
 } gpuarr_rule;

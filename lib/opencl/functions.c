@@ -11,14 +11,14 @@
 const char *gpuarr_cl_width_suffix(int width)
 {
     static const char *const suffixes[] = {"", "2", "4", "8", "16"};
-    return suffixes[gpuarr_log2(width)];
+    return suffixes[gpuarr_top_bit(width)];
 }
 
 /* The signed integer type of the same size, which is what vector comparisons give. */
 static const char *mask_type(gpuarr_dtype dtype)
 {
     static const char *const types[] = {"char", "short", "int", "long"};
-    return types[gpuarr_log2(gpuarr_dtypes[dtype].size)];
+    return types[gpuarr_top_bit(gpuarr_dtypes[dtype].size)];
 }
 
 /* Fills in a template for one type and width. `more` are further bindings, or NULL. */

@@ -89,7 +89,7 @@ static gpuarr_status launch_pass(gpuarr_cl_queue *queue, const gpuarr_cl_variant
     gpuarr_cl_push_index(&args, gpuarr_program_extent(program, program->kept, program->rank), wide);
     gpuarr_cl_push_index(&args, work->span, wide);
     gpuarr_cl_push_index(&args, work->chunks, wide);
-    gpuarr_cl_push_index(&args, gpuarr_log2(work->members), false);
+    gpuarr_cl_push_index(&args, gpuarr_top_bit(work->members), false);
     for (int k = 0; k < program->output_count; k++) {
         const gpuarr_dtype dtype = program->steps[program->outputs[k].step].dtype;
         gpuarr_cl_push_memory(&args, outputs[k]);

@@ -91,7 +91,7 @@ static gpuarr *arange(const char *operation, gpuarr_context *ctx, range ends, gp
         GPUARR_OP_SUB, dtype,
         (const gpuarr_value[3]){gpuarr_value_cast(ends.second, ends.given, dtype), first});
 
-    const gpuarr_call like = {.ctx = ctx, .working = dtype, .rank = 1, .shape = {ends.count}};
+    const gpuarr_map_call like = {.ctx = ctx, .working = dtype, .rank = 1, .shape = {ends.count}};
     gpuarr_node *scaled = gpuarr_map_like(
         &like, GPUARR_OP_MUL, gpuarr_node_new(ctx, GPUARR_NODE_INDEX, GPUARR_I64, 1, like.shape),
         gpuarr_node_constant(NULL, step, dtype, 0, NULL));

@@ -6,7 +6,7 @@
 static gpuarr *apply(const char *operation, gpuarr_op op, bool is_operator,
                      const gpuarr *const *operands)
 {
-    gpuarr_call map;
+    gpuarr_map_call map;
     if (gpuarr_map_init(&map, operation, op, is_operator, operands) != GPUARR_OK)
         return NULL;
     return gpuarr_result(operation, gpuarr_map_node(&map));
@@ -33,19 +33,19 @@ gpuarr *gpuarr_astype(const gpuarr *a, gpuarr_dtype dtype)
                                            : gpuarr_node_cast(node->ctx, node, dtype));
 }
 
-static gpuarr_node *square(const gpuarr_call *like, gpuarr_node *base)
+static gpuarr_node *square(const gpuarr_map_call *like, gpuarr_node *base)
 {
     return base ? gpuarr_map_like(like, GPUARR_OP_MUL, base, gpuarr_node_retain(base)) : NULL;
 }
 
-static gpuarr_node *one_like(const gpuarr_call *like)
+static gpuarr_node *one_like(const gpuarr_map_call *like)
 {
     const gpuarr_value one = gpuarr_value_cast((gpuarr_value){.b8 = 1}, GPUARR_BOOL, like->working);
     return gpuarr_node_constant(like->ctx, one, like->working, like->rank, like->shape);
 }
 
 /* Small constant powers are multiplications, and 0.5 is a square root, as in NumPy. */
-static gpuarr_node *constant_power(const gpuarr_call *map, double exponent)
+static gpuarr_node *constant_power(const gpuarr_map_call *map, double exponent)
 {
     gpuarr_node *base = map->operands[0];
     if (exponent == 0)
@@ -68,7 +68,7 @@ static gpuarr_node *constant_power(const gpuarr_call *map, double exponent)
 
 gpuarr *gpuarr_pow(const gpuarr *a, const gpuarr *b)
 {
-    gpuarr_call map;
+    gpuarr_map_call map;
     if (gpuarr_map_init(&map, "pow", GPUARR_OP_POW, true, (const gpuarr *[]){a, b}) != GPUARR_OK)
         return NULL;
     const gpuarr_node *power = map.operands[1];
@@ -230,4 +230,174 @@ gpuarr *gpuarr_sigmoid(const gpuarr *a)
 gpuarr *gpuarr_relu(const gpuarr *a)
 {
     return FUNCTION("relu", RELU, a);
+}
+
+gpuarr *gpuarr_square(const gpuarr *a)
+{
+    return FUNCTION("square", SQUARE, a);
+}
+
+gpuarr *gpuarr_sign(const gpuarr *a)
+{
+    return FUNCTION("sign", SIGN, a);
+}
+
+gpuarr *gpuarr_floor(const gpuarr *a)
+{
+    return FUNCTION("floor", FLOOR, a);
+}
+
+gpuarr *gpuarr_ceil(const gpuarr *a)
+{
+    return FUNCTION("ceil", CEIL, a);
+}
+
+gpuarr *gpuarr_trunc(const gpuarr *a)
+{
+    return FUNCTION("trunc", TRUNC, a);
+}
+
+gpuarr *gpuarr_rint(const gpuarr *a)
+{
+    return FUNCTION("rint", RINT, a);
+}
+
+gpuarr *gpuarr_isnan(const gpuarr *a)
+{
+    return FUNCTION("isnan", ISNAN, a);
+}
+
+gpuarr *gpuarr_isinf(const gpuarr *a)
+{
+    return FUNCTION("isinf", ISINF, a);
+}
+
+gpuarr *gpuarr_isfinite(const gpuarr *a)
+{
+    return FUNCTION("isfinite", ISFINITE, a);
+}
+
+gpuarr *gpuarr_logical_not(const gpuarr *a)
+{
+    return FUNCTION("logical_not", LOGICAL_NOT, a);
+}
+
+gpuarr *gpuarr_exp2(const gpuarr *a)
+{
+    return FUNCTION("exp2", EXP2, a);
+}
+
+gpuarr *gpuarr_expm1(const gpuarr *a)
+{
+    return FUNCTION("expm1", EXPM1, a);
+}
+
+gpuarr *gpuarr_log2(const gpuarr *a)
+{
+    return FUNCTION("log2", LOG2, a);
+}
+
+gpuarr *gpuarr_log10(const gpuarr *a)
+{
+    return FUNCTION("log10", LOG10, a);
+}
+
+gpuarr *gpuarr_log1p(const gpuarr *a)
+{
+    return FUNCTION("log1p", LOG1P, a);
+}
+
+gpuarr *gpuarr_cbrt(const gpuarr *a)
+{
+    return FUNCTION("cbrt", CBRT, a);
+}
+
+gpuarr *gpuarr_erf(const gpuarr *a)
+{
+    return FUNCTION("erf", ERF, a);
+}
+
+gpuarr *gpuarr_arcsin(const gpuarr *a)
+{
+    return FUNCTION("arcsin", ARCSIN, a);
+}
+
+gpuarr *gpuarr_arccos(const gpuarr *a)
+{
+    return FUNCTION("arccos", ARCCOS, a);
+}
+
+gpuarr *gpuarr_arctan(const gpuarr *a)
+{
+    return FUNCTION("arctan", ARCTAN, a);
+}
+
+gpuarr *gpuarr_sinh(const gpuarr *a)
+{
+    return FUNCTION("sinh", SINH, a);
+}
+
+gpuarr *gpuarr_cosh(const gpuarr *a)
+{
+    return FUNCTION("cosh", COSH, a);
+}
+
+gpuarr *gpuarr_arcsinh(const gpuarr *a)
+{
+    return FUNCTION("arcsinh", ARCSINH, a);
+}
+
+gpuarr *gpuarr_arccosh(const gpuarr *a)
+{
+    return FUNCTION("arccosh", ARCCOSH, a);
+}
+
+gpuarr *gpuarr_arctanh(const gpuarr *a)
+{
+    return FUNCTION("arctanh", ARCTANH, a);
+}
+
+gpuarr *gpuarr_logical_and(const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("logical_and", LOGICAL_AND, a, b);
+}
+
+gpuarr *gpuarr_logical_or(const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("logical_or", LOGICAL_OR, a, b);
+}
+
+gpuarr *gpuarr_logical_xor(const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("logical_xor", LOGICAL_XOR, a, b);
+}
+
+gpuarr *gpuarr_left_shift(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("left_shift", LEFT_SHIFT, a, b);
+}
+
+gpuarr *gpuarr_right_shift(const gpuarr *a, const gpuarr *b)
+{
+    return OPERATOR("right_shift", RIGHT_SHIFT, a, b);
+}
+
+gpuarr *gpuarr_hypot(const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("hypot", HYPOT, a, b);
+}
+
+gpuarr *gpuarr_arctan2(const gpuarr *a, const gpuarr *b)
+{
+    return FUNCTION("arctan2", ARCTAN2, a, b);
+}
+
+gpuarr *gpuarr_fma(const gpuarr *a, const gpuarr *b, const gpuarr *c)
+{
+    return FUNCTION("fma", FMA, a, b, c);
+}
+
+gpuarr *gpuarr_clip(const gpuarr *a, const gpuarr *low, const gpuarr *high)
+{
+    return FUNCTION("clip", CLIP, a, low, high);
 }

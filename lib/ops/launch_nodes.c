@@ -207,7 +207,7 @@ static gpuarr_node *new_launch(gpuarr_context *ctx, const gpuarr_invocation *inv
 /* Back ends rely on a boolean to be 0 or 1, and a kernel may write any byte. */
 static gpuarr_node *as_truth(gpuarr_node *bytes)
 {
-    gpuarr_call like = {.ctx = bytes->ctx, .working = GPUARR_BOOL, .rank = bytes->rank};
+    gpuarr_map_call like = {.ctx = bytes->ctx, .working = GPUARR_BOOL, .rank = bytes->rank};
     memcpy(like.shape, bytes->shape, (size_t)bytes->rank * sizeof *like.shape);
     return gpuarr_map_like(
         &like, GPUARR_OP_NOT_EQUAL, bytes,

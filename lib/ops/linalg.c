@@ -59,7 +59,7 @@ static gpuarr_node *prepare(const factors *pair, int side)
 /* A product of two vectors is a reduction, into which pending work fuses. */
 static gpuarr_node *inner_product(const factors *pair)
 {
-    const gpuarr_call like = {
+    const gpuarr_map_call like = {
         .ctx = pair->ctx, .working = pair->dtype, .rank = 1, .shape = {pair->nodes[0]->size}};
     gpuarr_node *terms = gpuarr_map_like(&like, GPUARR_OP_MUL, gpuarr_node_retain(pair->nodes[0]),
                                          gpuarr_node_retain(pair->nodes[1]));

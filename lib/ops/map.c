@@ -5,7 +5,7 @@
 
 #include "host/host.h"
 
-static gpuarr_status broadcast(gpuarr_call *map, const char *operation)
+static gpuarr_status broadcast(gpuarr_map_call *map, const char *operation)
 {
     const gpuarr_node *first = map->operands[0];
     map->rank = first->rank;
@@ -28,7 +28,7 @@ static gpuarr_status broadcast(gpuarr_call *map, const char *operation)
 }
 
 /* The operands' common type. Sets map->weak if all of them are weak. */
-static gpuarr_dtype common_dtype(gpuarr_call *map)
+static gpuarr_dtype common_dtype(gpuarr_map_call *map)
 {
     gpuarr_dtype strong = GPUARR_BOOL;
     gpuarr_dtype weak = GPUARR_BOOL;
@@ -43,7 +43,7 @@ static gpuarr_dtype common_dtype(gpuarr_call *map)
     return weak == GPUARR_BOOL ? strong : gpuarr_promote_weak(strong, weak);
 }
 
-static gpuarr_value fold(const gpuarr_call *map, gpuarr_dtype working)
+static gpuarr_value fold(const gpuarr_map_call *map, gpuarr_dtype working)
 {
     gpuarr_value values[3] = {{0}};
     for (int i = 0; i < gpuarr_ops[map->op].arity; i++)
@@ -53,7 +53,7 @@ static gpuarr_value fold(const gpuarr_call *map, gpuarr_dtype working)
 }
 
 /* Python's own arithmetic: True + True is 2, 2 ** -1 is 0.5, and 10 ** 20 does not wrap around. */
-static gpuarr_dtype python_dtype(const gpuarr_call *map, gpuarr_dtype common)
+static gpuarr_dtype python_dtype(const gpuarr_map_call *map, gpuarr_dtype common)
 {
     const bool is_logic =
         map->op == GPUARR_OP_AND || map->op == GPUARR_OP_OR || map->op == GPUARR_OP_XOR;
@@ -72,7 +72,7 @@ static gpuarr_dtype python_dtype(const gpuarr_call *map, gpuarr_dtype common)
 }
 
 /* A weak integer must fit the type that it is used in. It can be compared with any integer. */
-static gpuarr_status check_weak(gpuarr_call *map, const char *operation)
+static gpuarr_status check_weak(gpuarr_map_call *map, const char *operation)
 {
     for (int i = 0; i < gpuarr_ops[map->op].arity; i++) {
         const gpuarr_node *operand = map->operands[i];
@@ -86,7 +86,7 @@ static gpuarr_status check_weak(gpuarr_call *map, const char *operation)
     return GPUARR_OK;
 }
 
-gpuarr_status gpuarr_map_init(gpuarr_call *map, const char *operation, gpuarr_op op,
+gpuarr_status gpuarr_map_init(gpuarr_map_call *map, const char *operation, gpuarr_op op,
                               bool is_operator, const gpuarr *const *operands)
 {
     const int arity = gpuarr_ops[op].arity;
@@ -104,7 +104,7 @@ gpuarr_status gpuarr_map_init(gpuarr_call *map, const char *operation, gpuarr_op
     return broadcast(map, operation);
 }
 
-gpuarr_node *gpuarr_map_node(const gpuarr_call *map)
+gpuarr_node *gpuarr_map_node(const gpuarr_map_call *map)
 {
     const gpuarr_dtype dtype = gpuarr_op_result_dtype(map->op, map->working);
     gpuarr_node *node = gpuarr_node_new(map->ctx, map->ctx ? GPUARR_NODE_MAP : GPUARR_NODE_CONSTANT,
@@ -123,9 +123,10 @@ gpuarr_node *gpuarr_map_node(const gpuarr_call *map)
     return node;
 }
 
-gpuarr_node *gpuarr_map_like(const gpuarr_call *like, gpuarr_op op, gpuarr_node *a, gpuarr_node *b)
+gpuarr_node *gpuarr_map_like(const gpuarr_map_call *like, gpuarr_op op, gpuarr_node *a,
+                             gpuarr_node *b)
 {
-    gpuarr_call map = *like;
+    gpuarr_map_call map = *like;
     map.op = op;
     map.operands[0] = a;
     map.operands[1] = b ? b : a;

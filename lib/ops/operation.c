@@ -164,7 +164,7 @@ gpuarr *gpuarr_apply(gpuarr_operation *operation, int count, const gpuarr *const
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "%s: the list of operands is NULL",
                                 operation->name);
     const gpuarr *three[] = {operands[0], operands[count > 1], operands[count > 2 ? 2 : 0]};
-    gpuarr_call map;
+    gpuarr_map_call map;
     if (gpuarr_map_init(&map, operation->name, operation->op, false, three) != GPUARR_OK ||
         !(map.ctx = gpuarr_context_or_default(map.ctx)))
         return NULL;

@@ -69,7 +69,7 @@ static const struct {
     {"float32", 1, GPUARR_ERROR_TYPE, "not a type"},
     {"a.shape + (1,)", 9, GPUARR_ERROR_TYPE, "tuple"},
     {"divmod(i, 2)", 1, GPUARR_ERROR_TYPE, "tuple of 2 results"},
-    {"i << 1", 3, GPUARR_ERROR_TYPE, "only plain integers"},
+    {"v << 1", 3, GPUARR_ERROR_TYPE, "float64"},
     {"+m", 1, GPUARR_ERROR_TYPE, "no sign"},
     {"~v", 1, GPUARR_ERROR_TYPE, "float64"},
     {"1.5 & 1", 5, GPUARR_ERROR_TYPE, "float64"},

@@ -139,6 +139,7 @@ typedef enum type_rule {
     FUNCTION, /* in the smallest real type that holds it */
     QUOTIENT, /* in float64, unless it is real */
     TEST,     /* as COMMON, and gives booleans */
+    LOGIC,    /* in booleans */
     CHOICE    /* as COMMON, but the first operand is only true or false */
 } type_rule;
 

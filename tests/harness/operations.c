@@ -45,6 +45,14 @@ static number real_power(number a, number b)
     return isinf(a) ? pow((double)a, (double)b) : pow(a, b);
 }
 
+static number real_clip(number a, number low, number high)
+{
+    if (isnan(a) || isunordered(low, high))
+        return NAN;
+    const number raised = a > low ? a : low;
+    return raised < high ? raised : high;
+}
+
 #define UNUSED 0
 #define ARGUMENTS_1(x) (x)[0]
 #define ARGUMENTS_2(x) (x)[0], (x)[1]
@@ -102,6 +110,8 @@ static gpuarr_dtype common_type(const operation *op, const twin *const *operands
 
 static gpuarr_dtype working_type(const operation *op, gpuarr_dtype common)
 {
+    if (op->rule == LOGIC)
+        return GPUARR_BOOL;
     if (op->rule == QUOTIENT && !is_real(common))
         return GPUARR_F64;
     const number_kind least = op->rule == FUNCTION ? REALS : BOOLEANS;

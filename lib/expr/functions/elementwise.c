@@ -6,6 +6,7 @@
 #define UNARY(function) "x: operand", gpuarr_apply_unary, .operation.unary = (function)
 #define BINARY(function) \
     "x1: operand, x2: operand", gpuarr_apply_binary, .operation.binary = (function)
+#define TERNARY(function) apply_ternary, .operation.ternary = (function)
 
 static gpuarr_term positive(const gpuarr_call *call)
 {
@@ -15,10 +16,22 @@ static gpuarr_term positive(const gpuarr_call *call)
     return gpuarr_array_term(x);
 }
 
-static gpuarr_term where(const gpuarr_call *call)
+static gpuarr_term apply_ternary(const gpuarr_call *call)
 {
     const gpuarr_argument *args = call->args;
-    return gpuarr_array_term(gpuarr_where(args[0].array, args[1].array, args[2].array));
+    return gpuarr_array_term(
+        call->function->operation.ternary(args[0].array, args[1].array, args[2].array));
+}
+
+static gpuarr_term clip(const gpuarr_call *call)
+{
+    gpuarr *a = call->args[0].array;
+    const gpuarr_argument *low = &call->args[1];
+    const gpuarr_argument *high = &call->args[2];
+    if (low->none)
+        return gpuarr_array_term(high->none ? a : gpuarr_minimum(a, high->array));
+    return gpuarr_array_term(high->none ? gpuarr_maximum(a, low->array)
+                                        : gpuarr_clip(a, low->array, high->array));
 }
 
 static gpuarr_term divmod(const gpuarr_call *call)
@@ -51,6 +64,14 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"negative", UNARY(gpuarr_neg)},
     {"absolute", UNARY(gpuarr_abs)},
     {"abs", UNARY(gpuarr_abs)},
+    {"square", UNARY(gpuarr_square)},
+    {"sign", UNARY(gpuarr_sign)},
+    {"floor", UNARY(gpuarr_floor)},
+    {"ceil", UNARY(gpuarr_ceil)},
+    {"trunc", UNARY(gpuarr_trunc)},
+    {"rint", UNARY(gpuarr_rint)},
+    {"fma", "x1: operand, x2: operand, x3: operand", TERNARY(gpuarr_fma)},
+    {"clip", "a: operand, min: operand = None, max: operand = None", clip, {0}},
     {"minimum", BINARY(gpuarr_minimum)},
     {"maximum", BINARY(gpuarr_maximum)},
 
@@ -61,6 +82,18 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"greater", BINARY(gpuarr_greater)},
     {"greater_equal", BINARY(gpuarr_greater_equal)},
 
+    {"isnan", UNARY(gpuarr_isnan)},
+    {"isinf", UNARY(gpuarr_isinf)},
+    {"isfinite", UNARY(gpuarr_isfinite)},
+
+    {"logical_and", BINARY(gpuarr_logical_and)},
+    {"logical_or", BINARY(gpuarr_logical_or)},
+    {"logical_xor", BINARY(gpuarr_logical_xor)},
+    {"logical_not", UNARY(gpuarr_logical_not)},
+    {"left_shift", BINARY(gpuarr_left_shift)},
+    {"right_shift", BINARY(gpuarr_right_shift)},
+    {"bitwise_left_shift", BINARY(gpuarr_left_shift)},
+    {"bitwise_right_shift", BINARY(gpuarr_right_shift)},
     {"bitwise_and", BINARY(gpuarr_bitwise_and)},
     {"bitwise_or", BINARY(gpuarr_bitwise_or)},
     {"bitwise_xor", BINARY(gpuarr_bitwise_xor)},
@@ -75,10 +108,34 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"cos", UNARY(gpuarr_cos)},
     {"tan", UNARY(gpuarr_tan)},
     {"tanh", UNARY(gpuarr_tanh)},
+    {"cbrt", UNARY(gpuarr_cbrt)},
+    {"exp2", UNARY(gpuarr_exp2)},
+    {"expm1", UNARY(gpuarr_expm1)},
+    {"log2", UNARY(gpuarr_log2)},
+    {"log10", UNARY(gpuarr_log10)},
+    {"log1p", UNARY(gpuarr_log1p)},
+    {"erf", UNARY(gpuarr_erf)},
+    {"arcsin", UNARY(gpuarr_arcsin)},
+    {"arccos", UNARY(gpuarr_arccos)},
+    {"arctan", UNARY(gpuarr_arctan)},
+    {"sinh", UNARY(gpuarr_sinh)},
+    {"cosh", UNARY(gpuarr_cosh)},
+    {"arcsinh", UNARY(gpuarr_arcsinh)},
+    {"arccosh", UNARY(gpuarr_arccosh)},
+    {"arctanh", UNARY(gpuarr_arctanh)},
+    {"asin", UNARY(gpuarr_arcsin)},
+    {"acos", UNARY(gpuarr_arccos)},
+    {"atan", UNARY(gpuarr_arctan)},
+    {"asinh", UNARY(gpuarr_arcsinh)},
+    {"acosh", UNARY(gpuarr_arccosh)},
+    {"atanh", UNARY(gpuarr_arctanh)},
+    {"arctan2", BINARY(gpuarr_arctan2)},
+    {"atan2", BINARY(gpuarr_arctan2)},
+    {"hypot", BINARY(gpuarr_hypot)},
     {"sigmoid", UNARY(gpuarr_sigmoid)},
     {"relu", UNARY(gpuarr_relu)},
 
-    {"where", "condition: operand, x: operand, y: operand", where, {0}},
+    {"where", "condition: operand, x: operand, y: operand", TERNARY(gpuarr_where)},
     {"astype", "x: operand, dtype: dtype", astype, {0}},
     {0},
 };
