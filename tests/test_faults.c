@@ -282,7 +282,7 @@ static void watch(void)
 typedef enum setting {
     STRICT,
     FALLING_BACK,
-    SHARING,
+    SHARING, /* and timing its kernels */
     SETTINGS
 } setting;
 
@@ -293,6 +293,7 @@ static gpuarr_context *context_for(setting chosen)
         SUCCEEDS(gpuarr_configure(ctx, "threshold", "1")) &&
         SUCCEEDS(gpuarr_configure(ctx, "kernel_shape", "gpu")) &&
         SUCCEEDS(gpuarr_set_zero_copy(ctx, chosen == SHARING)) &&
+        SUCCEEDS(gpuarr_set_timing(ctx, chosen == SHARING)) &&
         SUCCEEDS(gpuarr_set_memory_limit(ctx, LIMIT)))
         return ctx;
     gpuarr_context_free(ctx);

@@ -264,6 +264,41 @@ START_TEST(when_a_device_is_lost_what_the_host_has_goes_on)
 }
 END_TEST
 
+static int crash_kernels(const char *call)
+{
+    if (strstr(call, "NDRange"))
+        return DRIVER_DROPS_LAUNCH;
+    const bool waits = strstr(call, "Read") || strstr(call, "Map") || strstr(call, "Finish");
+    return waits ? DRIVER_OUT_OF_RESOURCES : 0;
+}
+
+START_TEST(a_failure_that_shows_only_at_the_read_falls_back_if_the_inputs_survive)
+{
+    gpuarr_context *ctx = device_context(_i);
+    gpuarr *x = ramp(ctx, GPUARR_F32, N);
+    gpuarr *resident = affine(x, 2);
+    assert_line(resident, 1, 2);
+    test_driver.fault = crash_kernels;
+    gpuarr *strict = affine(x, 3);
+    assert_error(!gpuarr_map(strict), GPUARR_ERROR_DEVICE, "CL_OUT_OF_RESOURCES");
+    ck_assert_int_eq(gpuarr_counter(ctx, "host_launches"), 0);
+
+    assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_AUTO));
+    assert_ok(gpuarr_configure(ctx, "threshold", "1"));
+    assert_line(strict, 1, 3);
+    const float *elements = gpuarr_map(affine(x, 4));
+    ck_assert(elements && elements[10] == 41);
+    ck_assert_int_eq(gpuarr_counter(ctx, "fallbacks"), 2);
+    ck_assert_str_eq(gpuarr_last_error(), "");
+
+    gpuarr *in_place = affine(resident, 2);
+    gpuarr_free(resident);
+    assert_error(!gpuarr_map(in_place), GPUARR_ERROR_DEVICE, "was lost");
+    test_driver.fault = NULL;
+    assert_error(!gpuarr_map(in_place), GPUARR_ERROR_DEVICE, "was lost");
+}
+END_TEST
+
 START_TEST(a_buffer_that_is_handed_out_is_lost_too)
 {
     gpuarr_context *ctx = device_context(false);
@@ -301,6 +336,8 @@ Suite *test_suite(void)
 
     TCase *losses = test_scoped_case(suite, "losses");
     tcase_add_loop_test(losses, when_a_device_is_lost_what_the_host_has_goes_on, 0, 2);
+    tcase_add_loop_test(
+        losses, a_failure_that_shows_only_at_the_read_falls_back_if_the_inputs_survive, 0, 2);
     tcase_add_test(losses, a_buffer_that_is_handed_out_is_lost_too);
     return suite;
 }

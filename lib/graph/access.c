@@ -122,19 +122,26 @@ static bool can_read_in_place(gpuarr_node *node, const gpuarr_layout *layout)
     return gpuarr_layout_is_dense(layout) && (source->size == node->size || source->depth == 0);
 }
 
+/* Bytes of a node, and where they are to go. */
+typedef struct run {
+    size_t offset, bytes;
+    void *data;
+} run;
+
+static gpuarr_status copy_out(gpuarr_node *node, void *wanted)
+{
+    const run *part = wanted;
+    const gpuarr_storage *storage = &node->storage;
+    if (storage->destination && storage->copies == storage->destination)
+        return GPUARR_OK;
+    return gpuarr_storage_read(node->ctx, storage, part->offset, part->data, part->bytes);
+}
+
 static gpuarr_status read_run(gpuarr_node *node, int64_t first, int64_t count, void *data)
 {
-    GPUARR_TRY(gpuarr_evaluate(1, &node));
     const size_t size = (size_t)gpuarr_dtypes[node->dtype].size;
-    gpuarr_lock(node->ctx);
-    const bool is_there =
-        node->storage.destination && node->storage.copies == node->storage.destination;
-    const gpuarr_status status =
-        is_there ? GPUARR_OK
-                 : gpuarr_storage_read(node->ctx, &node->storage, (size_t)first * size, data,
-                                       (size_t)count * size);
-    gpuarr_unlock(node->ctx);
-    return status;
+    return gpuarr_evaluate_and_read(node, copy_out,
+                                    &(run){(size_t)first * size, (size_t)count * size, data});
 }
 
 static void keep_destination(gpuarr_buffer *buffer)

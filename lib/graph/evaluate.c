@@ -3,8 +3,10 @@
 #include "graph/evaluate.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "graph/donors.h"
 #include "runtime/dispatch.h"
+#include "runtime/residence.h"
 
 enum {
     DEEPEST = 128,
@@ -20,15 +22,26 @@ static gpuarr_status run_program(gpuarr_context *ctx, const gpuarr_lowered *lowe
     return gpuarr_dispatch(ctx, &work);
 }
 
+static void apply_force(gpuarr_context *ctx, const gpuarr_node *node)
+{
+    ctx->force = ctx->is_recovering ? (gpuarr_force){GPUARR_POLICY_HOST, NULL} : node->force;
+}
+
+static void settle(const gpuarr_context *ctx, gpuarr_node *node)
+{
+    if (&node->storage != ctx->unsettled)
+        gpuarr_node_settle(node);
+}
+
 static gpuarr_status run_simple(gpuarr_context *ctx, gpuarr_node *node, gpuarr_lowered *lowered)
 {
     bool is_spent[3] = {false};
     bool any = false;
     for (int i = 0; i < node->operand_count; i++)
         any |= is_spent[i] = gpuarr_node_is_last_reader(node, i);
-    ctx->force = node->force;
+    apply_force(ctx, node);
     GPUARR_TRY(run_program(ctx, lowered, any && gpuarr_pair_donors(lowered, is_spent)));
-    gpuarr_node_settle(node);
+    settle(ctx, node);
     return GPUARR_OK;
 }
 
@@ -36,7 +49,7 @@ static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, in
                                 gpuarr_lowered *lowered)
 {
     const gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
-    ctx->force = kernel->leader->force;
+    apply_force(ctx, kernel->leader);
     if (kernel->leader->kind == GPUARR_NODE_ROUTINE) {
         GPUARR_TRY(kernel->leader->routine(plan->walk.nodes.items[kernel->first]));
     } else {
@@ -48,7 +61,7 @@ static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, in
         gpuarr_node *node = plan->walk.nodes.items[i];
         node->was_computed = true;
         if (plan->visits.items[i].is_output)
-            gpuarr_node_settle(node);
+            settle(ctx, node);
     }
     return GPUARR_OK;
 }
@@ -89,6 +102,55 @@ gpuarr_status gpuarr_evaluate(int count, gpuarr_node *const *nodes)
         roots.count > 0 ? store_all(ctx, roots.count, roots.items) : GPUARR_OK;
     gpuarr_unlock(ctx);
     GPUARR_LIST_FREE(roots);
+    return status;
+}
+
+/* A device often reports a failure only when the result is read. So the node keeps its operands
+ * until then, and is pending again if it was lost. Returns whether it is. */
+static bool store_and_read(gpuarr_node *node, gpuarr_reader read, void *user, gpuarr_status *status)
+{
+    gpuarr_context *ctx = node->ctx;
+    /* The user's own kernel is not run twice. */
+    const bool can_repeat = node->kind != GPUARR_NODE_ROUTINE || !node->details;
+    ctx->unsettled = can_repeat ? &node->storage : NULL;
+    *status = store_all(ctx, 1, &node);
+    ctx->unsettled = NULL;
+    if (*status != GPUARR_OK)
+        return false;
+    *status = read(node, user);
+    if (can_repeat && node->storage.absence == gpuarr_absence_lost) {
+        node->storage.absence = NULL;
+        return true;
+    }
+    gpuarr_node_settle(node);
+    return false;
+}
+
+static bool may_fall_back(const gpuarr_node *node)
+{
+    const gpuarr_policy forced = node->force.policy;
+    return (forced != GPUARR_POLICY_INVALID ? forced : node->ctx->policy) != GPUARR_POLICY_DEVICE;
+}
+
+gpuarr_status gpuarr_evaluate_and_read(gpuarr_node *node, gpuarr_reader read, void *user)
+{
+    gpuarr_context *ctx = node->ctx;
+    gpuarr_error before;
+    gpuarr_save_error(&before);
+    gpuarr_status status = GPUARR_OK;
+    gpuarr_lock(ctx);
+    if (gpuarr_node_is_stored(node)) {
+        status = read(node, user);
+    } else if (store_and_read(node, read, user, &status) && may_fall_back(node)) {
+        gpuarr_write_log(GPUARR_LOG_WARNING, "computing a result again on the host: %s",
+                         gpuarr_last_error());
+        gpuarr_restore_error(&before);
+        ctx->is_recovering = true;
+        store_and_read(node, read, user, &status);
+        ctx->is_recovering = false;
+        ctx->services.counters.fallbacks += status == GPUARR_OK;
+    }
+    gpuarr_unlock(ctx);
     return status;
 }
 

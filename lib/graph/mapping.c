@@ -9,26 +9,30 @@
 #include "runtime/devices.h"
 #include "runtime/residence.h"
 
-/* A stored node with the same elements, and a reference to it. An empty array gets one element, so
- * that it has an address. */
-static gpuarr_node *stored_copy(gpuarr_context *ctx, gpuarr_node *node, gpuarr_device *place)
+/* A pending node with the same elements. An empty array gets one, so that it has an address. */
+static gpuarr_node *dense_copy(gpuarr_context *ctx, gpuarr_node *node)
 {
-    gpuarr_node *copy =
-        node->size > 0 ? gpuarr_node_cast(ctx, node, node->dtype)
-                       : gpuarr_node_constant(ctx, (gpuarr_value){.i64 = 0}, node->dtype, 0, NULL);
-    if (copy && place)
-        copy->force = (gpuarr_force){GPUARR_POLICY_DEVICE, place};
-    if (copy && gpuarr_evaluate(1, &copy) == GPUARR_OK)
-        return copy;
-    gpuarr_node_release(copy);
-    return NULL;
+    return node->size > 0
+               ? gpuarr_node_cast(ctx, node, node->dtype)
+               : gpuarr_node_constant(ctx, (gpuarr_value){.i64 = 0}, node->dtype, 0, NULL);
 }
 
-static gpuarr_node *stored_dense(gpuarr_context *ctx, gpuarr_node *node)
+static gpuarr_status fetch_home(gpuarr_node *node, void *unused)
 {
-    if (node->kind == GPUARR_NODE_VIEW || !node->ctx || node->size == 0)
-        return stored_copy(ctx, node, NULL);
-    return gpuarr_evaluate(1, &node) == GPUARR_OK ? gpuarr_node_retain(node) : NULL;
+    (void)unused;
+    return gpuarr_storage_fetch(node->ctx, &node->storage, node->ctx->host.backend)
+               ? GPUARR_OK
+               : gpuarr_failure();
+}
+
+/* Takes over a reference to a node or NULL, and returns it once the node is stored. */
+static gpuarr_node *stored(gpuarr_node *node, const gpuarr_device *place)
+{
+    if (node && (place->hardware ? gpuarr_evaluate(1, &node)
+                                 : gpuarr_evaluate_and_read(node, fetch_home, NULL)) == GPUARR_OK)
+        return node;
+    gpuarr_node_release(node);
+    return NULL;
 }
 
 /* Brings a stored node to a place, and keeps it there. The context must be locked. */
@@ -75,7 +79,10 @@ static gpuarr_node *own_copy(const gpuarr *a, gpuarr_node *value, gpuarr_device 
     gpuarr_node *own = seize(a, value, place, &failed);
     if (own || failed)
         return own;
-    gpuarr_node *copy = stored_copy(value->ctx, value, place);
+    gpuarr_node *copy = dense_copy(value->ctx, value);
+    if (copy)
+        copy->force = (gpuarr_force){GPUARR_POLICY_DEVICE, place};
+    copy = stored(copy, place);
     own = copy ? seize(a, copy, place, &failed) : NULL;
     if (copy && !own && !failed)
         gpuarr_set_error(GPUARR_ERROR_MEMORY, "%s has no room for a copy",
@@ -141,10 +148,11 @@ void *gpuarr_map_on(const char *operation, gpuarr *a, gpuarr_device *device, boo
     if (!ctx && !(ctx = device ? device->ctx : gpuarr_default_context()))
         return NULL;
 
-    gpuarr_node *value = stored_dense(ctx, a->node);
-    void *memory =
-        value ? (writable ? map_to_write : map_to_read)(a, value, device ? device : &ctx->host)
-              : NULL;
+    gpuarr_device *place = device ? device : &ctx->host;
+    gpuarr_node *node = a->node;
+    const bool is_dense = node->kind != GPUARR_NODE_VIEW && node->ctx && node->size > 0;
+    gpuarr_node *value = stored(is_dense ? gpuarr_node_retain(node) : dense_copy(ctx, node), place);
+    void *memory = value ? (writable ? map_to_write : map_to_read)(a, value, place) : NULL;
     gpuarr_node_release(value);
     if (!memory)
         gpuarr_blame(operation);

@@ -58,7 +58,9 @@ struct gpuarr_context {
     bool has_chosen;
     gpuarr_cl_device *adopted; /* the user's, in the place of all others; or NULL */
 
-    int64_t marks; /* that walks of the graph have used up */
+    int64_t marks;                   /* that walks of the graph have used up */
+    const gpuarr_storage *unsettled; /* of the node that keeps its operands until it is read */
+    bool is_recovering;              /* that node was lost, and the host is computing it */
 
     /* Under a lock of its own, inside the first. See residence.h. */
     pthread_mutex_t residence_lock;

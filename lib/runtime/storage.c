@@ -125,6 +125,7 @@ gpuarr_buffer *gpuarr_storage_surrender(gpuarr_context *ctx, gpuarr_storage *sto
     *link = copy->next;
     copy->next = NULL;
     gpuarr_storage_release(ctx, storage);
+    storage->absence = gpuarr_absence_lost;
     return copy;
 }
 

@@ -61,7 +61,8 @@ static inline gpuarr_buffer *gpuarr_storage_reusable(const gpuarr_storage *stora
     return copy && copy->origin <= GPUARR_ORIGIN_PINNED ? copy : NULL;
 }
 
-/* Hands that copy to the caller, and releases the others. */
+/* Hands that copy to the caller, and releases the others. Only work that is done again after its
+ * device has failed can still want the storage, which therefore counts as lost. */
 gpuarr_buffer *gpuarr_storage_surrender(gpuarr_context *ctx, gpuarr_storage *storage,
                                         const gpuarr_backend *backend);
 
