@@ -297,6 +297,54 @@ START_TEST(the_version_is_the_headers)
 }
 END_TEST
 
+START_TEST(a_scope_forces_where_its_work_runs_whenever_that_is)
+{
+    gpuarr_context *own = test_own(test_context(TEST_GPU_SHAPE));
+    assert_ok(gpuarr_set_policy(own, GPUARR_POLICY_HOST));
+    const gpuarr *x = ramp(own, GPUARR_F32, 1000);
+    gpuarr_scope *outer = gpuarr_scope_begin();
+    assert_ok(gpuarr_scope_force_policy(outer, GPUARR_POLICY_DEVICE));
+    const gpuarr *first = affine(x, 2);
+    gpuarr_scope *inner = gpuarr_scope_begin();
+    assert_error(gpuarr_scope_force_policy(outer, GPUARR_POLICY_HOST), GPUARR_ERROR_ARGUMENT,
+                 "innermost");
+    assert_error(gpuarr_scope_force_policy(inner, (gpuarr_policy)99), GPUARR_ERROR_ARGUMENT, "99");
+    assert_ok(gpuarr_scope_force_device(inner, gpuarr_host_device(own)));
+    const gpuarr *second = gpuarr_scope_end(inner, affine(first, 2));
+    const gpuarr *third = gpuarr_scope_end(outer, affine(second, 2));
+    const gpuarr *fourth = affine(third, 2);
+    ck_assert_int_eq(gpuarr_counter(own, "devices_started"), 0);
+
+    assert_line(fourth, 15, 16);
+    ck_assert_int_eq(gpuarr_counter(own, "device_launches"), 2);
+    ck_assert_int_eq(gpuarr_counter(own, "host_launches"), 2);
+}
+END_TEST
+
+static void compute_on_own_thread(int index, void *own)
+{
+    (void)index;
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    assert_line(affine(ramp(own, GPUARR_F32, 1000), 2), 1, 2);
+    gpuarr_scope_end(scope, NULL);
+}
+
+START_TEST(a_forced_device_is_strict_and_binds_only_its_thread_and_context)
+{
+    gpuarr_context *own = test_own(test_context(TEST_HOST));
+    gpuarr_context *other = test_own(test_context(TEST_HOST));
+    assert_ok(gpuarr_set_memory_limit(own, 1));
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    assert_ok(gpuarr_scope_force_device(scope, gpuarr_preferred_device(own)));
+    assert_error(gpuarr_eval(affine(ramp(own, GPUARR_F32, 1000), 2)), GPUARR_ERROR_MEMORY, "limit");
+    test_in_threads(1, 0, compute_on_own_thread, own);
+    compute_on_own_thread(0, other);
+    gpuarr_scope_end(scope, NULL);
+    ck_assert_int_eq(gpuarr_counter(own, "host_launches"), 1);
+    ck_assert_int_eq(gpuarr_counter(other, "host_launches"), 1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("handles");
@@ -312,5 +360,9 @@ Suite *test_suite(void)
     tcase_add_test(handles, null_passes_the_first_error_on);
     tcase_add_test(handles, null_without_an_error_is_one);
     tcase_add_test(handles, the_version_is_the_headers);
+
+    TCase *forced = test_scoped_case(suite, "forced scopes");
+    tcase_add_test(forced, a_scope_forces_where_its_work_runs_whenever_that_is);
+    tcase_add_test(forced, a_forced_device_is_strict_and_binds_only_its_thread_and_context);
     return suite;
 }
