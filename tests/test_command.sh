@@ -175,6 +175,7 @@ prints $'[[4. 2.]\n [2. 4.]]' gpuarr eval c c=c.npy
 says 1 err 'not a matrix' "$build/examples/covariance" h.npy c.npy
 says 1 err 'truncated' "$build/examples/covariance" cut.npy c.npy
 GPUARR_DEVICE=none says 0 out 'max\(a @ b.T\) += 12317 ' "$build/examples/demo"
+says 0 out 'from 0 to 1, .* mean of 0.45$' "$build/examples/lend_and_map"
 
 echo "$passed passed, $failed failed, 0 skipped"
 ((failed == 0))

@@ -37,7 +37,8 @@ GPUARR_API gpuarr_status gpuarr_scope_force_policy(gpuarr_scope *scope, gpuarr_p
 GPUARR_API gpuarr_status gpuarr_scope_force_device(gpuarr_scope *scope, gpuarr_device *device);
 
 /* What an array is, without computing it. For NULL these return -1, NULL or GPUARR_DTYPE_INVALID.
- * The shape is the array's, and is valid until the handle is freed or assigned to. */
+ * The shape is the array's, and is valid until the handle is freed or assigned to, or a mapping of
+ * it for writing begins or ends. */
 GPUARR_API int gpuarr_ndim(const gpuarr *a);
 GPUARR_API const int64_t *gpuarr_shape(const gpuarr *a);
 GPUARR_API int64_t gpuarr_size(const gpuarr *a);

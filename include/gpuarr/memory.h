@@ -6,8 +6,8 @@
 
 GPUARR_BEGIN_DECLS
 
-/* Says that gpuarr is done with lent memory. It is called once, on any thread, and must not call
- * gpuarr. */
+/* Says that gpuarr is done with lent memory. It is called once, on any thread, and must neither
+ * call gpuarr nor wait for a thread that does. */
 typedef void (*gpuarr_release_callback)(void *user);
 
 /* As gpuarr_from_host, but the array is `data` itself, which gpuarr never writes to. The caller
@@ -35,8 +35,8 @@ GPUARR_API void *gpuarr_map_writable(gpuarr *a);
 /* Ends a mapping. Fails if the handle has none. */
 GPUARR_API gpuarr_status gpuarr_unmap(gpuarr *a);
 
-/* As gpuarr_to_host, but pending work writes straight to `dst`, and its result is not kept. `dst`
- * must not overlap memory that is lent. On failure it may hold anything. */
+/* As gpuarr_to_host, but pending element-wise work writes straight to `dst`, and its result need
+ * not be kept. `dst` must not overlap memory that is lent. On failure it may hold anything. */
 GPUARR_API gpuarr_status gpuarr_eval_into(const gpuarr *a, void *dst, size_t bytes);
 
 GPUARR_END_DECLS
