@@ -207,6 +207,34 @@ static void multiply(gpuarr_context *ctx)
     }
 }
 
+static void shift_on_host(int ndim, const int64_t *global, void *const *arguments, void *unused)
+{
+    (void)ndim, (void)unused;
+    for (int64_t i = 0; i < global[0]; i++)
+        ((float *)arguments[1])[i] = ((float *)arguments[0])[i]++;
+}
+
+static void launch_own_kernel(gpuarr_context *ctx)
+{
+    static const char text[] = "kernel void shift(global float *x, global float *old)\n"
+                               "{ old[get_global_id(0)] = x[get_global_id(0)]++; }";
+    gpuarr_source *source = gpuarr_source_new("shift", text, "");
+    gpuarr_kernel *kernel = gpuarr_kernel_new(source, "shift");
+    gpuarr *x = copied(ctx, SMALL);
+    gpuarr *old = gpuarr_zeros(ctx, GPUARR_F32, SHAPE(SMALL));
+    if (SUCCEEDS(gpuarr_kernel_set_host(kernel, shift_on_host, NULL))) {
+        gpuarr_launch *launch = gpuarr_launch_begin(kernel);
+        gpuarr_launch_inout(launch, x);
+        gpuarr_launch_output(launch, old);
+        if (SUCCEEDS(gpuarr_launch_end(launch, SHAPE(SMALL)))) {
+            expect_line("a kernel's update", read_floats(x), SMALL, 1, 1);
+            expect_line("a kernel's output", read_floats(old), SMALL, 1, 0);
+        }
+    }
+    gpuarr_kernel_free(kernel);
+    gpuarr_source_free(source);
+}
+
 /* The trials */
 
 typedef void (*workload)(gpuarr_context *ctx);
@@ -335,7 +363,8 @@ static void try_each_call(workload work, gpuarr_context *ctx, const ailment *cho
 
 START_TEST(each_call_of_a_running_context_fails)
 {
-    static const workload workloads[] = {update_and_spill, stream, pin_and_map, multiply};
+    static const workload workloads[] = {update_and_spill, stream, pin_and_map, multiply,
+                                         launch_own_kernel};
     watch();
     gpuarr_context *ctx = context_for((setting)_i);
     ck_assert_int_gt(gpuarr_device_count(ctx), 0);
