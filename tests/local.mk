@@ -70,7 +70,8 @@ tests_test_cache_SOURCES = \
 	tests/caching/limits.c \
 	tests/caching/suite.h \
 	tests/test_cache.c
-tests_test_cache_LDADD = $(TEST_LIBS)
+tests_test_cache_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
+tests_test_cache_LDADD = $(TEST_LIBS) $(OPENCL_LIBS)
 SUITES += tests/test_dispatch
 tests_test_dispatch_LDADD = $(TEST_LIBS)
 SUITES += tests/test_memory

@@ -145,24 +145,22 @@ static cl_int prime(const gpuarr_cl_recipe *recipe, cl_program program, const gp
     return code;
 }
 
-/* A user's context may have other devices, and a program has a binary, or none, for each. */
-static cl_int query_binary(const gpuarr_cl_device *device, cl_program program,
-                           unsigned char **binary, size_t *bytes)
+/* A user's context may have other devices, for which the program has no binary. Ours is known by
+ * that and not by its place, since PoCL leaves the others out of these lists. */
+static cl_int query_binary(cl_program program, unsigned char **binary, size_t *bytes)
 {
-    cl_device_id ids[MOST_DEVICES] = {0};
     size_t sizes[MOST_DEVICES] = {0};
-    unsigned char *binaries[MOST_DEVICES] = {0};
-    cl_int code = clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof ids, ids, NULL);
-    if (code == CL_SUCCESS)
-        code = clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
+    const cl_int code =
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
     if (code != CL_SUCCESS)
         return code;
     int ours = 0;
-    while (ours < MOST_DEVICES && ids[ours] != device->id)
+    while (ours < MOST_DEVICES && sizes[ours] == 0)
         ours++;
-    if (ours == MOST_DEVICES || sizes[ours] == 0)
+    if (ours == MOST_DEVICES)
         return CL_INVALID_BINARY;
 
+    unsigned char *binaries[MOST_DEVICES] = {0};
     *bytes = sizes[ours];
     *binary = binaries[ours] = malloc(*bytes);
     return *binary ? clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL)
@@ -177,7 +175,7 @@ unsigned char *gpuarr_cl_take_binary(const gpuarr_cl_recipe *recipe, cl_program 
         gpuarr_cl_check(device, "a priming launch", prime(recipe, program, args)) != GPUARR_OK)
         return NULL;
     unsigned char *binary = NULL;
-    const cl_int code = query_binary(device, program, &binary, bytes);
+    const cl_int code = query_binary(program, &binary, bytes);
     if (gpuarr_cl_check(device, "clGetProgramInfo", code) == GPUARR_OK)
         return binary;
     free(binary);

@@ -1,4 +1,5 @@
 /* Which entries are loaded, and which are rebuilt. */
+#include <gpuarr/opencl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,6 +155,34 @@ START_TEST(an_entry_is_laid_out_as_documented)
 }
 END_TEST
 
+static void run_on_second_device(void *compiles)
+{
+    gpuarr_device *ours = gpuarr_preferred_device(gpuarr_context_new());
+    cl_platform_id platform = NULL;
+    cl_device_id ids[2];
+    cl_uint count = 0;
+    clGetDeviceInfo(gpuarr_device_cl_id(ours), CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                    &platform, NULL);
+    ck_assert_int_eq(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, ids, &count), CL_SUCCESS);
+    count = count < 2 ? count : 2;
+    cl_context both = clCreateContext(NULL, count, ids, NULL, NULL, NULL);
+    gpuarr_context *ctx =
+        gpuarr_context_from_cl_queue(clCreateCommandQueue(both, ids[count - 1], 0, NULL));
+    assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_DEVICE));
+    assert_ok(gpuarr_configure(ctx, "kernel_shape", "gpu"));
+    run_affine(ctx);
+    ck_assert_int_eq(test_driver.sources, *(int *)compiles);
+}
+
+START_TEST(an_adopted_context_may_have_other_devices)
+{
+    use_empty_cache();
+    setenv("POCL_DEVICES", "pthread pthread", 1);
+    test_in_process(run_on_second_device, &(int){1});
+    test_in_process(run_on_second_device, &(int){0});
+}
+END_TEST
+
 void add_entry_tests(Suite *suite)
 {
     TCase *tcase = test_scoped_case(suite, "entries");
@@ -166,4 +195,5 @@ void add_entry_tests(Suite *suite)
     tcase_add_loop_test(tcase, an_entry_that_others_can_write_is_rebuilt, 0, 2);
     tcase_add_test(tcase, links_and_pipes_are_neither_read_nor_written);
     tcase_add_test(tcase, an_entry_is_laid_out_as_documented);
+    tcase_add_test(tcase, an_adopted_context_may_have_other_devices);
 }
