@@ -168,6 +168,48 @@ verdict 'each call starts with its data on one side'
     grep -q '>Device: .*, driver: ' add.svg && ! grep -qE "[', ]-?(nan|inf)[', ]" add.svg
 verdict 'the picture has four curves, their key and the hardware'
 
+# The cache
+
+says 2 err 'info, verify, clear or warm' gpuarr cache
+says 2 err "not 'purge'" gpuarr cache purge
+says 2 err 'clear does not take --shared' gpuarr cache clear --shared
+says 2 err 'needs its FOLDER' gpuarr cache clear --dir ''
+says 2 err "unexpected argument 'k'" gpuarr cache clear k
+says 2 err 'needs an expression' gpuarr cache warm a=h.npy
+for input in float33:3 float32:-3 float32:1.5 'float32:3 4' float32:3xx4 float32:1e99; do
+    says 2 err 'such as float32:1000x3' gpuarr cache warm a a="$input"
+done
+for input in float32:2x3 'float32[2, 3]' 'float32:(2e0,3,)'; do
+    says 1 err '\(2, ?3\)' gpuarr cache warm 'a + b' a="$input" b=int32:0x5
+done
+says 1 err 'LIMIT is 0' env GPUARR_CACHE_LIMIT=0 "$build/tools/gpuarr" cache warm a a=bool:
+says 1 err 'h.npy.*Not a directory' gpuarr cache info --dir h.npy
+
+kernels='opt/"my" kernels'
+says 0 out '^state +missing$' gpuarr cache info --dir "$kernels"
+prints '2 compiled, 0 found in the cache' \
+    gpuarr cache warm --dir "$kernels" 'a*b + 1' 'a.T' a=float32:300x40 b=float32:40
+gpuarr eval 'arange(12000, dtype=float32).reshape(300, 40)' -o wide.npy
+gpuarr eval 'arange(40, dtype=float32)' -o row.npy
+for expression in 'a*b + 7' 'a.T'; do
+    GPUARR_CACHE_DIR=$kernels says 0 err '^cache_hits 1$' \
+        gpuarr eval "$expression" a=wide.npy b=row.npy --policy device --stats -o result.npy
+done
+says 0 out '^0 compiled, 1 found' gpuarr cache warm --dir "$kernels" --shared a.T a=wide.npy
+says 0 out '"folder": "opt/\\"my\\" kernels", "state": "shared", "entries": 2, .* 1073741824}$' \
+    gpuarr cache info --json --dir "$kernels"
+prints '2 sound, 0 faulty' gpuarr cache verify --dir "$kernels"
+truncate --size=-1 "$kernels"/*.kernel
+says 1 out '\.kernel: its length is wrong$' gpuarr cache verify --dir "$kernels"
+prints '2 removed' gpuarr cache clear --dir "$kernels"
+says 0 out '^entries +0$' gpuarr cache info --dir "$kernels"
+
+printf '\xef\xbb\xbfkernel void fill(global int *x)\r\n{\r\n    *x = VALUE;\r\n}\r\n' >'a fill.cl'
+says 1 err 'a fill.cl:3.*VALUE' gpuarr cache warm --dir "$kernels" 'a fill.cl'
+says 1 err 'absent.cl.*No such file' gpuarr cache warm --dir "$kernels" absent.cl
+says 0 out '^1 compiled' gpuarr cache warm --dir "$kernels" 'a fill.cl' --options -DVALUE=3
+says 0 out '^0 compiled' gpuarr cache warm --dir "$kernels" 'a fill.cl' --options -DVALUE=3
+
 # Examples
 
 says 0 out '3 samples of 2 variables' "$build/examples/covariance" 'x =1.npy' c.npy

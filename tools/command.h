@@ -50,6 +50,7 @@ struct command {
 };
 
 extern const command bench_command;
+extern const command cache_command;
 extern const command devices_command;
 extern const command eval_command;
 

@@ -1,10 +1,10 @@
 /* gpuarr eval: computes an expression over .npy files. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "command.h"
+#include "inputs.h"
 #include "print.h"
 
 enum {
@@ -31,56 +31,16 @@ static const option options[] = {
     {0},
 };
 
-typedef struct request {
-    const char *text;
-    int count;
-    const char **names, **paths;
-    const gpuarr **arrays;
-} request;
-
-/* The equals sign of NAME=FILE, which no expression looks like; NULL for anything else. */
-static char *find_binding(char *operand)
+static int check_usage(const invocation *call)
 {
-    char *end = operand;
-    while (isalpha((unsigned char)*end) || *end == '_' ||
-           (end > operand && isdigit((unsigned char)*end)))
-        end++;
-    return end > operand && end[0] == '=' && end[1] != '=' ? end : NULL;
-}
-
-static int add_input(request *job, const char *name, const char *path)
-{
-    if (*path == '\0')
-        return report_usage(&eval_command, "'%s=' lacks its file", name);
-    for (int i = 0; i < job->count; i++)
-        if (strcmp(job->names[i], name) == 0)
-            return report_usage(&eval_command, "the name '%s' is given twice", name);
-    job->names[job->count] = name;
-    job->paths[job->count++] = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
-    return EXIT_SUCCESS;
-}
-
-static int read_operands(const invocation *call, request *job)
-{
-    for (int i = 0; i < call->count; i++) {
-        char *operand = call->operands[i];
-        char *equals = find_binding(operand);
-        if (equals) {
-            *equals = '\0';
-            if (add_input(job, operand, equals + 1) != EXIT_SUCCESS)
-                return EXIT_USAGE;
-        } else if (job->text) {
-            return report_usage(&eval_command,
-                                "expected NAME=FILE or an option, not '%s'; the expression is one "
-                                "argument, in quotes",
-                                operand);
-        } else {
-            job->text = operand;
-        }
-    }
+    if (call->count > 1)
+        return report_usage(&eval_command,
+                            "expected NAME=FILE or an option, not '%s'; the expression is one "
+                            "argument, in quotes",
+                            call->operands[1]);
     if (call->values[OUTPUT] && *call->values[OUTPUT] == '\0')
         return report_usage(&eval_command, "--output needs its FILE");
-    return job->text ? EXIT_SUCCESS : report_usage(&eval_command, "eval needs an expression");
+    return call->count ? EXIT_SUCCESS : report_usage(&eval_command, "eval needs an expression");
 }
 
 static void print_counters(gpuarr_context *ctx)
@@ -97,17 +57,18 @@ static void print_explanation(const char *text, void *user)
     fputs(text, stderr);
 }
 
-static int compute(const invocation *call, const request *job)
+static int compute(const invocation *call, const inputs *given)
 {
     if (call->values[EXPLAIN] || call->values[SOURCE])
         gpuarr_set_explain_callback(call->ctx, call->values[SOURCE] != NULL, print_explanation,
                                     NULL);
-    for (int i = 0; i < job->count; i++) {
-        job->arrays[i] = gpuarr_load_npy(call->ctx, job->paths[i]);
-        if (!job->arrays[i])
+    for (int i = 0; i < given->count; i++) {
+        given->arrays[i] = gpuarr_load_npy(call->ctx, given->paths[i]);
+        if (!given->arrays[i])
             return report_failure();
     }
-    const gpuarr *result = gpuarr_expr(call->ctx, job->text, job->count, job->names, job->arrays);
+    const gpuarr *result =
+        gpuarr_expr(call->ctx, call->operands[0], given->count, given->names, given->arrays);
     if (!result)
         return report_failure();
 
@@ -123,16 +84,14 @@ static int compute(const invocation *call, const request *job)
 
 static int run(const invocation *call)
 {
-    const size_t most = (size_t)call->count;
-    request job = {.names = allocate(most, sizeof(char *)),
-                   .paths = allocate(most, sizeof(char *)),
-                   .arrays = allocate(most, sizeof(gpuarr *))};
-    int status = read_operands(call, &job);
+    invocation rest = *call;
+    inputs given;
+    int status = take_inputs(&rest, &given);
     if (status == EXIT_SUCCESS)
-        status = compute(call, &job);
-    free(job.names);
-    free(job.paths);
-    free(job.arrays);
+        status = check_usage(&rest);
+    if (status == EXIT_SUCCESS)
+        status = compute(&rest, &given);
+    free_inputs(&given);
     return status;
 }
 

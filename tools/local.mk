@@ -3,10 +3,13 @@
 bin_PROGRAMS += tools/gpuarr
 tools_gpuarr_SOURCES = \
 	tools/bench.c \
+	tools/cache.c \
 	tools/command.c \
 	tools/command.h \
 	tools/devices.c \
 	tools/eval.c \
+	tools/inputs.c \
+	tools/inputs.h \
 	tools/json.c \
 	tools/json.h \
 	tools/main.c \
@@ -19,7 +22,9 @@ tools_gpuarr_SOURCES = \
 	tools/sweep.c \
 	tools/sweep.h \
 	tools/utf8.c \
-	tools/utf8.h
+	tools/utf8.h \
+	tools/warm.c \
+	tools/warm.h
 tools_gpuarr_LDADD = libgpuarr.la -lm
 
-EXTRA_DIST += doc/command.md doc/expressions.md doc/npy.md
+EXTRA_DIST += doc/cache.md doc/command.md doc/expressions.md doc/npy.md

@@ -5,7 +5,8 @@
 
 #include "command.h"
 
-static const command *const commands[] = {&eval_command, &devices_command, &bench_command};
+static const command *const commands[] = {&eval_command, &devices_command, &cache_command,
+                                          &bench_command};
 
 static int print_overview(FILE *out, int status)
 {

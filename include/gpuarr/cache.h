@@ -6,7 +6,7 @@
 #ifndef GPUARR_CACHE_H
 #define GPUARR_CACHE_H
 
-#include <gpuarr/types.h>
+#include <gpuarr/kernel.h>
 
 GPUARR_BEGIN_DECLS
 
@@ -48,6 +48,9 @@ GPUARR_API gpuarr_status gpuarr_cache_share(gpuarr_context *ctx);
  * kernels, and their values do not. Unlike other work, this fails if a kernel cannot be stored. */
 GPUARR_API gpuarr_status gpuarr_cache_warm(gpuarr_context *ctx, const char *text, int count,
                                            const char *const *names, const gpuarr *const *arrays);
+
+/* The same for every kernel of a source of your own, which is built and not launched. */
+GPUARR_API gpuarr_status gpuarr_cache_warm_source(gpuarr_context *ctx, gpuarr_source *source);
 
 /* The most kernels that each device keeps in memory (GPUARR_KERNEL_LIMIT), from 1 up. */
 GPUARR_API gpuarr_status gpuarr_set_kernel_limit(gpuarr_context *ctx, int64_t kernels);

@@ -26,3 +26,13 @@ gpuarr_status gpuarr_cache_warm(gpuarr_context *ctx, const char *text, int count
     return compute(ctx, text, count, names, arrays) == GPUARR_OK ? GPUARR_OK
                                                                  : gpuarr_blame("cache_warm");
 }
+
+gpuarr_status gpuarr_cache_warm_source(gpuarr_context *ctx, gpuarr_source *source)
+{
+    if (!ctx || !source)
+        return gpuarr_pass_error("cache_warm_source");
+    gpuarr_device *device = gpuarr_begin_warming(ctx);
+    const bool is_done = device && gpuarr_source_build(source, device) == GPUARR_OK &&
+                         gpuarr_end_warming(ctx) == GPUARR_OK;
+    return is_done ? GPUARR_OK : gpuarr_blame("cache_warm_source");
+}

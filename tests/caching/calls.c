@@ -162,6 +162,54 @@ START_TEST(warming_fails_if_nothing_can_be_stored)
 }
 END_TEST
 
+static gpuarr_source *two_kernels(void)
+{
+    return gpuarr_source_new("two",
+                             "kernel void one(global int *x) { x[get_global_id(0)] = 1; }\n"
+                             "kernel void two(global int *x) { x[get_global_id(0)] = 2; }\n",
+                             "");
+}
+
+static void warm_source(void *path)
+{
+    const char *folder = *(const char **)path;
+    obey_permissions();
+    gpuarr_context *ctx = test_context(TEST_GPU_SHAPE);
+    gpuarr_source *source = two_kernels();
+    ck_assert_int_eq(chmod(folder, 0500), 0);
+    assert_error(gpuarr_cache_warm_source(ctx, source), GPUARR_ERROR_IO, folder, "denied");
+    ck_assert_int_eq(test_driver.sources, 1);
+    ck_assert_int_eq(chmod(folder, 0700), 0);
+    assert_ok(gpuarr_cache_warm_source(ctx, source));
+    ck_assert_int_eq(test_driver.sources, 2);
+    ck_assert_int_eq(test_driver.launches, 0);
+    gpuarr_source_free(source);
+}
+
+START_TEST(the_kernels_of_one_source_share_a_compile_and_a_load)
+{
+    const char *folder = use_empty_cache();
+    test_in_process(warm_source, &folder);
+    only_entry(folder);
+
+    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_source *source = two_kernels();
+    for (int value = 1; value <= 2; value++) {
+        gpuarr_kernel *kernel = gpuarr_kernel_new(source, value == 1 ? "one" : "two");
+        gpuarr *x = gpuarr_zeros(ctx, GPUARR_I32, SHAPE(8));
+        gpuarr_launch *launch = gpuarr_launch_begin(kernel);
+        gpuarr_launch_output(launch, x);
+        assert_ok(gpuarr_launch_end(launch, SHAPE(8)));
+        assert_line(x, value, 0);
+        gpuarr_kernel_free(kernel);
+    }
+    gpuarr_source_free(source);
+    ck_assert_int_eq(gpuarr_counter(ctx, "device_launches"), 2);
+    ck_assert_int_eq(test_driver.sources, 0);
+    ck_assert_int_eq(test_driver.binaries, 1);
+}
+END_TEST
+
 START_TEST(null_arguments_are_errors)
 {
     gpuarr_context *ctx = test_own(gpuarr_context_new());
@@ -185,5 +233,6 @@ void add_call_tests(Suite *suite)
     tcase_add_test(tcase, a_folder_that_is_everyones_is_not_taken_over);
     tcase_add_test(tcase, warming_stores_even_a_kernel_that_is_in_memory);
     tcase_add_test(tcase, warming_fails_if_nothing_can_be_stored);
+    tcase_add_test(tcase, the_kernels_of_one_source_share_a_compile_and_a_load);
     tcase_add_test(tcase, null_arguments_are_errors);
 }
