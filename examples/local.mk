@@ -6,3 +6,11 @@ examples_demo_LDADD = libgpuarr.la
 
 noinst_PROGRAMS += examples/lend_and_map
 examples_lend_and_map_LDADD = libgpuarr.la
+
+# Your own kernel, operation and OpenCL objects.
+noinst_PROGRAMS += examples/histogram examples/huber examples/interop
+examples_histogram_LDADD = libgpuarr.la
+examples_huber_LDADD = libgpuarr.la -lm
+examples_interop_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
+examples_interop_LDADD = libgpuarr.la $(OPENCL_LIBS)
+EXTRA_DIST += examples/histogram.cl doc/kernels.md

@@ -218,6 +218,14 @@ says 1 err 'not a matrix' "$build/examples/covariance" h.npy c.npy
 says 1 err 'truncated' "$build/examples/covariance" cut.npy c.npy
 GPUARR_DEVICE=none says 0 out 'max\(a @ b.T\) += 12317 ' "$build/examples/demo"
 says 0 out 'from 0 to 1, .* mean of 0.45$' "$build/examples/lend_and_map"
+# The squares below a bound b are sqrt(b) of all.
+prints $'from 0.00: 50.0%\nfrom 0.25: 20.7%\nfrom 0.50: 15.9%\nfrom 0.75: 13.4%' \
+    "$build/examples/histogram" "${top_srcdir:?must name the source folder}/examples/histogram.cl"
+says 1 err 'cannot open absent.cl' "$build/examples/histogram" absent.cl
+prints 'mean loss 3.03125; launches: 1 on the host, 0 on a device' "$build/examples/huber"
+GPUARR_POLICY=device prints 'mean loss 3.03125; launches: 0 on the host, 1 on a device' \
+    "$build/examples/huber"
+prints '1 4 9 16' "$build/examples/interop"
 
 echo "$passed passed, $failed failed, 0 skipped"
 ((failed == 0))
