@@ -10,4 +10,4 @@ tests_test_custom_SOURCES = \
 	tests/custom/suite.c \
 	tests/custom/suite.h
 tests_test_custom_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
-tests_test_custom_LDADD = $(TEST_LIBS) $(OPENCL_LIBS)
+tests_test_custom_LDADD = $(TEST_LIBS) $(OPENCL_LIBS) -ldl

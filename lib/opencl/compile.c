@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "kernels/embedded.h"
+#include "opencl/build_log.h"
 
 enum {
     MOST_DEVICES = 64
@@ -56,22 +57,27 @@ void gpuarr_cl_free_recipe(gpuarr_cl_recipe *recipe)
     free(recipe->options);
 }
 
-static void report_failure(const gpuarr_cl_device *device, cl_program program,
-                           const gpuarr_cl_source *source, cl_int code)
+static void report_failure(const gpuarr_cl_recipe *recipe, cl_program program, cl_int code)
 {
+    const gpuarr_cl_device *device = recipe->device;
     size_t bytes = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
-    char *log = calloc(bytes + 1, 1);
-    if (log)
-        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    char *raw = calloc(bytes + 1, 1);
+    gpuarr_text log = {0};
+    if (raw) {
+        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, raw, NULL);
+        gpuarr_cl_translate_log(&log, raw, recipe->text);
+    }
     const gpuarr_status status = gpuarr_cl_check(device, "clBuildProgram", code);
-    if (source->is_users && (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS))
+    if (recipe->source->is_users &&
+        (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS))
         gpuarr_set_error(GPUARR_ERROR_BUILD, "the source does not compile for %s:\n%s",
-                         device->info.name, log ? log : "");
+                         device->info.name, log.data ? log.data : "");
     else
-        gpuarr_set_error(status, "%s, for kernel %s:\n%s", gpuarr_last_error(), source->name,
-                         log ? log : "");
-    free(log);
+        gpuarr_set_error(status, "%s, for kernel %s:\n%s", gpuarr_last_error(),
+                         recipe->source->name, log.data ? log.data : "");
+    free(raw);
+    free(log.data);
 }
 
 cl_program gpuarr_cl_compile(const gpuarr_cl_recipe *recipe)
@@ -86,7 +92,7 @@ cl_program gpuarr_cl_compile(const gpuarr_cl_recipe *recipe)
     code = clBuildProgram(program, 1, &device->id, recipe->options, NULL, NULL);
     if (code == CL_SUCCESS)
         return program;
-    report_failure(device, program, recipe->source, code);
+    report_failure(recipe, program, code);
     clReleaseProgram(program);
     return NULL;
 }

@@ -3,6 +3,8 @@
 libgpuarr_la_SOURCES += \
 	lib/opencl/build.c \
 	lib/opencl/build.h \
+	lib/opencl/build_log.c \
+	lib/opencl/build_log.h \
 	lib/opencl/cache.c \
 	lib/opencl/cache.h \
 	lib/opencl/cache_claim.c \

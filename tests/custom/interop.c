@@ -1,6 +1,7 @@
 /* Sharing queues and buffers with the user's own OpenCL code. */
 #include <gpuarr/opencl.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "suite.h"
 
@@ -93,11 +94,14 @@ START_TEST(an_adopted_queue_keeps_both_sides_in_order)
     ck_assert_ptr_eq(gpuarr_device_cl_context(device), user.context);
     ck_assert_ptr_eq(gpuarr_device_cl_queue(device), user.queue);
 
-    /* The user's copy cannot start until gpuarr's work is queued behind it. */
+    /* The user's copy cannot start until gpuarr's work is queued behind it. Other drivers than PoCL
+     * may wait for the queue when they flush it or load a kernel. */
     cl_mem from = counting_buffer(user.context, CL_MEM_READ_ONLY);
     cl_mem buffer = clCreateBuffer(user.context, CL_MEM_READ_WRITE, sizeof(int[COUNT]), NULL, NULL);
     cl_event gate = clCreateUserEvent(user.context, NULL);
-    clEnqueueCopyBuffer(user.queue, from, buffer, 0, 0, sizeof(int[COUNT]), 1, &gate, NULL);
+    const bool is_gated = strstr(gpuarr_device_platform(device), "Portable Computing Language");
+    clEnqueueCopyBuffer(user.queue, from, buffer, 0, 0, sizeof(int[COUNT]), is_gated,
+                        is_gated ? &gate : NULL, NULL);
     const gpuarr *x = gpuarr_from_cl_mem(device, buffer, GPUARR_I32, SHAPE(COUNT));
     gpuarr *y = gpuarr_add(x, x);
     cl_mem doubled = gpuarr_map_cl_mem(y, device);

@@ -1,4 +1,6 @@
 /* Launches of users' kernels: their results, their order among lazy work, and their dispatch. */
+#include <string.h>
+
 #include "../support/driver.h"
 #include "suite.h"
 
@@ -265,6 +267,27 @@ START_TEST(a_failed_launch_falls_back_or_can_be_tried_again)
 }
 END_TEST
 
+START_TEST(a_launch_that_does_not_fit_goes_to_the_host_or_fails)
+{
+    gpuarr_context *ctx = mixed_context(COPYING);
+    assert_ok(gpuarr_configure(ctx, "threshold", "1"));
+    assert_ok(gpuarr_set_memory_limit(ctx, 4096));
+    static const int values[4096] = {1, 2, [4095] = 3};
+    const gpuarr *x = integers(ctx, COUNT_OF(values), values);
+    gpuarr *y = integers(ctx, COUNT_OF(values), values);
+    assert_ok(axpy(axpy_at(ON_HOST), y, 1, x));
+    assert_ok(gpuarr_eval(y));
+    assert_integers(gpuarr_slice_axis(y, 0, 4094, 4096, 1), 0, 6);
+    ck_assert_int_eq(host_calls, 1);
+
+    assert_ok(axpy(axpy_at(COPYING), y, 1, x));
+    assert_error(gpuarr_eval(y) != GPUARR_OK, GPUARR_ERROR_MEMORY, "4096");
+    assert_ok(gpuarr_set_memory_limit(ctx, 0));
+    assert_ok(gpuarr_eval(y));
+    assert_integers(gpuarr_slice_axis(y, 0, 0, 2, 1), 3, 6);
+}
+END_TEST
+
 START_TEST(without_a_host_function_a_kernel_needs_a_device)
 {
     gpuarr_context *ctx = context_at(ON_HOST);
@@ -297,6 +320,8 @@ static void launch_in_thread(int index, void *argument)
 START_TEST(threads_and_contexts_share_a_kernel)
 {
     gpuarr_context *ctx = context_at(COPYING);
+    if (strstr(gpuarr_device_platform(gpuarr_preferred_device(ctx)), "Oclgrind"))
+        test_skip("Oclgrind runs one queue at a time");
     test_in_threads(8, 0, launch_in_thread, (void *[]){axpy_at(COPYING), ctx});
     ck_assert_int_eq(gpuarr_counter(ctx, "device_launches"), 400);
 }
@@ -316,6 +341,7 @@ void add_launch_tests(Suite *suite)
     tcase_add_test(values, work_groups_share_local_memory);
     tcase_add_test(values, a_host_function_makes_a_kernel_follow_its_class);
     tcase_add_test(values, a_failed_launch_falls_back_or_can_be_tried_again);
+    tcase_add_test(values, a_launch_that_does_not_fit_goes_to_the_host_or_fails);
     tcase_add_test(values, without_a_host_function_a_kernel_needs_a_device);
     tcase_add_test(values, threads_and_contexts_share_a_kernel);
 }

@@ -1,4 +1,6 @@
 /* Reading users' sources: files as they are saved, includes, options, and the compiler's errors. */
+#include <CL/cl.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -135,6 +137,44 @@ START_TEST(a_build_error_has_the_users_files_and_lines)
 }
 END_TEST
 
+/* If set, the log is that of a compiler which ignores #line, and objects to this word. */
+static const char *culprit;
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
+                             size_t room, void *value, size_t *needed)
+{
+    if (!culprit)
+        return (__extension__(__typeof__(clGetProgramBuildInfo) *)
+                    dlsym(RTLD_NEXT, __func__))(program, device, name, room, value, needed);
+    char source[4096] = "";
+    clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof source, source, NULL);
+    int line = 1;
+    for (const char *at = source; *at && strncmp(at, culprit, strlen(culprit)) != 0; at++)
+        line += *at == '\n';
+    const int length = snprintf(value, room, "<kernel>:%d:20: error\n<kernel>:999:1: note", line);
+    if (needed)
+        *needed = (size_t)length + 1;
+    return CL_SUCCESS;
+}
+
+START_TEST(a_log_that_counts_the_whole_text_is_translated)
+{
+    const char *folder = test_temp_dir();
+    save(folder, "one.h", "\n\nconstant int one = uno;\n");
+    gpuarr_source *source = gpuarr_source_load(
+        save(folder, "why?.cl", "#include \"one.h\"\nconstant int two = dos;\n" FILL), "");
+    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    test_driver.build_error = DRIVER_BUILD_FAILURE;
+    for (int i = 0; i < 2; i++) {
+        culprit = i ? "dos" : "uno";
+        assert_error(gpuarr_source_build(source, gpuarr_preferred_device(ctx)) != GPUARR_OK,
+                     GPUARR_ERROR_BUILD, i ? "\nwhy?.cl:2:20: error\n" : "\none.h:3:20: error\n",
+                     "<kernel>:999:1: note");
+    }
+    gpuarr_source_free(source);
+}
+END_TEST
+
 START_TEST(a_build_error_never_falls_back)
 {
     gpuarr_context *ctx = test_own(gpuarr_context_new());
@@ -212,6 +252,7 @@ void add_source_tests(Suite *suite)
     tcase_add_test(tcase, files_work_however_they_were_saved);
     tcase_add_test(tcase, includes_behave_as_the_compilers_own);
     tcase_add_test(tcase, a_build_error_has_the_users_files_and_lines);
+    tcase_add_test(tcase, a_log_that_counts_the_whole_text_is_translated);
     tcase_add_test(tcase, a_build_error_never_falls_back);
     tcase_add_test(tcase, what_is_not_a_source_is_refused);
     tcase_add_test(tcase, sources_past_the_limits_are_refused);
