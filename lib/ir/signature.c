@@ -11,7 +11,8 @@
 #include "ir/scan.h"
 
 enum {
-    MOST_MACROS = 1024
+    MOST_MACROS = 1024,
+    MOST_PARAMETERS = 4096
 };
 
 const gpuarr_cl_type gpuarr_cl_types[] = {
@@ -193,6 +194,9 @@ static gpuarr_status read_kernel(reader *state, gpuarr_signature **place)
         return GPUARR_OK;
     }
     const int count = count_parameters(state->at);
+    if (count > MOST_PARAMETERS)
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "kernel %.*s has over %d parameters", name.length,
+                           name.text, MOST_PARAMETERS);
     const size_t bytes = sizeof **place + (size_t)count * sizeof(gpuarr_parameter);
     gpuarr_signature *signature = *place = gpuarr_calloc(1, bytes + (size_t)name.length + 1);
     if (!signature)

@@ -136,17 +136,19 @@ static gpuarr_node *array_of(gpuarr_use use)
     return a && a->node->size > 0 ? a->node : NULL;
 }
 
-static gpuarr_status add_array(gpuarr_node *node, int index, gpuarr_use use)
+static gpuarr_status add_argument(gpuarr_node *node, int index, gpuarr_use use)
 {
     launch *details = node->details;
     gpuarr_argument *argument = &details->invocation.arguments[index];
     gpuarr_node *array = array_of(use);
+    const gpuarr_parameter *parameter = &details->invocation.signature->parameters[index];
+    const gpuarr_cl_type *type = parameter->type;
+    details->doubles |= type && type->kind == GPUARR_KIND_FLOAT && type->size == sizeof(double);
     argument->input = argument->output = -1;
     if (!array)
         return GPUARR_OK;
     argument->bytes = (size_t)array->storage.bytes;
     details->size = gpuarr_most(details->size, array->size);
-    details->doubles |= array->dtype == GPUARR_F64;
     if (use.read) {
         gpuarr_node *operand = dense(node->ctx, array);
         if (!operand)
@@ -155,7 +157,7 @@ static gpuarr_status add_array(gpuarr_node *node, int index, gpuarr_use use)
         gpuarr_node_add_operand(node, operand);
         gpuarr_node_release(operand);
     }
-    if (details->invocation.signature->parameters[index].passing == GPUARR_PASS_WRITABLE) {
+    if (parameter->passing == GPUARR_PASS_WRITABLE) {
         argument->output = details->output_count++;
         launch_output *output = &details->outputs[argument->output];
         gpuarr_storage_init(&output->storage, array->storage.bytes);
@@ -196,7 +198,7 @@ static gpuarr_node *new_launch(gpuarr_context *ctx, const gpuarr_invocation *inv
     node->details = details;
     node->release_details = release_launch;
     for (int i = 0; i < count; i++) {
-        if (add_array(node, i, uses[i]) != GPUARR_OK) {
+        if (add_argument(node, i, uses[i]) != GPUARR_OK) {
             gpuarr_node_release(node);
             return NULL;
         }

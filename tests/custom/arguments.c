@@ -161,7 +161,7 @@ START_TEST(numbers_are_converted_and_an_empty_array_is_null)
         assert_ok(gpuarr_launch_end(launch, SHAPE(6)));
         int64_t got[6];
         assert_ok(gpuarr_to_host(out, got, sizeof got));
-        ck_assert_mem_eq(got, expected[i], sizeof got);
+        ck_assert_int_eq(memcmp(got, expected[i], sizeof got), 0);
     }
 
     const int64_t unfit[][4] = {{128},     {-129}, {0, 65536}, {0, -1}, {0, 0, INT64_C(1) << 32},

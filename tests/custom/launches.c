@@ -133,7 +133,7 @@ START_TEST(lent_memory_is_never_written)
     gpuarr *y = gpuarr_lend(ctx, lent, GPUARR_I32, SHAPE(4), do_nothing, NULL);
     assert_ok(axpy(axpy_at(_i), y, 5, integers(ctx, LIST(1, 1, 1, 1))));
     assert_integers(y, 6, 7, 8, 9);
-    ck_assert_mem_eq(lent, ((int[]){1, 2, 3, 4}), sizeof lent);
+    ck_assert_int_eq(memcmp(lent, (int[]){1, 2, 3, 4}, sizeof lent), 0);
 }
 END_TEST
 
@@ -288,6 +288,31 @@ START_TEST(a_launch_that_does_not_fit_goes_to_the_host_or_fails)
 }
 END_TEST
 
+static void store_number(int ndim, const int64_t *global, void *const *arguments, void *user)
+{
+    (void)ndim, (void)global, (void)user;
+    *(int *)arguments[0] = (int)*(const double *)arguments[1];
+}
+
+START_TEST(a_double_parameter_keeps_a_kernel_from_a_device_without_them)
+{
+    test_driver.lack_doubles = true;
+    gpuarr_context *ctx = mixed_context(COPYING);
+    assert_ok(gpuarr_configure(ctx, "threshold", "1"));
+    gpuarr_kernel *kernel = kernel_of(
+        gpuarr_source_new("f", "kernel void f(global int *y, double a) { *y = a; }", ""), "f");
+    assert_ok(gpuarr_kernel_set_host(kernel, store_number, NULL));
+    gpuarr *y = integers(ctx, LIST(0));
+    gpuarr_launch *launch = gpuarr_launch_begin(kernel);
+    gpuarr_launch_output(launch, y);
+    gpuarr_launch_real(launch, 16777217.5);
+    assert_ok(gpuarr_launch_end(launch, SHAPE(1)));
+    assert_integers(y, 16777217);
+    ck_assert_int_eq(gpuarr_counter(ctx, "host_launches"), 1);
+    ck_assert_int_eq(test_driver.sources + test_driver.binaries, 0);
+}
+END_TEST
+
 START_TEST(without_a_host_function_a_kernel_needs_a_device)
 {
     gpuarr_context *ctx = context_at(ON_HOST);
@@ -342,6 +367,7 @@ void add_launch_tests(Suite *suite)
     tcase_add_test(values, a_host_function_makes_a_kernel_follow_its_class);
     tcase_add_test(values, a_failed_launch_falls_back_or_can_be_tried_again);
     tcase_add_test(values, a_launch_that_does_not_fit_goes_to_the_host_or_fails);
+    tcase_add_test(values, a_double_parameter_keeps_a_kernel_from_a_device_without_them);
     tcase_add_test(values, without_a_host_function_a_kernel_needs_a_device);
     tcase_add_test(values, threads_and_contexts_share_a_kernel);
 }

@@ -140,6 +140,7 @@ END_TEST
 /* If set, the log is that of a compiler which ignores #line, and objects to this word. */
 static const char *culprit;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
                              size_t room, void *value, size_t *needed)
 {
@@ -227,6 +228,10 @@ START_TEST(sources_past_the_limits_are_refused)
     char *blanks = memset(test_alloc((int64_t)limit + 2, 1), ' ', limit + 1);
     assert_error(!gpuarr_source_new("f", blanks, ""), GPUARR_ERROR_LIMIT, "16 MiB");
     test_write_file(test_path(folder, "half.h"), blanks, limit / 2 + 1);
+    memset(blanks, ',', limit / 2);
+    snprintf(blanks + limit / 2, 2, ")");
+    blanks[sprintf(blanks, "kernel void f(")] = ',';
+    assert_error(!gpuarr_source_new("f", blanks, ""), GPUARR_ERROR_LIMIT, "4096 parameters");
     free(blanks);
     assert_error(
         !gpuarr_source_load(save(folder, "f.cl", "#include \"half.h\"\n#include \"half.h\""), ""),
