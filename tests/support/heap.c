@@ -14,16 +14,22 @@
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 
-/* Declares `real`, the function that this one replaces. */
-#define FIND_REAL(function)            \
-    static __typeof__(function) *real; \
-    if (!real)                         \
-    real = __extension__(__typeof__(function) *) dlsym(RTLD_NEXT, #function)
+#define FIND(function) \
+    (real.function = __extension__(__typeof__(function) *) dlsym(RTLD_NEXT, #function))
 
 enum {
     BUCKETS = 1 << 12,
     PLACES = 16 /* in each */
 };
+
+/* The functions that these replace. */
+static struct {
+    __typeof__(malloc) *malloc;
+    __typeof__(calloc) *calloc;
+    __typeof__(realloc) *realloc;
+    __typeof__(posix_memalign) *posix_memalign;
+    __typeof__(free) *free;
+} real;
 
 static uintptr_t library_start, library_end;
 static bool (*should_fail)(const char *call);
@@ -55,6 +61,18 @@ void test_watch_heap(bool (*fails)(const char *call))
 int test_heap_blocks(void)
 {
     return block_count;
+}
+
+/* All at once, since dlsym may call free for what an earlier call allocated. */
+UNCHECKED static void find_real(void)
+{
+    if (real.free)
+        return;
+    FIND(free);
+    FIND(malloc);
+    FIND(calloc);
+    FIND(realloc);
+    FIND(posix_memalign);
 }
 
 UNCHECKED static bool is_watched(uintptr_t caller)
@@ -100,29 +118,30 @@ UNCHECKED static void unlist(void *block)
 
 UNCHECKED void *malloc(size_t bytes)
 {
-    FIND_REAL(malloc);
-    return refuses(CALLER, __func__) ? NULL : listed(CALLER, real(bytes));
+    find_real();
+    return refuses(CALLER, __func__) ? NULL : listed(CALLER, real.malloc(bytes));
 }
 
 UNCHECKED void *calloc(size_t count, size_t size)
 {
-    FIND_REAL(calloc);
-    return refuses(CALLER, __func__) ? NULL : listed(CALLER, real(count, size));
+    find_real();
+    return refuses(CALLER, __func__) ? NULL : listed(CALLER, real.calloc(count, size));
 }
 
 UNCHECKED void *realloc(void *block, size_t bytes)
 {
-    FIND_REAL(realloc);
+    find_real();
     if (refuses(CALLER, __func__))
         return NULL;
     unlist(block);
-    return listed(CALLER, real(block, bytes));
+    return listed(CALLER, real.realloc(block, bytes));
 }
 
 UNCHECKED int posix_memalign(void **block, size_t alignment, size_t bytes)
 {
-    FIND_REAL(posix_memalign);
-    const int code = refuses(CALLER, __func__) ? ENOMEM : real(block, alignment, bytes);
+    find_real();
+    const int code =
+        refuses(CALLER, __func__) ? ENOMEM : real.posix_memalign(block, alignment, bytes);
     if (code == 0)
         listed(CALLER, *block);
     return code;
@@ -130,9 +149,9 @@ UNCHECKED int posix_memalign(void **block, size_t alignment, size_t bytes)
 
 UNCHECKED void free(void *block)
 {
-    FIND_REAL(free);
+    find_real();
     unlist(block);
-    real(block);
+    real.free(block);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
