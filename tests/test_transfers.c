@@ -2,6 +2,7 @@
 #include <gpuarr/opencl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/values.h"
 #include "support/driver.h"
@@ -233,6 +234,53 @@ START_TEST(two_devices_hand_an_array_to_one_another)
 }
 END_TEST
 
+typedef struct inheritance {
+    gpuarr_context *ctx;
+    gpuarr *input, *result, *pinned;
+} inheritance;
+
+static void use_and_free(void *argument)
+{
+    const inheritance *from = argument;
+    alarm(200);
+    assert_ok(gpuarr_set_policy(from->ctx, GPUARR_POLICY_HOST));
+    assert_line(gpuarr_add(from->input, from->result), 1, 3);
+    ck_assert(gpuarr_map_writable(from->input));
+    gpuarr_free(from->input);
+    gpuarr_free(from->result);
+    gpuarr_free(from->pinned);
+    assert_ok(gpuarr_trim(from->ctx));
+}
+
+START_TEST(a_child_lets_go_of_shared_memory_without_the_driver)
+{
+    gpuarr_context *ctx = sharing_context();
+    inheritance arrays = {ctx, ramp(ctx, GPUARR_F32, N), NULL,
+                          gpuarr_pinned(ctx, GPUARR_F32, SHAPE(N))};
+    arrays.result = affine(arrays.input, 2);
+    ck_assert(gpuarr_map(arrays.result));
+    const gpuarr *queued = affine(arrays.input, 3);
+    assert_ok(gpuarr_eval(queued));
+    test_in_process(use_and_free, &arrays);
+    assert_line(queued, 1, 3);
+}
+END_TEST
+
+static int starve_flush(const char *call)
+{
+    return strcmp(call, "clFlush") == 0 ? DRIVER_OUT_OF_HOST_MEMORY : 0;
+}
+
+START_TEST(a_late_lack_of_memory_is_reported_once)
+{
+    const gpuarr *x = ramp(device_context(false), GPUARR_F32, N);
+    test_driver.fault = starve_flush;
+    assert_error(!gpuarr_map(affine(x, 2)), GPUARR_ERROR_MEMORY, "CL_OUT_OF_HOST_MEMORY");
+    test_driver.fault = NULL;
+    assert_line(affine(x, 2), 1, 2);
+}
+END_TEST
+
 static int fail_all(const char *call)
 {
     (void)call;
@@ -332,12 +380,14 @@ Suite *test_suite(void)
 
     TCase *sharing = test_scoped_case(suite, "zero copy");
     tcase_add_test(sharing, shared_memory_is_not_copied);
+    tcase_add_test(sharing, a_child_lets_go_of_shared_memory_without_the_driver);
     tcase_add_loop_test(sharing, queued_work_is_done_before_its_input_is_overwritten, 0, 4);
 
     TCase *losses = test_scoped_case(suite, "losses");
     tcase_add_loop_test(losses, when_a_device_is_lost_what_the_host_has_goes_on, 0, 2);
     tcase_add_loop_test(
         losses, a_failure_that_shows_only_at_the_read_falls_back_if_the_inputs_survive, 0, 2);
+    tcase_add_test(losses, a_late_lack_of_memory_is_reported_once);
     tcase_add_test(losses, a_buffer_that_is_handed_out_is_lost_too);
     return suite;
 }
