@@ -10,6 +10,7 @@
 enum {
     LONG_ROW = GPUARR_BLOCK / 4, /* from here, blocks that end with their row beat gathering */
     SHORT_BLOCK = 128, /* for arrays in memory, so that all inputs are in flight at once */
+    CUT_POINTS = 16,   /* of float32 in a cache line */
     TURNED_TILE = 128  /* the lines of a tile where an input is transposed */
 };
 
@@ -19,6 +20,15 @@ typedef struct map_job {
     int64_t lines, line_length;
     int64_t tile_lines, tile_length, tiles_across;
 } map_job;
+
+/* The point where a line is cut at or just before a column. The lines of a tile are written far
+ * apart in time from the next tile's, so a cache line that they shared would be fetched twice. */
+static int64_t cut_at(const map_job *job, int64_t line, int64_t column)
+{
+    const int64_t point = line * job->line_length + column;
+    const bool is_inner = job->tile_lines > 1 && column > 0 && column < job->line_length;
+    return is_inner ? point & -(int64_t)CUT_POINTS : point;
+}
 
 static void run_tiles(void *argument, int worker, int64_t first, int64_t end)
 {
@@ -30,8 +40,11 @@ static void run_tiles(void *argument, int worker, int64_t first, int64_t end)
     int64_t left = first % job->tiles_across * job->tile_length;
     for (int64_t tile = first; tile < end; tile++) {
         const int count = (int)gpuarr_least(job->tile_length, job->line_length - left);
-        for (int64_t line = top; line < gpuarr_least(top + job->tile_lines, job->lines); line++)
-            gpuarr_interpret(&job->interpreter, &frame, line * job->line_length + left, count);
+        for (int64_t line = top; line < gpuarr_least(top + job->tile_lines, job->lines); line++) {
+            const int64_t start = cut_at(job, line, left);
+            gpuarr_interpret(&job->interpreter, &frame, start,
+                             (int)(cut_at(job, line, left + count) - start));
+        }
         left += count;
         if (left == job->line_length) {
             left = 0;
