@@ -18,6 +18,7 @@
 #include <gpuarr/context.h>
 #include <gpuarr/create.h>
 #include <gpuarr/device.h>
+#include <gpuarr/dispatch.h>
 #include <gpuarr/elementwise.h>
 #include <gpuarr/error.h>
 #include <gpuarr/expr.h>

@@ -7,6 +7,7 @@ pkginclude_HEADERS = \
 	include/gpuarr/context.h \
 	include/gpuarr/create.h \
 	include/gpuarr/device.h \
+	include/gpuarr/dispatch.h \
 	include/gpuarr/elementwise.h \
 	include/gpuarr/error.h \
 	include/gpuarr/expr.h \

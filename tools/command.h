@@ -22,8 +22,9 @@ typedef struct option {
 } option;
 
 /* The fields of options that several subcommands take. */
-#define POLICY_OPTION \
-    "--policy", NULL, "POLICY", "where work runs: auto (the default), host or device", "policy"
+#define POLICY_OPTION           \
+    "--policy", NULL, "POLICY", \
+        "where work runs: auto (the default), host, device,\nresident, cost or adaptive", "policy"
 #define DEVICE_OPTION                                              \
     "--device", NULL, "LIST",                                      \
         "the devices to use, preferred one first: indices, gpu,\n" \
@@ -51,6 +52,7 @@ struct command {
 
 extern const command bench_command;
 extern const command cache_command;
+extern const command calibrate_command;
 extern const command devices_command;
 extern const command eval_command;
 

@@ -4,6 +4,7 @@ bin_PROGRAMS += tools/gpuarr
 tools_gpuarr_SOURCES = \
 	tools/bench.c \
 	tools/cache.c \
+	tools/calibrate.c \
 	tools/command.c \
 	tools/command.h \
 	tools/devices.c \

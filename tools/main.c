@@ -6,7 +6,7 @@
 #include "command.h"
 
 static const command *const commands[] = {&eval_command, &devices_command, &cache_command,
-                                          &bench_command};
+                                          &calibrate_command, &bench_command};
 
 static int print_overview(FILE *out, int status)
 {

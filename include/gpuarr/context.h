@@ -8,9 +8,13 @@ GPUARR_BEGIN_DECLS
 
 typedef enum gpuarr_policy {
     GPUARR_POLICY_INVALID = -1,
-    GPUARR_POLICY_AUTO = 0,  /* by size thresholds, falling back to the host */
-    GPUARR_POLICY_HOST = 1,  /* always on the host */
-    GPUARR_POLICY_DEVICE = 2 /* always on the preferred device: what cannot run there is an error */
+    GPUARR_POLICY_AUTO = 0,     /* by size thresholds, falling back to the host */
+    GPUARR_POLICY_HOST = 1,     /* always on the host */
+    GPUARR_POLICY_DEVICE = 2,   /* on the preferred device: what cannot run there is an error */
+    GPUARR_POLICY_RESIDENT = 3, /* where most of its inputs are */
+    GPUARR_POLICY_COST = 4,     /* where it is predicted to take the least time */
+    GPUARR_POLICY_ADAPTIVE = 5, /* the same, corrected by timing real calls */
+    GPUARR_POLICY_CALLBACK = 6  /* where gpuarr_set_policy_callback's says; else as `auto` */
 } gpuarr_policy;
 
 /* Which kernels multiply floating-point matrices on a device. */

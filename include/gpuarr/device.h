@@ -59,8 +59,8 @@ GPUARR_API gpuarr_status gpuarr_device_trim(gpuarr_device *device);
 
 /* Sets the sizes from which policy `auto` sends a class of work to an OpenCL device: `lower` when
  * the inputs are already there, `upper` when they all have to be copied, and in proportion in
- * between. `op_class` is a name such as "elementwise", "reduce" or "matmul", or "all". Fails
- * unless 0 <= lower <= upper. */
+ * between. They hold as they stand, under `cost` and `adaptive` too. `op_class` is a name such as
+ * "elementwise", "reduce" or "matmul", or "all". Fails unless 0 <= lower <= upper. */
 GPUARR_API gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class,
                                               int64_t lower, int64_t upper);
 

@@ -54,14 +54,18 @@ static gpuarr_token trim(const char *text, int length)
     return (gpuarr_token){length, text};
 }
 
-gpuarr_token gpuarr_token_of(const char *string)
+gpuarr_token gpuarr_token_unquoted(gpuarr_token token)
 {
-    const gpuarr_token token =
-        trim(string ? string : "", string ? (int)strnlen(string, INT_MAX) : 0);
-    /* Environment files of some tools pass their quotes on. */
     const bool quoted = token.length >= 2 && (token.text[0] == '"' || token.text[0] == '\'') &&
                         token.text[token.length - 1] == token.text[0];
     return quoted ? trim(token.text + 1, token.length - 2) : token;
+}
+
+/* Environment files of some tools pass their quotes on. */
+gpuarr_token gpuarr_token_of(const char *string)
+{
+    return gpuarr_token_unquoted(
+        trim(string ? string : "", string ? (int)strnlen(string, INT_MAX) : 0));
 }
 
 gpuarr_token gpuarr_token_take(gpuarr_token *rest, int length)

@@ -16,6 +16,9 @@ typedef struct gpuarr_token {
 /* All of a string; empty for NULL. */
 gpuarr_token gpuarr_token_of(const char *string);
 
+/* A token without the quotes around it, if it has any. */
+gpuarr_token gpuarr_token_unquoted(gpuarr_token token);
+
 /* Returns the first `length` characters of `rest`, and drops them and one separator from it. */
 gpuarr_token gpuarr_token_take(gpuarr_token *rest, int length);
 

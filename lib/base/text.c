@@ -1,6 +1,7 @@
 /* Growing text, and filling in templates. */
 #include "base/text.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,4 +102,17 @@ char *gpuarr_text_finish(gpuarr_text *text)
         return finished.data;
     free(finished.data);
     return GPUARR_FAIL_NULL(GPUARR_ERROR_MEMORY, "the host has no memory for more text");
+}
+
+gpuarr_decimal gpuarr_decimal_of(double value)
+{
+    int places = 0;
+    long long unit = 1;
+    for (; value > 0 && value * (double)unit < 99.95 && places < 12; unit *= 10)
+        places++;
+    const long long units = llround(fmin(value * (double)unit, 1e18));
+    gpuarr_decimal decimal;
+    snprintf(decimal.text, sizeof decimal.text, "%lld%s%.*lld", units / unit, places ? "." : "",
+             places, units % unit);
+    return decimal;
 }

@@ -16,6 +16,13 @@ void gpuarr_text_append(gpuarr_text *text, const char *bytes, size_t length);
 void gpuarr_text_put(gpuarr_text *text, const char *string);
 void gpuarr_text_printf(gpuarr_text *text, const char *format, ...) GPUARR_PRINTF(2, 3);
 
+typedef struct gpuarr_decimal {
+    char text[32];
+} gpuarr_decimal;
+
+/* A number from 0 to 1e18, to three digits or all its whole ones, with a point in any locale. */
+gpuarr_decimal gpuarr_decimal_of(double value);
+
 typedef struct gpuarr_binding {
     const char *name;
     const char *value;

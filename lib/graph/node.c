@@ -34,9 +34,7 @@ static gpuarr_node *make(gpuarr_context *ctx, gpuarr_node_kind kind, size_t oper
     atomic_init(&node->pinned, 0);
     atomic_init(&node->largest, 0);
     gpuarr_storage_init(&node->storage, node->size * gpuarr_dtypes[dtype].size);
-    node->force = gpuarr_forced;
-    if (node->force.device && node->force.device->ctx != ctx)
-        node->force = (gpuarr_force){GPUARR_POLICY_INVALID, NULL};
+    node->force = gpuarr_force_for(ctx);
     node->details = NULL;
     node->operands = (gpuarr_node **)(node->shape + numbers);
     node->operand_count = 0;

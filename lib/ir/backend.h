@@ -3,6 +3,7 @@
 #define GPUARR_IR_BACKEND_H
 
 #include <gpuarr/context.h>
+#include <gpuarr/dispatch.h>
 #include <gpuarr/observe.h>
 
 #include "base/error.h"
@@ -86,6 +87,12 @@ static inline bool gpuarr_is_timed(const gpuarr_services *services)
     return services->is_timing || gpuarr_is_tracing();
 }
 
+/* Sizes of work from `first` up to but not including `end`, which calibration has found. */
+typedef struct gpuarr_range {
+    bool is_known;
+    int64_t first, end;
+} gpuarr_range;
+
 typedef struct gpuarr_backend gpuarr_backend;
 
 /* These are called with the context locked. Memory is that of buffers from the back end's pool. */
@@ -125,6 +132,7 @@ struct gpuarr_backend {
     gpuarr_services *services;
     gpuarr_pool pool;
     int64_t launches, confirmed; /* how many were started, and are known to have succeeded */
+    gpuarr_range clblast;        /* the products that CLBlast computes faster than our kernels */
 };
 
 #endif

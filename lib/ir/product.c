@@ -1,6 +1,8 @@
 /* Describing matrix products. */
 #include "ir/product.h"
 
+#include <math.h>
+
 /* The stride along an extent of 1 is never used, so it can be whatever BLAS likes. */
 static void set_matrix(gpuarr_factor *factor, const gpuarr_layout *layout)
 {
@@ -68,6 +70,18 @@ void gpuarr_product_init(gpuarr_product *product, gpuarr_dtype dtype, const gpua
 int64_t gpuarr_product_count(const gpuarr_product *product)
 {
     return gpuarr_shape_size(product->batch_rank, product->batch_shape);
+}
+
+double gpuarr_product_multiplications(const gpuarr_product *product)
+{
+    return (double)gpuarr_product_count(product) * (double)product->m * (double)product->n *
+           (double)product->k;
+}
+
+int64_t gpuarr_product_size(const gpuarr_product *product)
+{
+    const double side = cbrt(gpuarr_product_multiplications(product));
+    return llround(fmin(side * side, 0x1p62));
 }
 
 int64_t gpuarr_factor_offset(const gpuarr_product *product, const gpuarr_factor *factor,

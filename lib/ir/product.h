@@ -34,6 +34,10 @@ void gpuarr_product_init(gpuarr_product *product, gpuarr_dtype dtype, const gpua
 /* The number of products in the batch. */
 int64_t gpuarr_product_count(const gpuarr_product *product);
 
+/* The multiplications that it takes, and the elements of the square matrix that takes as many. */
+double gpuarr_product_multiplications(const gpuarr_product *product);
+int64_t gpuarr_product_size(const gpuarr_product *product);
+
 /* Where the factor of product `index` begins, counting through the batch in row-major order. */
 int64_t gpuarr_factor_offset(const gpuarr_product *product, const gpuarr_factor *factor,
                              int64_t index);

@@ -12,6 +12,7 @@
 enum {
     REPAYING_MEGAFLOPS_PER_UNIT = 6 * 50 * 1000,
     DOUBLE_SLOWDOWN = 8,
+    SQUARE_WITHIN = 2, /* times the square of its shortest extent */
     CLBLAST_FROM = 256 /* each extent; below it, CLBlast's tuning cannot outweigh its overheads */
 };
 
@@ -22,15 +23,22 @@ static bool is_measured(const gpuarr_cl_device *device)
            (strstr(device->info.name, "H100") || strstr(device->info.name, "H200"));
 }
 
-static bool clblast_may_win(const gpuarr_cl_device *device, const gpuarr_product *product,
+static bool clblast_may_win(const gpuarr_cl_queue *queue, const gpuarr_product *product,
                             const gpuarr_cl_matmul_plan *plan)
 {
-    /* CLBlast does not slice k, and takes a batch one product at a time. */
-    const bool fills_device =
-        plan->slices == 1 && plan->down * plan->across >= device->info.compute_units;
-    return device->info.type == GPUARR_DEVICE_GPU && fills_device &&
-           gpuarr_least(gpuarr_least(product->m, product->n), product->k) >= CLBLAST_FROM &&
-           !is_measured(device);
+    const gpuarr_cl_device *device = queue->device;
+    const gpuarr_range calibrated = queue->backend.clblast;
+    const int64_t shortest = gpuarr_least(gpuarr_least(product->m, product->n), product->k);
+
+    /* CLBlast does not slice k, and takes a batch one product at a time. So calibration, which
+     * times single squares, speaks only for products that are much like those. */
+    const bool fills_device = shortest >= CLBLAST_FROM && plan->slices == 1 &&
+                              plan->down * plan->across >= device->info.compute_units;
+    if (!calibrated.is_known)
+        return fills_device && device->info.type == GPUARR_DEVICE_GPU && !is_measured(device);
+    const int64_t size = gpuarr_product_size(product);
+    return size >= calibrated.first && size < calibrated.end &&
+           (fills_device || size / SQUARE_WITHIN / shortest <= shortest);
 }
 
 /* Adds a product to the device's tally of work that CLBlast might have done faster, and says
@@ -38,8 +46,7 @@ static bool clblast_may_win(const gpuarr_cl_device *device, const gpuarr_product
 static bool clblast_repays(gpuarr_cl_device *device, const gpuarr_product *product)
 {
     const gpuarr_dtype dtype = product->dtype;
-    const int64_t results = gpuarr_product_count(product) * product->m * product->n;
-    const int64_t megaflops = (int64_t)(2e-6 * (double)results * (double)product->k);
+    const int64_t megaflops = (int64_t)(2e-6 * gpuarr_product_multiplications(product));
     const int64_t tally = atomic_fetch_add(&device->builtin_megaflops[dtype], megaflops);
     const int64_t price = (int64_t)device->info.compute_units * REPAYING_MEGAFLOPS_PER_UNIT /
                           (dtype == GPUARR_F64 ? DOUBLE_SLOWDOWN : 1);
@@ -85,7 +92,7 @@ gpuarr_status gpuarr_cl_matmul(gpuarr_backend *backend, const gpuarr_product *pr
     gpuarr_cl_matmul_plan plan;
     if (!gpuarr_cl_plan_matmul(queue, product, &plan))
         return run_as_program(backend, product, inputs, outputs);
-    if (setting == GPUARR_MATMUL_AUTO && clblast_may_win(queue->device, product, &plan) &&
+    if (setting == GPUARR_MATMUL_AUTO && clblast_may_win(queue, product, &plan) &&
         clblast_repays(queue->device, product) && try_clblast(queue, product, inputs, outputs[0]))
         return GPUARR_OK;
     return gpuarr_cl_tiled_matmul(queue, product, &plan, inputs, outputs[0]);

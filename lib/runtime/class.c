@@ -1,7 +1,8 @@
-/* The classes' names and default thresholds, and which class a program is of. */
+/* The classes' names and costs, and which class a program is of. */
 #include "runtime/class.h"
 
 #include "base/error.h"
+#include "runtime/probe.h"
 
 const gpuarr_choice gpuarr_class_names[] = {
     {"elementwise", GPUARR_CLASS_ELEMENTWISE},
@@ -35,21 +36,26 @@ gpuarr_status gpuarr_class_from_name(const char *operation, const char *name, bo
     return GPUARR_OK;
 }
 
-gpuarr_threshold gpuarr_default_threshold(gpuarr_device_type type, gpuarr_class op_class)
+/* A row gives a class its own predictions, calibration, thresholds and lines in the stored file.
+ * doc/calibration.md says how the times were measured. */
+static const gpuarr_class_costs costs[GPUARR_CLASS_COUNT] = {
+    /* probe, inputs, exponent, bytes, operations, on_host, on_gpu */
+    [GPUARR_CLASS_ELEMENTWISE] = {gpuarr_probe_add, 2, 1, 12, 4, 0.25, 0.011},
+    [GPUARR_CLASS_TRANSCENDENTAL] = {gpuarr_probe_sin, 1, 1, 8, 10, 0.4, 0.008},
+    [GPUARR_CLASS_REDUCE] = {gpuarr_probe_sum, 1, 1, 4, 3, 0.07, 0.004},
+    [GPUARR_CLASS_DOT] = {gpuarr_probe_dot, 2, 1, 8, 5, 0.14, 0.008},
+    [GPUARR_CLASS_MATMUL] = {gpuarr_probe_matmul, 2, 1.5, 0, 0.25, 0.017, 0.00016},
+    [GPUARR_CLASS_TRANSPOSE] = {gpuarr_probe_transpose, 1, 1, 8, 3, 0.7, 0.03},
+};
+
+gpuarr_class gpuarr_class_measured_as(gpuarr_class op_class)
 {
-    /* doc/dispatch.md says how these were measured. */
-    static const gpuarr_threshold for_gpus[GPUARR_CLASS_COUNT] = {
-        [GPUARR_CLASS_ELEMENTWISE] = {1 << 15, 1 << 24},
-        [GPUARR_CLASS_TRANSCENDENTAL] = {1 << 13, 1 << 22},
-        [GPUARR_CLASS_REDUCE] = {1 << 15, 1 << 24},
-        [GPUARR_CLASS_DOT] = {1 << 15, 1 << 24},
-        [GPUARR_CLASS_MATMUL] = {1 << 12, 1 << 18},
-        [GPUARR_CLASS_TRANSPOSE] = {1 << 14, 1 << 22},
-    };
-    /* A CPU device has only the cores that the host has too. */
-    if (type == GPUARR_DEVICE_CPU || for_gpus[op_class].upper == 0)
-        return (gpuarr_threshold){GPUARR_NEVER, GPUARR_NEVER};
-    return for_gpus[op_class];
+    return costs[op_class].probe ? op_class : GPUARR_CLASS_TRANSCENDENTAL;
+}
+
+const gpuarr_class_costs *gpuarr_costs_of(gpuarr_class op_class)
+{
+    return &costs[gpuarr_class_measured_as(op_class)];
 }
 
 gpuarr_class gpuarr_class_of(const gpuarr_program *program)

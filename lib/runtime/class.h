@@ -1,4 +1,4 @@
-/* Classes of work, each of which has its own thresholds. */
+/* Classes of work, each of which has its own thresholds, costs and calibration. */
 #ifndef GPUARR_RUNTIME_CLASS_H
 #define GPUARR_RUNTIME_CLASS_H
 
@@ -25,12 +25,23 @@ typedef enum gpuarr_class {
 /* The classes in order, and then "all". */
 extern const gpuarr_choice gpuarr_class_names[];
 
-/* The sizes from which a device gets work: if the inputs are all there, and if none is. */
-typedef struct gpuarr_threshold {
-    int64_t lower, upper;
-} gpuarr_threshold;
+typedef struct gpuarr_probe gpuarr_probe;
 
-gpuarr_threshold gpuarr_default_threshold(gpuarr_device_type type, gpuarr_class op_class);
+/* What a class costs, in terms of its typical work. That is in float32. */
+typedef struct gpuarr_class_costs {
+    void (*probe)(gpuarr_probe *probe, int64_t size); /* describes it, for calibration */
+    int inputs;                                       /* arrays of `size` elements */
+    double exponent;                                  /* its time grows as `size` to this power */
+
+    /* For each unit of that power: */
+    double bytes, operations; /* of memory, and in additions */
+    double on_host, on_gpu;   /* nanoseconds until calibration: on one core, and on a typical GPU */
+} gpuarr_class_costs;
+
+/* The class whose times stand for a class: itself, unless it has no costs of its own. */
+gpuarr_class gpuarr_class_measured_as(gpuarr_class op_class);
+
+const gpuarr_class_costs *gpuarr_costs_of(gpuarr_class op_class);
 
 /* Reads a name that was given to `operation`. */
 gpuarr_status gpuarr_class_from_name(const char *operation, const char *name, bool may_be_all,

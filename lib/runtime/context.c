@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "base/system.h"
 #include "host/host.h"
 #include "runtime/residence.h"
 #include "runtime/settings.h"
@@ -12,20 +13,27 @@ _Thread_local gpuarr_force gpuarr_forced = {GPUARR_POLICY_INVALID, NULL};
 
 static gpuarr_context *_Atomic default_context;
 
+static void close_device(gpuarr_device *device)
+{
+    if (device->backend)
+        device->backend->ops->close(device->backend);
+    free(device->estimates);
+}
+
 static void destroy(gpuarr_context *ctx)
 {
     gpuarr_fork_guard_remove(&ctx->fork_guard);
     for (int i = 0; i < ctx->device_count; i++)
-        if (ctx->devices[i].backend)
-            ctx->devices[i].backend->ops->close(ctx->devices[i].backend);
-    if (ctx->host.backend)
-        ctx->host.backend->ops->close(ctx->host.backend);
+        close_device(&ctx->devices[i]);
+    close_device(&ctx->host);
     gpuarr_cl_disown(ctx->adopted);
     gpuarr_workers_free(ctx->services.workers);
     pthread_mutex_destroy(&ctx->services.pool_lock);
     pthread_mutex_destroy(&ctx->residence_lock);
     pthread_mutex_destroy(&ctx->lock);
     free(ctx->services.tuning.cache_dir);
+    free(ctx->calibration_path);
+    free(ctx->stored.items);
     free(ctx->device_list);
     free(ctx->chosen);
     free(ctx->devices);
@@ -53,6 +61,7 @@ gpuarr_context *gpuarr_context_new(void)
         (gpuarr_fork_guard){.locks = {&ctx->lock, &ctx->residence_lock, &ctx->services.pool_lock}};
     ctx->force.policy = GPUARR_POLICY_INVALID;
     gpuarr_fork_guard_add(&ctx->fork_guard);
+    ctx->clock = gpuarr_system_seconds;
     ctx->host.ctx = ctx;
     ctx->host.backend = gpuarr_host_open(&ctx->services);
     if (ctx->host.backend && gpuarr_read_environment(ctx) == GPUARR_OK)

@@ -6,7 +6,8 @@
 
 #include "base/fork.h"
 #include "opencl/opencl.h"
-#include "runtime/class.h"
+#include "runtime/estimate.h"
+#include "runtime/records.h"
 
 typedef struct gpuarr_storage gpuarr_storage;
 
@@ -18,6 +19,10 @@ typedef struct gpuarr_force {
 
 /* The calling thread's. */
 extern _Thread_local gpuarr_force gpuarr_forced;
+
+enum {
+    GPUARR_KERNEL_BITS = 4096
+};
 
 typedef struct gpuarr_statistics {
     int64_t calls, bytes_moved, fallbacks;
@@ -32,7 +37,17 @@ struct gpuarr_device {
     gpuarr_backend *backend;    /* NULL until it is started */
     bool would_not_start;
     int64_t memory_limit; /* or 0 */
+
+    /* For the dispatcher. */
+    gpuarr_model model;
+    gpuarr_estimates *estimates; /* NULL until policy `adaptive` needs them */
+    double start_seconds;        /* that it took */
+    uint8_t built[GPUARR_KERNEL_BITS / 8];
+
+    /* What the user has put in the model's place. The numbers are 0 where there is nothing. */
+    bool has_threshold[GPUARR_CLASS_COUNT];
     gpuarr_threshold thresholds[GPUARR_CLASS_COUNT];
+    double bandwidth, speedups[GPUARR_CLASS_COUNT];
 };
 
 struct gpuarr_context {
@@ -47,6 +62,22 @@ struct gpuarr_context {
     char *device_list;                      /* as the user gave it; NULL for all */
     int64_t thresholds[GPUARR_CLASS_COUNT]; /* the user's, for the preferred device; or -1 */
     int64_t memory_limit;                   /* or 0 */
+
+    double threshold_scale;
+    bool wants_calibration;
+    char *calibration_path;                 /* or NULL */
+    gpuarr_policy_callback policy_callback; /* or NULL */
+    void *policy_user;
+
+    /* The dispatcher's. Work under its class's gate stays on the host, if its inputs are only
+     * there. The gates are 0 until they are worked out. */
+    int64_t gates[GPUARR_CLASS_COUNT];
+    bool has_gates, has_models;
+    double (*clock)(void);
+    double savings;           /* see gpuarr_question */
+    double discovery_seconds; /* that it took */
+    gpuarr_records stored;
+    gpuarr_model typical_gpu;
 
     gpuarr_device host;
     gpuarr_device_info host_info;
@@ -66,6 +97,14 @@ struct gpuarr_context {
     pthread_mutex_t residence_lock;
     gpuarr_storage *newest, *oldest;
 };
+
+/* The calling thread's force, as it applies to a context. */
+static inline gpuarr_force gpuarr_force_for(const gpuarr_context *ctx)
+{
+    const gpuarr_force force = gpuarr_forced;
+    return force.device && force.device->ctx != ctx ? (gpuarr_force){GPUARR_POLICY_INVALID, NULL}
+                                                    : force;
+}
 
 static inline void gpuarr_lock(gpuarr_context *ctx)
 {

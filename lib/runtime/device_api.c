@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "host/host.h"
+#include "runtime/calibration.h"
 #include "runtime/devices.h"
 
 int gpuarr_device_count(gpuarr_context *ctx)
@@ -47,10 +47,7 @@ gpuarr_device *gpuarr_host_device(gpuarr_context *ctx)
     if (!ctx)
         return GPUARR_PASS_NULL("host_device");
     gpuarr_lock(ctx);
-    if (!ctx->host.info) {
-        gpuarr_host_describe(&ctx->host_info);
-        ctx->host.info = &ctx->host_info;
-    }
+    gpuarr_info_of(&ctx->host);
     gpuarr_unlock(ctx);
     return &ctx->host;
 }
@@ -123,10 +120,12 @@ gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class, 
     for (gpuarr_class i = 0; status == GPUARR_OK && i < GPUARR_CLASS_COUNT; i++) {
         if (named != i && named != GPUARR_CLASS_ALL)
             continue;
+        device->has_threshold[i] = true;
         device->thresholds[i] = (gpuarr_threshold){lower, upper};
         if (ctx->chosen_count > 0 && ctx->chosen[0] == device)
             ctx->thresholds[i] = -1;
     }
+    gpuarr_forget_gates(ctx);
     gpuarr_unlock(ctx);
     return status;
 }
@@ -138,10 +137,15 @@ gpuarr_status gpuarr_get_threshold(const gpuarr_device *device, const char *op_c
     GPUARR_TRY(find_class("get_threshold", device, op_class, false, &named));
     if (!lower || !upper)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "get_threshold: a place for the result is NULL");
-    gpuarr_lock(device->ctx);
-    const gpuarr_status status = gpuarr_choose_devices(device->ctx);
-    const gpuarr_threshold threshold = gpuarr_threshold_of(device, named);
-    gpuarr_unlock(device->ctx);
+    gpuarr_context *ctx = device->ctx;
+    gpuarr_lock(ctx);
+    const gpuarr_status status = gpuarr_choose_devices(ctx);
+    gpuarr_load_models(ctx);
+    const gpuarr_place place = {&ctx->devices[device - ctx->devices], &device->model,
+                                ctx->chosen_count > 0 && ctx->chosen[0] == device};
+    bool is_users = false;
+    const gpuarr_threshold threshold = gpuarr_threshold_at(ctx, &place, named, &is_users);
+    gpuarr_unlock(ctx);
     *lower = threshold.lower;
     *upper = threshold.upper;
     return status;

@@ -6,6 +6,8 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "host/host.h"
+#include "runtime/calibration.h"
 #include "runtime/residence.h"
 
 bool gpuarr_shuns_opencl(const gpuarr_context *ctx)
@@ -15,9 +17,11 @@ bool gpuarr_shuns_opencl(const gpuarr_context *ctx)
 
 static gpuarr_status discover(gpuarr_context *ctx)
 {
+    const double start = ctx->clock();
     const int count = ctx->adopted ? 1 : gpuarr_cl_discover();
     if (ctx->devices || count == 0)
         return GPUARR_OK;
+    ctx->discovery_seconds = ctx->clock() - start;
     gpuarr_device *devices = gpuarr_calloc((size_t)count, sizeof *devices);
     gpuarr_device **chosen = devices ? gpuarr_calloc((size_t)count, sizeof(gpuarr_device *)) : NULL;
     if (!chosen) {
@@ -29,13 +33,12 @@ static gpuarr_status discover(gpuarr_context *ctx)
         devices[i].hardware = ctx->adopted ? ctx->adopted : gpuarr_cl_device_at(i);
         devices[i].memory_limit = ctx->memory_limit;
         devices[i].info = gpuarr_cl_info(devices[i].hardware);
-        for (gpuarr_class op_class = 0; op_class < GPUARR_CLASS_COUNT; op_class++)
-            devices[i].thresholds[op_class] =
-                gpuarr_default_threshold(devices[i].info->type, op_class);
     }
     ctx->devices = devices;
     ctx->chosen = chosen;
     ctx->device_count = count;
+    if (ctx->has_models)
+        gpuarr_match_models(ctx);
     return GPUARR_OK;
 }
 
@@ -84,6 +87,7 @@ gpuarr_status gpuarr_choose_devices(gpuarr_context *ctx)
                              ctx->device_list);
     }
     ctx->has_chosen = true;
+    gpuarr_forget_gates(ctx);
     return GPUARR_OK;
 }
 
@@ -108,13 +112,13 @@ gpuarr_device *gpuarr_first_device(gpuarr_context *ctx)
         ctx->device_list, ctx->device_count, ctx->devices[0].info->name);
 }
 
-gpuarr_threshold gpuarr_threshold_of(const gpuarr_device *device, gpuarr_class op_class)
+const gpuarr_device_info *gpuarr_info_of(gpuarr_device *device)
 {
-    const gpuarr_context *ctx = device->ctx;
-    const int64_t size = ctx->thresholds[op_class];
-    const bool is_preferred = ctx->chosen_count > 0 && ctx->chosen[0] == device;
-    return is_preferred && size >= 0 ? (gpuarr_threshold){size, size}
-                                     : device->thresholds[op_class];
+    if (!device->info) {
+        gpuarr_host_describe(&device->ctx->host_info);
+        device->info = &device->ctx->host_info;
+    }
+    return device->info;
 }
 
 int64_t gpuarr_limit_of(const gpuarr_device *device)
@@ -138,10 +142,17 @@ gpuarr_status gpuarr_device_start(gpuarr_device *device)
         return GPUARR_FAIL(GPUARR_ERROR_DEVICE,
                            "%s cannot be used after a fork, since the parent had loaded its driver",
                            device->info->name);
+    gpuarr_context *ctx = device->ctx;
+    gpuarr_load_models(ctx);
     if (device->backend)
         return GPUARR_OK;
-    device->backend = gpuarr_cl_open(device->hardware, &device->ctx->services);
+    const double start = ctx->clock();
+    device->backend = gpuarr_cl_open(device->hardware, &ctx->services);
+    device->start_seconds = ctx->clock() - start;
     device->would_not_start = !device->backend;
+    if (!device->backend)
+        return gpuarr_failure();
+    device->backend->clblast = device->model.clblast;
     gpuarr_device_limit_memory(device, device->memory_limit);
-    return device->backend ? GPUARR_OK : gpuarr_failure();
+    return GPUARR_OK;
 }

@@ -13,8 +13,8 @@ gpuarr_status gpuarr_choose_devices(gpuarr_context *ctx);
 /* The first of those, or NULL and an error that says why there is none. */
 gpuarr_device *gpuarr_first_device(gpuarr_context *ctx);
 
-/* The thresholds in force. */
-gpuarr_threshold gpuarr_threshold_of(const gpuarr_device *device, gpuarr_class op_class);
+/* The host is described at first need. */
+const gpuarr_device_info *gpuarr_info_of(gpuarr_device *device);
 
 /* Gives the device a back end, if it has none. */
 gpuarr_status gpuarr_device_start(gpuarr_device *device);

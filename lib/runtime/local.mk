@@ -1,8 +1,12 @@
 # Contexts, their devices and settings, storage, and the dispatcher.
 
 libgpuarr_la_SOURCES += \
+	lib/runtime/adapt.c \
+	lib/runtime/adapt.h \
 	lib/runtime/cache_api.c \
 	lib/runtime/cache_api.h \
+	lib/runtime/calibration.c \
+	lib/runtime/calibration.h \
 	lib/runtime/chunk.c \
 	lib/runtime/chunk.h \
 	lib/runtime/class.c \
@@ -10,16 +14,33 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/context.c \
 	lib/runtime/context.h \
 	lib/runtime/counters.c \
+	lib/runtime/decide.c \
+	lib/runtime/decide.h \
 	lib/runtime/device_api.c \
 	lib/runtime/devices.c \
 	lib/runtime/devices.h \
 	lib/runtime/dispatch.c \
 	lib/runtime/dispatch.h \
+	lib/runtime/dispatch_api.c \
+	lib/runtime/estimate.c \
+	lib/runtime/estimate.h \
 	lib/runtime/execute.c \
 	lib/runtime/execute.h \
+	lib/runtime/measure.c \
+	lib/runtime/measure.h \
 	lib/runtime/memory_api.c \
+	lib/runtime/model.c \
+	lib/runtime/model.h \
 	lib/runtime/observe.c \
 	lib/runtime/observe.h \
+	lib/runtime/probe.c \
+	lib/runtime/probe.h \
+	lib/runtime/reason.c \
+	lib/runtime/reason.h \
+	lib/runtime/records.c \
+	lib/runtime/records.h \
+	lib/runtime/request.c \
+	lib/runtime/request.h \
 	lib/runtime/residence.c \
 	lib/runtime/residence.h \
 	lib/runtime/settings.c \

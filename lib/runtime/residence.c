@@ -67,7 +67,7 @@ void gpuarr_residence_leave(gpuarr_context *ctx, gpuarr_storage *storage)
     pthread_mutex_unlock(&ctx->residence_lock);
 }
 
-static bool spill_one(gpuarr_device *device, gpuarr_storage *storage, const gpuarr_buffer *copy)
+static bool send_home(gpuarr_device *device, gpuarr_storage *storage, const gpuarr_buffer *copy)
 {
     gpuarr_context *ctx = device->ctx;
     const gpuarr_buffer *near = gpuarr_storage_on(storage, ctx->host.backend);
@@ -80,10 +80,26 @@ static bool spill_one(gpuarr_device *device, gpuarr_storage *storage, const gpua
             return false;
         }
     }
-    GPUARR_DEBUG("spilled %" PRId64 " bytes from %s", storage->bytes, device->info->name);
-    ctx->services.counters.spills++;
+    GPUARR_DEBUG("took %" PRId64 " bytes off %s", storage->bytes, device->info->name);
     evict(ctx, storage, device->backend, home);
     return true;
+}
+
+gpuarr_status gpuarr_withdraw(gpuarr_device *device, gpuarr_storage *storage)
+{
+    const gpuarr_buffer *copy = gpuarr_storage_on(storage, device->backend);
+    if (!copy)
+        return GPUARR_OK;
+    if (storage->mappings > 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "the array cannot leave %s while it is mapped",
+                           device->info->name);
+    pthread_mutex_lock(&device->ctx->residence_lock);
+    const bool has_left = send_home(device, storage, copy);
+    pthread_mutex_unlock(&device->ctx->residence_lock);
+    if (has_left)
+        return GPUARR_OK;
+    gpuarr_check_after_failure(device->ctx, device->backend);
+    return gpuarr_failure();
 }
 
 bool gpuarr_spill(gpuarr_device *device, int64_t bytes)
@@ -102,8 +118,9 @@ bool gpuarr_spill(gpuarr_device *device, int64_t bytes)
             storage->mappings > 0)
             continue;
         const int64_t capacity = copy->capacity;
-        failed = !spill_one(device, storage, copy);
+        failed = !send_home(device, storage, copy);
         freed += failed ? 0 : capacity;
+        ctx->services.counters.spills += !failed;
     }
     pthread_mutex_unlock(&ctx->residence_lock);
     if (failed)

@@ -19,6 +19,9 @@ void gpuarr_residence_leave(gpuarr_context *ctx, gpuarr_storage *storage);
  * The thread's error stays as it was. */
 bool gpuarr_spill(gpuarr_device *device, int64_t bytes);
 
+/* Drops the copy on a started device, if there is one, and leaves one on the host. */
+gpuarr_status gpuarr_withdraw(gpuarr_device *device, gpuarr_storage *storage);
+
 /* Spills as far as it takes to leave room for `bytes` under the device's limit. */
 void gpuarr_make_room(gpuarr_device *device, int64_t bytes);
 

@@ -9,12 +9,16 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "runtime/calibration.h"
 #include "runtime/devices.h"
 
-const gpuarr_choice gpuarr_policy_names[] = {{"auto", GPUARR_POLICY_AUTO},
-                                             {"host", GPUARR_POLICY_HOST},
-                                             {"device", GPUARR_POLICY_DEVICE},
-                                             {NULL, 0}};
+#define LARGEST_SCALE 1e6
+
+const gpuarr_choice gpuarr_policy_names[] = {
+    {"auto", GPUARR_POLICY_AUTO},         {"host", GPUARR_POLICY_HOST},
+    {"device", GPUARR_POLICY_DEVICE},     {"resident", GPUARR_POLICY_RESIDENT},
+    {"cost", GPUARR_POLICY_COST},         {"adaptive", GPUARR_POLICY_ADAPTIVE},
+    {"callback", GPUARR_POLICY_CALLBACK}, {NULL, 0}};
 static const gpuarr_choice matmul_kernels[] = {{"auto", GPUARR_MATMUL_AUTO},
                                                {"builtin", GPUARR_MATMUL_BUILTIN},
                                                {"clblast", GPUARR_MATMUL_CLBLAST},
@@ -130,6 +134,29 @@ static gpuarr_status read_thresholds(gpuarr_context *ctx, const char *variable, 
     return GPUARR_OK;
 }
 
+static bool is_scale(double scale)
+{
+    return scale >= 1 / LARGEST_SCALE && scale <= LARGEST_SCALE;
+}
+
+static gpuarr_status read_threshold_scale(gpuarr_context *ctx, const char *variable,
+                                          gpuarr_token value)
+{
+    double scale = 1;
+    const char *end = value.text;
+    if (value.length > 0)
+        gpuarr_parse_double(value.text, &end, &scale);
+    if (end != value.text + value.length || !is_scale(scale))
+        return refuse(variable, "a factor from 1e-6 to 1e6, such as 0.5", value);
+    ctx->threshold_scale = scale;
+    return GPUARR_OK;
+}
+
+static gpuarr_status read_calibrate(gpuarr_context *ctx, const char *variable, gpuarr_token value)
+{
+    return gpuarr_parse_switch(variable, value, false, &ctx->wants_calibration);
+}
+
 /* Without a home there is no disk cache. No shell has expanded a ~ that reaches us. */
 static gpuarr_status read_cache_dir(gpuarr_context *ctx, const char *variable, gpuarr_token value)
 {
@@ -148,7 +175,11 @@ static gpuarr_status read_cache_dir(gpuarr_context *ctx, const char *variable, g
         gpuarr_text_printf(&path, "%s/gpuarr", caches);
     else if (value.length == 0 && has_home)
         gpuarr_text_printf(&path, "%s/.cache/gpuarr", home);
-    return replace(&ctx->services.tuning.cache_dir, &path);
+    GPUARR_TRY(replace(&ctx->services.tuning.cache_dir, &path));
+    if (ctx->services.tuning.cache_dir)
+        gpuarr_text_printf(&path, "%s/calibration.txt", ctx->services.tuning.cache_dir);
+    gpuarr_forget_models(ctx);
+    return replace(&ctx->calibration_path, &path);
 }
 
 static gpuarr_status read_cache_limit(gpuarr_context *ctx, const char *variable, gpuarr_token value)
@@ -196,6 +227,7 @@ static void use_threads(gpuarr_context *ctx, int64_t threads)
 {
     ctx->services.tuning.threads =
         (int)gpuarr_least(threads ? threads : gpuarr_system_cpus(), GPUARR_MAX_THREADS);
+    gpuarr_forget_models(ctx);
 }
 
 static gpuarr_status read_threads(gpuarr_context *ctx, const char *variable, gpuarr_token value)
@@ -215,6 +247,8 @@ static const struct {
     {"GPUARR_POLICY", read_policy},
     {"GPUARR_DEVICE", read_devices},
     {"GPUARR_THRESHOLD", read_thresholds},
+    {"GPUARR_THRESHOLD_SCALE", read_threshold_scale},
+    {"GPUARR_CALIBRATE", read_calibrate},
     {"GPUARR_CACHE_DIR", read_cache_dir},
     {"GPUARR_CACHE_LIMIT", read_cache_limit},
     {"GPUARR_KERNEL_LIMIT", read_kernel_limit},
@@ -250,6 +284,7 @@ static gpuarr_status configure(const char *operation, gpuarr_context *ctx, const
             gpuarr_token_is(wanted, variable + strlen("GPUARR_"))) {
             gpuarr_lock(ctx);
             const gpuarr_status status = settings[i].read(ctx, variable, gpuarr_token_of(value));
+            gpuarr_forget_gates(ctx);
             gpuarr_unlock(ctx);
             return status;
         }
@@ -286,6 +321,30 @@ gpuarr_policy gpuarr_get_policy(gpuarr_context *ctx)
     const gpuarr_policy policy = ctx->policy;
     gpuarr_unlock(ctx);
     return policy;
+}
+
+gpuarr_status gpuarr_set_threshold_scale(gpuarr_context *ctx, double scale)
+{
+    if (!ctx)
+        return gpuarr_pass_error("set_threshold_scale");
+    if (!is_scale(scale))
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "set_threshold_scale: expected 1e-6 to 1e6, not %g", scale);
+    gpuarr_lock(ctx);
+    ctx->threshold_scale = scale;
+    gpuarr_forget_gates(ctx);
+    gpuarr_unlock(ctx);
+    return GPUARR_OK;
+}
+
+double gpuarr_get_threshold_scale(gpuarr_context *ctx)
+{
+    if (!ctx)
+        return -1;
+    gpuarr_lock(ctx);
+    const double scale = ctx->threshold_scale;
+    gpuarr_unlock(ctx);
+    return scale;
 }
 
 gpuarr_status gpuarr_set_matmul_kernel(gpuarr_context *ctx, gpuarr_matmul_kernel kernel)

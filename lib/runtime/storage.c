@@ -133,6 +133,7 @@ void gpuarr_storage_move(gpuarr_context *ctx, gpuarr_storage *to, gpuarr_storage
 {
     to->copies = from->copies;
     to->absence = from->absence;
+    to->lost = from->lost;
     from->copies = NULL;
     if (from->is_resident)
         gpuarr_residence_touch(ctx, to);

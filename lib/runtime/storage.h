@@ -13,6 +13,8 @@ struct gpuarr_storage {
     const char *absence;        /* if it was made and yet cannot be read: why, for the message */
     gpuarr_buffer *destination; /* where the host is to compute it, or NULL */
 
+    double lost; /* predicted seconds, by work that left it where it is */
+
     /* Either keeps its copies where they are. */
     bool is_in_use;
     atomic_int mappings;
@@ -27,6 +29,7 @@ static inline void gpuarr_storage_init(gpuarr_storage *storage, int64_t bytes)
     storage->bytes = bytes;
     storage->copies = storage->destination = NULL;
     storage->absence = NULL;
+    storage->lost = 0;
     storage->is_in_use = false;
     atomic_init(&storage->mappings, 0);
     atomic_init(&storage->is_resident, false);

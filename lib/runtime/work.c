@@ -45,16 +45,13 @@ static gpuarr_status start_product(gpuarr_backend *backend, const gpuarr_work *w
 gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage *const inputs[2],
                                    gpuarr_storage *const output[1])
 {
-    /* With a vector, each element is used once, and the work is that of dot products. Otherwise the
-     * size is the elements of the square matrix that takes as many multiplications. */
+    /* With a vector, each element is used once, and the work is that of dot products. */
     const bool is_dot = product->m == 1 || product->n == 1;
-    const double multiplications = (double)gpuarr_product_count(product) * (double)product->m *
-                                   (double)product->n * (double)product->k;
-    const double side = cbrt(multiplications);
     return (gpuarr_work){
         .name = "matmul",
         .op_class = is_dot ? GPUARR_CLASS_DOT : GPUARR_CLASS_MATMUL,
-        .size = llround(fmin(is_dot ? multiplications : side * side, 0x1p62)),
+        .size = is_dot ? llround(fmin(gpuarr_product_multiplications(product), 0x1p62))
+                       : gpuarr_product_size(product),
         .doubles = product->dtype == GPUARR_F64,
         .start = start_product,
         .product = product,

@@ -1,0 +1,25 @@
+/* The typical work of each class, which calibration times. */
+#ifndef GPUARR_RUNTIME_PROBE_H
+#define GPUARR_RUNTIME_PROBE_H
+
+#include "runtime/work.h"
+
+/* Work on at most two inputs and one output, which have `size` elements at most. It has no
+ * storage, and its own size may be a little less than was asked for. */
+struct gpuarr_probe {
+    gpuarr_dtype dtype; /* which the caller sets */
+    gpuarr_work work;
+    union {
+        gpuarr_program program;
+        gpuarr_product product;
+    };
+};
+
+void gpuarr_probe_add(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_sin(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_sum(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_dot(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_matmul(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_transpose(gpuarr_probe *probe, int64_t size);
+
+#endif
