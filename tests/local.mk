@@ -90,6 +90,7 @@ SUITES += tests/test_log
 tests_test_log_LDADD = $(TEST_LIBS)
 
 include tests/custom.mk
+include tests/dispatch.mk
 include tests/front.mk
 include tests/matmul.mk
 include tests/memory.mk

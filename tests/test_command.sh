@@ -210,6 +210,23 @@ says 1 err 'absent.cl.*No such file' gpuarr cache warm --dir "$kernels" absent.c
 says 0 out '^1 compiled' gpuarr cache warm --dir "$kernels" 'a fill.cl' --options -DVALUE=3
 says 0 out '^0 compiled' gpuarr cache warm --dir "$kernels" 'a fill.cl' --options -DVALUE=3
 
+# calibrate
+
+calibrate() {
+    GPUARR_CACHE_DIR=$PWD/calibrated GPUARR_MEMORY_LIMIT=256K gpuarr calibrate "$@"
+}
+says 0 out '^host: .*not calibrated' calibrate --show
+says 1 err 'no such thing' calibrate --device 'no such thing'
+says 0 err '% measuring ' calibrate
+says 0 out '^The calibration is in .*/calibrated/calibration.txt$' calibrate --show
+! grep -q 'not calibrated' out && grep -q '^    upload .* GB/s' out
+verdict 'the host and the device are calibrated'
+sed -i 's/^format = 1/format = 7/' calibrated/calibration.txt
+says 0 err 'line 3: the format is 7' calibrate --show
+says 0 out '^The calibration is in' calibrate --device none
+grep -qx 'format = 1' calibrated/calibration.txt
+verdict 'calibrating replaces a file that cannot be read'
+
 # Examples
 
 says 0 out '3 samples of 2 variables' "$build/examples/covariance" 'x =1.npy' c.npy

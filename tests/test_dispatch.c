@@ -45,16 +45,21 @@ START_TEST(small_arrays_load_no_driver)
 }
 END_TEST
 
-START_TEST(a_gpu_gets_large_work_by_default_and_a_cpu_does_not)
+START_TEST(a_gpu_gets_lasting_work_by_default_and_a_cpu_does_not)
 {
     test_driver.are_gpus = _i;
     gpuarr_context *ctx = auto_context("");
     assert_ok(gpuarr_set_devices(ctx, _i ? "gpu" : "cpu"));
     if (!gpuarr_preferred_device(ctx))
         test_skip("needs a CPU device");
-    const gpuarr *x = affine(gpuarr_arange(ctx, 0, 1 << 26, 1, GPUARR_I32), 2);
-    ck_assert_int_eq(runs_on_device(ctx, x), _i);
-    assert_values(gpuarr_index_axis(x, 0, -1), (1 << 27) - 1);
+    /* Each line stands for one a thousand times longer. */
+    assert_ok(gpuarr_set_threshold_scale(ctx, 1e-3));
+    const gpuarr *x = ramp(ctx, GPUARR_F32, 100000);
+    int turn = 0;
+    while (turn < 500 && !runs_on_device(ctx, affine(x, 2)))
+        turn++;
+    ck_assert(_i ? turn > 0 && turn < 500 : turn == 500);
+    assert_line(affine(x, 2), 1, 2);
     ck_assert_int_eq(gpuarr_counter(ctx, "devices_started"), _i);
     ck_assert_int_eq(gpuarr_counter(ctx, "fallbacks"), 0);
 }
@@ -163,6 +168,67 @@ START_TEST(work_moves_from_host_to_one_device_to_another_as_it_grows)
     ck_assert_int_gt(gpuarr_device_memory_used(medium), used);
     assert_line(z, 4, 6);
     ck_assert_int_eq(gpuarr_counter(ctx, "devices_started"), 2);
+}
+END_TEST
+
+START_TEST(an_array_moves_between_devices)
+{
+    setenv("POCL_DEVICES", "pthread pthread", 1);
+    gpuarr_context *ctx = auto_context("");
+    assert_ok(gpuarr_set_zero_copy(ctx, _i));
+    assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_RESIDENT));
+    const int last = gpuarr_device_count(ctx) - 1;
+    if (last < 1)
+        test_skip("needs two devices");
+    gpuarr_device *host = gpuarr_host_device(ctx);
+    gpuarr_device *first = gpuarr_device_at(ctx, 0);
+    gpuarr_device *second = gpuarr_device_at(ctx, last);
+    gpuarr_device *const tour[] = {first, second, first, host, second, second, host};
+
+    gpuarr *x = affine(ramp(ctx, GPUARR_F32, 100000), 1);
+    ck_assert(!gpuarr_device_of(x) && !gpuarr_is_on(x, host));
+    for (int i = 0; i < COUNT_OF(tour); i++) {
+        assert_ok(gpuarr_move(gpuarr_slice_axis(x, 0, 5, 9, 1), tour[i]));
+        ck_assert(gpuarr_device_of(x) == tour[i] && gpuarr_is_on(x, tour[i]));
+        ck_assert_int_eq(gpuarr_is_on(x, first) + gpuarr_is_on(x, second), tour[i] != host);
+        assert_line(x, i + 1, 1);
+        x = affine(x, 1);
+        ck_assert_int_eq(runs_on_device(ctx, x), tour[i] != host);
+        ck_assert(gpuarr_device_of(x) == tour[i]);
+    }
+    ck_assert_int_eq(gpuarr_counter(ctx, "spills"), 0);
+
+    assert_ok(gpuarr_move(x, first));
+    ck_assert_ptr_nonnull(gpuarr_map(x));
+    assert_error(gpuarr_move(x, host), GPUARR_ERROR_ARGUMENT, "move", "mapped");
+    assert_ok(gpuarr_unmap(x));
+    assert_error(gpuarr_move(x, gpuarr_host_device(auto_context(""))), GPUARR_ERROR_ARGUMENT,
+                 "another context");
+    assert_ok(gpuarr_set_zero_copy(ctx, false));
+    assert_ok(gpuarr_device_set_memory_limit(second, 1000));
+    assert_error(gpuarr_move(x, second), GPUARR_ERROR_MEMORY, "move");
+    ck_assert(gpuarr_device_of(x) == first);
+    assert_line(x, COUNT_OF(tour) + 1, 1);
+    assert_ok(gpuarr_move(gpuarr_scalar(1), first));
+}
+END_TEST
+
+START_TEST(every_policy_gives_the_same_results)
+{
+    static const char *const policies[] = {"resident", "cost", "adaptive", "callback"};
+    gpuarr_context *ctx = auto_context("");
+    assert_ok(gpuarr_configure(ctx, "policy", policies[_i]));
+    gpuarr_device *device = gpuarr_preferred_device(ctx);
+    assert_ok(gpuarr_device_set_speedup(device, "all", 100));
+    assert_ok(gpuarr_set_threshold_scale(ctx, 1e-5));
+    if (_i == 3)
+        assert_ok(gpuarr_set_threshold(device, "all", 1, 1));
+    gpuarr *x = ramp(ctx, GPUARR_F32, 100000);
+    assert_ok(gpuarr_move(x, device));
+    for (int turn = 0; turn < 50; turn++)
+        assert_ok(gpuarr_eval(x = affine(x, 1)));
+    assert_line(x, 50, 1);
+    ck_assert_int_gt(gpuarr_counter(ctx, "device_launches"), 0);
 }
 END_TEST
 
@@ -311,11 +377,13 @@ Suite *test_suite(void)
     Suite *suite = suite_create("dispatch");
     TCase *thresholds = test_scoped_case(suite, "thresholds");
     tcase_add_loop_test(thresholds, small_arrays_load_no_driver, 0, 2);
-    tcase_add_loop_test(thresholds, a_gpu_gets_large_work_by_default_and_a_cpu_does_not, 0, 2);
+    tcase_add_loop_test(thresholds, a_gpu_gets_lasting_work_by_default_and_a_cpu_does_not, 0, 2);
     tcase_add_test(thresholds, a_threshold_is_the_first_size_on_the_device);
     tcase_add_test(thresholds, each_class_has_its_own_threshold);
     tcase_add_test(thresholds, the_threshold_is_lower_for_data_that_is_there);
     tcase_add_test(thresholds, work_moves_from_host_to_one_device_to_another_as_it_grows);
+    tcase_add_loop_test(thresholds, an_array_moves_between_devices, 0, 2);
+    tcase_add_loop_test(thresholds, every_policy_gives_the_same_results, 0, 4);
     tcase_add_test(thresholds, forced_policies_ignore_thresholds);
 
     TCase *devices = test_scoped_case(suite, "devices");

@@ -48,9 +48,15 @@ static int64_t policy_of(gpuarr_context *ctx)
 START_TEST(policies)
 {
     static const typed values[] = {
-        {"host", GPUARR_POLICY_HOST},      {"DEVICE", GPUARR_POLICY_DEVICE},
-        {" Host\r\n", GPUARR_POLICY_HOST}, {"\"device\"", GPUARR_POLICY_DEVICE},
-        {"auto", GPUARR_POLICY_AUTO},      {"", GPUARR_POLICY_AUTO},
+        {"host", GPUARR_POLICY_HOST},
+        {"DEVICE", GPUARR_POLICY_DEVICE},
+        {" Host\r\n", GPUARR_POLICY_HOST},
+        {"\"device\"", GPUARR_POLICY_DEVICE},
+        {"Resident", GPUARR_POLICY_RESIDENT},
+        {"cost", GPUARR_POLICY_COST},
+        {"adaptive ", GPUARR_POLICY_ADAPTIVE},
+        {"auto", GPUARR_POLICY_AUTO},
+        {"", GPUARR_POLICY_AUTO},
         {" \t", GPUARR_POLICY_AUTO},
     };
     check_meanings(_i, "GPUARR_POLICY", COUNT_OF(values), values, policy_of);
@@ -131,6 +137,9 @@ START_TEST(a_bad_value_names_its_variable_and_what_that_takes)
     static const char *const bad[][3] = {
         {"GPUARR_POLICY", "fastest", "auto"},
         {"GPUARR_POLICY", "%s%n", "device"},
+        {"GPUARR_CALIBRATE", "maybe", "on or off"},
+        {"GPUARR_THRESHOLD_SCALE", "0", "0.5"},
+        {"GPUARR_THRESHOLD_SCALE", "twice", "0.5"},
         {"GPUARR_THRESHOLD", "lots", "1e6"},
         {"GPUARR_THRESHOLD", "-5", "1e6"},
         {"GPUARR_THRESHOLD", "1,5", "1e6"},

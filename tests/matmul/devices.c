@@ -283,6 +283,42 @@ START_TEST(a_cpu_keeps_our_kernel)
     gpuarr_context_free(ctx);
 }
 
+/* Both places take a microsecond for everything. */
+static void write_place(FILE *file, const gpuarr_device *device, const char *rest)
+{
+    static const char *const classes[] = {"elementwise", "transcendental", "reduce",
+                                          "dot",         "matmul",         "transpose"};
+    fprintf(file, "name = %s\nplatform = %s\ndriver = %s\nfloat64_slowdown = 2\n",
+            gpuarr_device_name(device), gpuarr_device_platform(device),
+            gpuarr_device_driver(device));
+    for (int i = 0; i < COUNT_OF(classes); i++)
+        fprintf(file, "%s_us = 1\n", classes[i]);
+    fputs(rest, file);
+}
+
+START_TEST(a_calibration_says_which_sizes_go_to_clblast)
+{
+    gpuarr_context *ctx = open_with_clblast_ready(unknown_gpu);
+    assert_ok(gpuarr_set_threads(ctx, 1));
+    assert_ok(gpuarr_set_cache_dir(ctx, test_temp_dir()));
+    FILE *file = fopen(gpuarr_calibration_path(ctx), "w");
+    ck_assert_ptr_nonnull(file);
+    fputs("format = 1\n[host]\n", file);
+    write_place(file, gpuarr_host_device(ctx), "threads = 1\n[device]\n");
+    write_place(file, gpuarr_preferred_device(ctx),
+                "type = gpu\ncompute_units = 1\nstart_seconds = 1\ncompile_seconds = 1\n"
+                "upload_us = 1\ndownload_us = 1\nclblast_sizes = 10000 90000\n[end]\n");
+    fclose(file);
+
+    static const int sides[][2] = {{99, 0}, {100, 1}, {299, 1}, {300, 0}};
+    for (int i = 0; i < COUNT_OF(sides); i++) {
+        dgemm_calls = 0;
+        assert_ok(multiply_squares(ctx, 1, sides[i][0]));
+        ck_assert_int_eq(dgemm_calls, sides[i][1]);
+    }
+    gpuarr_context_free(ctx);
+}
+
 START_TEST(after_a_refusal_our_kernel_serves)
 {
     gpuarr_context *ctx = open_with_clblast_ready(unknown_gpu);
@@ -313,6 +349,7 @@ Suite *test_suite(void)
     tcase_add_test(choice, an_unknown_gpu_turns_to_clblast_once_that_repays);
     tcase_add_test(choice, a_measured_gpu_keeps_our_kernel);
     tcase_add_test(choice, a_cpu_keeps_our_kernel);
+    tcase_add_test(choice, a_calibration_says_which_sizes_go_to_clblast);
     tcase_add_test(choice, after_a_refusal_our_kernel_serves);
 
     TCase *clblast = test_case(suite, "clblast");
