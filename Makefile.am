@@ -19,7 +19,7 @@ KERNELS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md doc/architecture.md doc/arrays.md doc/dispatch.md doc/numpy.md
-EXTRA_DIST += doc/memory.md
+EXTRA_DIST += doc/calibration.md doc/memory.md doc/settings.md
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gpuarr.pc
