@@ -363,8 +363,9 @@ static void try_each_call(workload work, gpuarr_context *ctx, const ailment *cho
 
 START_TEST(each_call_of_a_running_context_fails)
 {
-    static const workload workloads[] = {update_and_spill, stream, pin_and_map, multiply,
-                                         launch_own_kernel};
+    static const workload workloads[] = {update_and_spill, stream, pin_and_map, launch_own_kernel,
+                                         multiply};
+    const int count = COUNT_OF(workloads) - !test_full(); /* a product's kernel is slow to build */
     watch();
     gpuarr_context *ctx = context_for((setting)_i);
     ck_assert_int_gt(gpuarr_device_count(ctx), 0);
@@ -372,7 +373,7 @@ START_TEST(each_call_of_a_running_context_fails)
     const inventory before = take_inventory();
 
     ctx = context_for((setting)_i);
-    for (int i = 0; i < COUNT_OF(workloads); i++)
+    for (int i = 0; i < count; i++)
         run(workloads[i], ctx);
     ck_assert_str_eq(trial.complaint, "");
     ck_assert_int_gt(gpuarr_counter(ctx, "spills"), 0);
@@ -381,7 +382,7 @@ START_TEST(each_call_of_a_running_context_fails)
     ck_assert_int_eq(gpuarr_counter(ctx, "fallbacks"), 0);
 
     for (const ailment *chosen = ailments; chosen < ailments + COUNT_OF(ailments); chosen++)
-        for (int i = 0; i < COUNT_OF(workloads); i++)
+        for (int i = 0; i < count; i++)
             try_each_call(workloads[i], ctx, chosen);
     gpuarr_context_free(ctx);
     assert_no_leak(before, ailments);
@@ -446,7 +447,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("faults");
     tcase_add_loop_test(test_case(suite, "running"), each_call_of_a_running_context_fails, 0,
                         SETTINGS);
-    tcase_add_loop_test(test_case(suite, "starting"), each_call_of_a_new_context_fails, 0, 2);
+    tcase_add_loop_test(test_case(suite, "starting"), each_call_of_a_new_context_fails, 0,
+                        1 + test_full());
     tcase_add_loop_test(test_case(suite, "discovery"), each_call_of_discovery_fails, 0, 2);
     return suite;
 }

@@ -109,6 +109,9 @@ START_TEST(every_reduction_along_each_axis)
             for (int i = 0; i < COUNT_OF(layouts); i++)
                 if (test_full() || i == (_i + axis) % COUNT_OF(layouts))
                     check_reductions(rig, GPUARR_F32, layouts[i], shape, axis);
+    /* A broadcast is streamed only if what it repeats is too large. */
+    for (int axis = 1; axis <= 2; axis++)
+        check_reductions(rig, GPUARR_F32, LAYOUT_ROW, &shapes[1], axis);
     rig_close(rig);
 }
 END_TEST
@@ -127,7 +130,7 @@ START_TEST(reductions_with_a_broadcast_operand)
 {
     test_rig *rig = cramped_rig(TEST_GPU_SHAPE, OF_MEMORY);
     for (const extents *shape = shapes; shape < shapes + shape_count(); shape++) {
-        for (layout how = LAYOUT_ROW; how < (test_full() ? LAYOUTS : LAYOUT_COLUMN); how++) {
+        for (layout how = LAYOUT_ROW; how < LAYOUTS; how++) {
             for (int axis = 0; axis < shape->rank; axis++) {
                 const twin *a = twin_laid_out(rig, GPUARR_F32, MIX_SMALL, LAYOUT_DENSE, shape);
                 const twin *b = twin_laid_out(rig, GPUARR_F32, MIX_SMALL, how, shape);
@@ -210,9 +213,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(twins, maps_of_every_layout, 0, SHORTAGES);
     tcase_add_test(twins, outputs_of_several_types_from_positions_and_data);
     tcase_add_loop_test(twins, every_reduction_along_each_axis, 0, SHORTAGES);
-    tcase_add_test(twins, reductions_with_a_broadcast_operand);
-    if (test_full())
+    if (test_full()) {
+        tcase_add_test(twins, reductions_with_a_broadcast_operand);
         tcase_add_loop_test(twins, reductions_of_every_type, 0, DTYPES);
+    }
 
     TCase *totals = test_scoped_case(suite, "reductions");
     tcase_add_test(totals, ties_and_nan_in_different_chunks);

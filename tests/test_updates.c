@@ -193,7 +193,7 @@ Suite *test_suite(void)
     TCase *taken = test_scoped_case(suite, "in place");
     tcase_add_loop_test(taken, a_loop_needs_one_buffer, 0, 4);
     tcase_add_loop_test(taken, a_lone_operation_takes_its_last_operand_or_its_first, 0, 2);
-    tcase_add_loop_test(taken, two_outputs_take_two_inputs, 0, TEST_BACKENDS);
+    tcase_add_loop_test(taken, two_outputs_take_two_inputs, 0, TEST_GPU_SHAPE + test_full());
     tcase_add_loop_test(taken, one_input_goes_to_one_output, 0, 1 + test_full());
     tcase_add_test(taken, a_launch_that_fails_leaves_its_input_whole);
 
