@@ -86,6 +86,9 @@ SUITES += tests/test_handles
 tests_test_handles_LDADD = $(TEST_LIBS)
 SUITES += tests/test_settings
 tests_test_settings_LDADD = $(TEST_LIBS)
+SUITES += tests/test_observe
+tests_test_observe_LDADD = $(TEST_LIBS)
+
 SUITES += tests/test_log
 tests_test_log_LDADD = $(TEST_LIBS)
 
