@@ -18,8 +18,7 @@ TESTS =
 KERNELS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md doc/architecture.md doc/arrays.md doc/dispatch.md doc/numpy.md
-EXTRA_DIST += doc/calibration.md doc/memory.md doc/settings.md
+EXTRA_DIST = LICENSE
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gpuarr.pc
@@ -30,4 +29,5 @@ include tools/local.mk
 include examples/local.mk
 include bench/local.mk
 include tests/local.mk
+include doc/local.mk
 include scripts/local.mk

@@ -13,4 +13,4 @@ examples_histogram_LDADD = libgpuarr.la
 examples_huber_LDADD = libgpuarr.la -lm
 examples_interop_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
 examples_interop_LDADD = libgpuarr.la $(OPENCL_LIBS)
-EXTRA_DIST += examples/histogram.cl doc/kernels.md
+EXTRA_DIST += examples/histogram.cl

@@ -27,5 +27,3 @@ tools_gpuarr_SOURCES = \
 	tools/warm.c \
 	tools/warm.h
 tools_gpuarr_LDADD = libgpuarr.la -lm
-
-EXTRA_DIST += doc/cache.md doc/command.md doc/expressions.md doc/npy.md

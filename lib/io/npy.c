@@ -269,7 +269,8 @@ gpuarr_status gpuarr_save_npy(const gpuarr *a, const char *path)
     gpuarr *mapped = gpuarr_keep(a);
     const void *data = mapped ? gpuarr_map_on("save_npy", mapped, NULL, false) : NULL;
     const gpuarr_status status =
-        data ? write_file(a, (gpuarr_span){data, (size_t)gpuarr_nbytes(a)}, path) : gpuarr_failure();
+        data ? write_file(a, (gpuarr_span){data, (size_t)gpuarr_nbytes(a)}, path)
+             : gpuarr_failure();
     gpuarr_free(mapped);
     return status;
 }

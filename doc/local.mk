@@ -1,0 +1,21 @@
+# The manual.
+
+dist_doc_DATA = README.md
+
+manualdir = $(docdir)/doc
+dist_manual_DATA = \
+	doc/architecture.md \
+	doc/arrays.md \
+	doc/cache.md \
+	doc/calibration.md \
+	doc/command.md \
+	doc/dispatch.md \
+	doc/expressions.md \
+	doc/kernels.md \
+	doc/matmul.md \
+	doc/memory.md \
+	doc/npy.md \
+	doc/numpy.md \
+	doc/observing.md \
+	doc/performance.md \
+	doc/settings.md
