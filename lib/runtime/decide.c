@@ -55,11 +55,16 @@ static bool is_large(const gpuarr_question *q, int place)
 }
 
 /* The time lost so far is credited against the move. */
+static double net_seconds(const gpuarr_option *option)
+{
+    return gpuarr_option_seconds(option) - fmin(option->lost, option->move);
+}
+
 static double price(const gpuarr_question *q, int place)
 {
-    const gpuarr_option *option = &q->options[place];
-    const double seconds = gpuarr_option_seconds(option) - fmin(option->lost, option->move);
-    return is_large(q, place) ? fmin(seconds, (1 - LEAST_SAVING) * price(q, HOST)) : seconds;
+    const double seconds = net_seconds(&q->options[place]);
+    return is_large(q, place) ? fmin(seconds, (1 - LEAST_SAVING) * net_seconds(&q->options[HOST]))
+                              : seconds;
 }
 
 static int cheapest(const gpuarr_question *q, int except, bool must_be_ready)

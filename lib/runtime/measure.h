@@ -4,7 +4,7 @@
 
 #include "runtime/context.h"
 
-/* As gpuarr_calibrate_with_progress, but `progress` may be NULL. The context must be locked. */
-gpuarr_status gpuarr_measure(gpuarr_context *ctx, gpuarr_progress_callback progress, void *user);
+/* As gpuarr_calibrate_with_progress, but `callback` may be NULL. The context must be locked. */
+gpuarr_status gpuarr_measure(gpuarr_context *ctx, gpuarr_progress_callback callback, void *user);
 
 #endif

@@ -46,8 +46,8 @@ double gpuarr_curve_at(const gpuarr_curve *curve, double size, double exponent)
     if (!is_last && seconds[at + 1] >= seconds[at])
         return seconds[at] + (seconds[at + 1] - seconds[at]) * beyond / (doubled - 1);
     if (is_last)
-        return seconds[at] + fmax(seconds[at] - seconds[0], seconds[at] / 2) * beyond;
-    const double rise = at > 0 ? fmax(seconds[at] - seconds[at - 1], 0) : 0;
+        return seconds[at] + fmaxf(seconds[at] - seconds[0], seconds[at] / 2) * beyond;
+    const double rise = at > 0 ? fmaxf(seconds[at] - seconds[at - 1], 0) : 0;
     return seconds[at] + rise * beyond * doubled / (doubled - 1);
 }
 
@@ -131,7 +131,7 @@ static double ratio_at(const race *r, int64_t size)
     const gpuarr_load load = gpuarr_typical_load(r->op_class, (double)size);
     const double copying =
         GPUARR_COPY_PENALTY * r->uploads * gpuarr_curve_at(&r->device->upload, (double)size, 1);
-    return (gpuarr_model_seconds(r->device, &load) + copying) /
+    return (gpuarr_handicap(r->device) * gpuarr_model_seconds(r->device, &load) + copying) /
            gpuarr_model_seconds(r->host, &load);
 }
 

@@ -43,6 +43,13 @@ typedef struct gpuarr_model {
     gpuarr_range clblast;
 } gpuarr_model;
 
+/* What a choice multiplies a place's time by. Calibration has a CPU device's cores to itself, but
+ * in real work its threads and the host's take turns on them, and wake slowly. */
+static inline double gpuarr_handicap(const gpuarr_model *model)
+{
+    return model->type == GPUARR_DEVICE_CPU ? 1.25 : 1;
+}
+
 /* One piece of work. */
 typedef struct gpuarr_load {
     gpuarr_class op_class;

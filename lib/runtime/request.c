@@ -215,6 +215,7 @@ void gpuarr_ask(gpuarr_question *question, const gpuarr_request *request, gpuarr
         /* Without inputs nothing is copied, but a device that has not started is still far away. */
         if (!question->has_inputs && !(place->device && place->device->backend))
             option->missing = 1;
+        option->run *= policy == GPUARR_POLICY_ADAPTIVE ? 1 : gpuarr_handicap(place->model);
         option->is_unproven = place->model->type == GPUARR_DEVICE_CPU && !place->model->is_measured;
     }
 }

@@ -261,7 +261,8 @@ START_TEST(resident_follows_the_data)
 }
 END_TEST
 
-/* The second device takes 2.2 us + 0.5 n ns with its copies, and so wins from 4,240. */
+/* With its handicap and copies the CPU takes 2.72 us + 0.625 n ns, and the GPU now 21 us + 0.098 n
+ * ns. So the CPU is the best from 7,000 to 34,700. */
 START_TEST(each_size_goes_to_the_best_of_several_devices)
 {
     add_second_device();
@@ -276,10 +277,10 @@ START_TEST(each_size_goes_to_the_best_of_several_devices)
     assert_has(machine.reason, "the lower threshold for Synthetic CPU is never");
 
     ctx = machine_ready(predicting[_i]);
-    ck_assert_int_eq(place_of_fresh_add(ctx, 4000), HOST);
-    ck_assert_int_eq(place_of_fresh_add(ctx, 4500), 1);
-    ck_assert_int_eq(place_of_fresh_add(ctx, 40000), 1);
-    ck_assert_int_eq(place_of_fresh_add(ctx, 55000), 0);
+    ck_assert_int_eq(place_of_fresh_add(ctx, 6800), HOST);
+    ck_assert_int_eq(place_of_fresh_add(ctx, 7200), 1);
+    ck_assert_int_eq(place_of_fresh_add(ctx, 33500), 1);
+    ck_assert_int_eq(place_of_fresh_add(ctx, 36000), 0);
 
     for (int broken = 0; broken < 2; broken++) {
         machine.devices[broken].is_broken = true;
