@@ -20,6 +20,7 @@
 
 enum {
     SWEEPS = 2,
+    SMALL_POINTS = 6,
     FEWEST_CALLS = 3,
     MOST_CALLS = 101,
     ARRAYS = 3,         /* two inputs and an output */
@@ -137,6 +138,9 @@ static gpuarr_status sweep(bench *b, action act, gpuarr_curve *curve)
         if (curve->seconds[point] > LONGEST_CALL)
             break;
     }
+    /* Noise only adds time, and among the smallest sizes less work is never really slower. */
+    for (int point = (int)gpuarr_least(curve->count, SMALL_POINTS) - 1; point > 0; point--)
+        curve->seconds[point - 1] = fminf(curve->seconds[point - 1], curve->seconds[point]);
     return GPUARR_OK;
 }
 

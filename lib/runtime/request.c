@@ -126,12 +126,11 @@ double gpuarr_copy_seconds(const gpuarr_device *from, const gpuarr_device *to, d
 static double run_seconds(const gpuarr_device *device, const gpuarr_model *model,
                           const gpuarr_load *load)
 {
-    const double speedup = device ? device->speedups[load->op_class] : 0;
-    if (speedup == 0)
+    if (!device || device->speedups[load->op_class] == 0)
         return gpuarr_model_seconds(model, load);
     const gpuarr_load launch = gpuarr_typical_load(load->op_class, 0);
     return gpuarr_model_seconds(model, &launch) +
-           gpuarr_model_seconds(&device->ctx->host.model, load) / speedup;
+           gpuarr_model_seconds(&device->ctx->host.model, load) / device->speedups[load->op_class];
 }
 
 /* Work that does not fit is streamed: its results come back, and its inputs do not stay. */

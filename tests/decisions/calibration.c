@@ -83,6 +83,15 @@ START_TEST(calibration_finds_the_machines_speeds)
 }
 END_TEST
 
+START_TEST(a_slow_smallest_size_is_not_taken_for_the_latency)
+{
+    machine.slow_bytes = GPUARR_FIRST_POINT * sizeof(float);
+    gpuarr_context *ctx = machine_ready(GPUARR_POLICY_AUTO);
+    assert_near(gpuarr_predict_copy(gpuarr_device_at(ctx, 0), gpuarr_host_device(ctx), 40), 5e-6,
+                0.02);
+}
+END_TEST
+
 START_TEST(each_row_describes_its_probe)
 {
     for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++) {
@@ -319,6 +328,7 @@ void add_calibration_tests(Suite *suite)
 {
     TCase *measuring = test_scoped_case(suite, "measuring");
     tcase_add_test(measuring, calibration_finds_the_machines_speeds);
+    tcase_add_test(measuring, a_slow_smallest_size_is_not_taken_for_the_latency);
     tcase_add_test(measuring, each_row_describes_its_probe);
     tcase_add_loop_test(measuring, clblast_gets_the_sizes_where_it_wins, 0, 2);
     tcase_add_test(measuring, the_setting_calibrates_at_first_need_and_once);

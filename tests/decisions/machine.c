@@ -90,7 +90,7 @@ static gpuarr_status write_bytes(gpuarr_backend *backend, void *memory, const vo
 {
     (void)memory, (void)data;
     const speeds *s = place_behind(backend)->speeds;
-    machine.now += s->copy + s->byte * (double)bytes;
+    machine.now += (s->copy + s->byte * (double)bytes) * (bytes == machine.slow_bytes ? 2 : 1);
     return GPUARR_OK;
 }
 

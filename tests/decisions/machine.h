@@ -26,6 +26,7 @@ typedef struct speeds {
 typedef struct machine_state {
     speeds host, devices[2];
     int device_count;
+    size_t slow_bytes; /* a copy of just this size takes twice as long */
     double now;
     double delay; /* of the next launch only */
     int discoveries, waits;
