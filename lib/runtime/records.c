@@ -280,7 +280,7 @@ static gpuarr_status read_field(reader *r, gpuarr_token line)
     gpuarr_token rest = line;
     const gpuarr_token bare = gpuarr_token_next(&rest, '#');
     if (r->records->count == 0)
-        return read_format(r, key, bare);
+        return read_format(r, key, gpuarr_token_unquoted(bare));
     for (int i = 0; i < r->section.count; i++) {
         const field *f = &r->section.items[i];
         if (!gpuarr_token_is(key, f->key))

@@ -224,6 +224,7 @@ static const char *const harmless[][2] = {
     {"\n", " \t\n\n"},
     {"# Written", "\xef\xbb\xbf# Written"},
     {" = ", "="},
+    {"format = 1", "format = '1'"},
     {"\nelementwise_us =", "\n; a note\n\tElementwise_US\t=\t"},
     {"[device]", " [ Device ] # the card"},
     {"type = gpu", "type = \"GPU\"  # not cpu"},
