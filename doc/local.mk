@@ -9,6 +9,7 @@ dist_manual_DATA = \
 	doc/cache.md \
 	doc/calibration.md \
 	doc/command.md \
+	doc/crossover.svg \
 	doc/dispatch.md \
 	doc/expressions.md \
 	doc/kernels.md \
