@@ -16,6 +16,7 @@
 
 #define POINT_SECONDS 1.5e-3 /* that a point is repeated for */
 #define LONGEST_CALL 20e-3   /* after which a curve ends */
+#define WAKING_SHARE 0.8F
 #define CLOCK_TICK 1e-9
 
 enum {
@@ -34,7 +35,9 @@ typedef struct bench {
     gpuarr_backend *backend;
     int points;
     gpuarr_buffer *arrays[ARRAYS];
-    gpuarr_buffer *values; /* on the host */
+    gpuarr_buffer *values;  /* on the host */
+    gpuarr_buffer lent;     /* one of those, */
+    gpuarr_storage fetched; /* as the array that is being copied */
     gpuarr_probe probe;
     gpuarr_class op_class;
     gpuarr_model model;
@@ -67,15 +70,12 @@ static void keep(gpuarr_buffer *buffer)
 /* As an array would be brought, which on shared memory is no copy at all. */
 static gpuarr_status fetch(bench *b, const gpuarr_buffer *from, gpuarr_backend *to, int64_t size)
 {
-    gpuarr_context *ctx = b->device->ctx;
-    gpuarr_buffer lent = {
+    b->lent = (gpuarr_buffer){
         .memory = from->memory, .pool = from->pool, .origin = GPUARR_ORIGIN_LENT, .release = keep};
-    gpuarr_storage storage;
-    gpuarr_storage_init(&storage, size * GPUARR_POINT_BYTES);
-    storage.copies = &lent;
-    const bool has_come = gpuarr_storage_fetch(ctx, &storage, to) != NULL;
-    gpuarr_storage_release(ctx, &storage);
-    return has_come ? b->backend->ops->wait(b->backend) : gpuarr_failure();
+    gpuarr_storage_init(&b->fetched, size * GPUARR_POINT_BYTES);
+    b->fetched.copies = &b->lent;
+    return gpuarr_storage_fetch(b->device->ctx, &b->fetched, to) ? b->backend->ops->wait(b->backend)
+                                                                 : gpuarr_failure();
 }
 
 static gpuarr_status upload(bench *b, int64_t size)
@@ -88,28 +88,39 @@ static gpuarr_status download(bench *b, int64_t size)
     return fetch(b, b->arrays[0], b->device->ctx->host.backend, size);
 }
 
+/* Letting go of a copy is off the clock, since no work waits for that. */
+static gpuarr_status time_call(bench *b, action act, int64_t size, double *seconds)
+{
+    gpuarr_context *ctx = b->device->ctx;
+    const double start = ctx->clock();
+    const gpuarr_status status = act(b, size);
+    *seconds = ctx->clock() - start;
+    if (!b->fetched.copies)
+        return status;
+    gpuarr_storage_release(ctx, &b->fetched);
+    return status == GPUARR_OK ? b->backend->ops->wait(b->backend) : status;
+}
+
 /* The first call is not counted. If it builds a kernel from source, it says how long that takes. */
 static gpuarr_status time_calls(bench *b, action act, int64_t size, double *median)
 {
     const gpuarr_context *ctx = b->device->ctx;
     const int64_t compiled = ctx->services.counters.kernels_compiled;
-    const double first = ctx->clock();
-    GPUARR_TRY(act(b, size));
-    const double start = ctx->clock();
+    double seconds = 0;
+    GPUARR_TRY(time_call(b, act, size, &seconds));
     const int64_t kernels = ctx->services.counters.kernels_compiled - compiled;
     if (kernels > 0 && b->op_class == GPUARR_CLASS_ELEMENTWISE)
-        b->model.compile = fmax((start - first) / (double)kernels, CLOCK_TICK);
+        b->model.compile = fmax(seconds / (double)kernels, CLOCK_TICK);
 
-    float seconds[MOST_CALLS];
+    float times[MOST_CALLS];
     int count = 0;
-    for (double now = start;
-         count < FEWEST_CALLS || (count < MOST_CALLS && now - start < POINT_SECONDS); count++) {
-        const double before = now;
-        GPUARR_TRY(act(b, size));
-        now = ctx->clock();
-        seconds[count] = (float)(now - before);
+    double total = 0;
+    while (count < FEWEST_CALLS || (count < MOST_CALLS && total < POINT_SECONDS)) {
+        GPUARR_TRY(time_call(b, act, size, &seconds));
+        times[count++] = (float)seconds;
+        total += seconds;
     }
-    *median = fmax(gpuarr_median(seconds, count), CLOCK_TICK);
+    *median = fmax(gpuarr_median(times, count), CLOCK_TICK);
     return GPUARR_OK;
 }
 
@@ -197,8 +208,9 @@ static gpuarr_status sweep_all(bench *b, const progress *p, int round, bool with
     if (!b->device->hardware)
         return GPUARR_OK;
     report(p, b, "copies", (double)step / (SWEEPS * steps));
+    double seconds = 0;
     for (int i = 0; round == 0 && i < WARMING_COPIES; i++)
-        GPUARR_TRY(upload(b, gpuarr_point_size(b->points - 1)));
+        GPUARR_TRY(time_call(b, upload, gpuarr_point_size(b->points - 1), &seconds));
     GPUARR_TRY(sweep(b, upload, &b->model.upload));
     return sweep(b, download, &b->model.download);
 }
@@ -259,6 +271,15 @@ static gpuarr_status measure_started(bench *b, const progress *p)
     return status;
 }
 
+/* Fetches that come back to back find a CPU device's threads awake, and real ones have to wake
+ * them, which is most of what a launch takes. */
+static void allow_for_waking(gpuarr_model *model)
+{
+    const float waking = WAKING_SHARE * model->classes[GPUARR_CLASS_ELEMENTWISE].seconds[0];
+    for (int i = 0; model->type == GPUARR_DEVICE_CPU && i < model->download.count; i++)
+        model->download.seconds[i] = fmaxf(model->download.seconds[i], waking);
+}
+
 /* Changes the device's model only on success. */
 static gpuarr_status measure_place(gpuarr_device *device, gpuarr_buffer *values, int points,
                                    const progress *p)
@@ -276,6 +297,7 @@ static gpuarr_status measure_place(gpuarr_device *device, gpuarr_buffer *values,
     b.probe.dtype = GPUARR_F32;
     GPUARR_TRY(measure_started(&b, p));
     if (device->hardware) {
+        allow_for_waking(&b.model);
         gpuarr_derive_clblast(&b.model, &b.clblast);
         gpuarr_complete_thresholds(&b.model, &ctx->host.model);
     }

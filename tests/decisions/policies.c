@@ -277,6 +277,8 @@ START_TEST(each_size_goes_to_the_best_of_several_devices)
     assert_has(machine.reason, "the lower threshold for Synthetic CPU is never");
 
     ctx = machine_ready(predicting[_i]);
+    assert_near(gpuarr_predict_copy(gpuarr_device_at(ctx, 1), gpuarr_host_device(ctx), 4), 1.6e-6,
+                0.03);
     ck_assert_int_eq(place_of_fresh_add(ctx, 6800), HOST);
     ck_assert_int_eq(place_of_fresh_add(ctx, 7200), 1);
     ck_assert_int_eq(place_of_fresh_add(ctx, 33500), 1);
