@@ -53,9 +53,8 @@ const char *test_temp_dir(void)
 const char *test_data_path(const char *name)
 {
     const char *folder = getenv("GPUARR_TEST_DATA");
-    const char *source = getenv("top_srcdir");
-    const char *path = join(folder ? folder : join(source ? source : ".", "../shared/data"), name);
-    if (access(path, R_OK) != 0) {
+    const char *path = join(folder ? folder : ".", name);
+    if (!folder || access(path, R_OK) != 0) {
         char reason[512];
         snprintf(reason, sizeof reason, "needs %s; set GPUARR_TEST_DATA to its folder", name);
         test_skip(reason);

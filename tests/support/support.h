@@ -135,8 +135,7 @@ const char *test_temp_dir(void);
 /* "folder/name", which is valid until the test ends. */
 const char *test_path(const char *folder, const char *name);
 
-/* The path of a file of outside data, under $GPUARR_TEST_DATA or $top_srcdir/../shared/data.
- * Skips the test if it is not there. */
+/* The path of a file of outside data, under $GPUARR_TEST_DATA. Skips the test if it is missing. */
 const char *test_data_path(const char *name);
 
 void test_write_file(const char *path, const void *data, size_t bytes);
