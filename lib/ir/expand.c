@@ -15,7 +15,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/list.h"
-#include "ir/scan.h"
+#include "ir/lexeme.h"
 
 enum {
     MOST_BYTES = 1 << 24,
@@ -148,8 +148,8 @@ static char *read_text(int fd, const char *path)
 
 static bool is_pragma_once(gpuarr_lexeme hash)
 {
-    const gpuarr_lexeme word = gpuarr_scan_next(hash);
-    return gpuarr_lexeme_is(word, "pragma") && gpuarr_lexeme_is(gpuarr_scan_next(word), "once");
+    const gpuarr_lexeme word = gpuarr_next_lexeme(hash);
+    return gpuarr_lexeme_is(word, "pragma") && gpuarr_lexeme_is(gpuarr_next_lexeme(word), "once");
 }
 
 /* #pragma once needs a real file, so a guard takes its place. */
@@ -169,8 +169,8 @@ static gpuarr_status push(expander *state, const char *path, const char *name, c
     if (strlen(text) > MOST_BYTES)
         return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "%s is longer than 16 MiB", name);
     tidy(text);
-    for (gpuarr_lexeme at = gpuarr_scan(text); state->depth > 1 && at.length > 0;
-         at = gpuarr_scan_next(at))
+    for (gpuarr_lexeme at = gpuarr_first_lexeme(text); state->depth > 1 && at.length > 0;
+         at = gpuarr_next_lexeme(at))
         file->is_once |= gpuarr_lexeme_is_directive(at) && is_pragma_once(at);
     if (file->is_once)
         write_guard(&state->out, "ifndef", file);
@@ -277,8 +277,8 @@ static gpuarr_status include(expander *state, frame *from, gpuarr_lexeme operand
 
 static gpuarr_status follow_directive(expander *state, frame *file, gpuarr_lexeme hash)
 {
-    const gpuarr_lexeme word = gpuarr_scan_next(hash);
-    file->last = gpuarr_scan_to_line_end(hash);
+    const gpuarr_lexeme word = gpuarr_next_lexeme(hash);
+    file->last = gpuarr_last_of_line(hash);
     const char *end = file->last.text + file->last.length;
     if (word.starts_line)
         return GPUARR_OK;
@@ -286,7 +286,7 @@ static gpuarr_status follow_directive(expander *state, frame *file, gpuarr_lexem
         advance(file, hash.text, &state->out);
         advance(file, end, NULL);
         file->has_included = true;
-        return include(state, file, gpuarr_scan_next(word));
+        return include(state, file, gpuarr_next_lexeme(word));
     }
     if (file->is_once && is_pragma_once(hash)) {
         advance(file, hash.text, &state->out);
@@ -308,9 +308,10 @@ static gpuarr_status follow_directive(expander *state, frame *file, gpuarr_lexem
 static gpuarr_status proceed(expander *state)
 {
     frame *file = &state->stack[state->depth - 1];
-    gpuarr_lexeme at = file->last.text ? gpuarr_scan_next(file->last) : gpuarr_scan(file->text);
+    gpuarr_lexeme at =
+        file->last.text ? gpuarr_next_lexeme(file->last) : gpuarr_first_lexeme(file->text);
     while (at.length > 0 && !gpuarr_lexeme_is_directive(at))
-        at = gpuarr_scan_next(at);
+        at = gpuarr_next_lexeme(at);
     if (at.length > 0)
         return follow_directive(state, file, at);
 

@@ -10,6 +10,8 @@ libgpuarr_la_SOURCES += \
 	lib/ir/kernel.h \
 	lib/ir/layout.c \
 	lib/ir/layout.h \
+	lib/ir/lexeme.c \
+	lib/ir/lexeme.h \
 	lib/ir/op.c \
 	lib/ir/op.h \
 	lib/ir/ops.def \
@@ -19,7 +21,5 @@ libgpuarr_la_SOURCES += \
 	lib/ir/program.h \
 	lib/ir/reduction.c \
 	lib/ir/reduction.h \
-	lib/ir/scan.c \
-	lib/ir/scan.h \
 	lib/ir/signature.c \
 	lib/ir/signature.h

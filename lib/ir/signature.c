@@ -8,7 +8,7 @@
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/text.h"
-#include "ir/scan.h"
+#include "ir/lexeme.h"
 
 enum {
     MOST_MACROS = 1024,
@@ -68,7 +68,7 @@ static const gpuarr_cl_type *find_type(gpuarr_lexeme word, bool *is_vector)
 bool gpuarr_is_builtin_type(const char *name)
 {
     bool is_vector = false;
-    const gpuarr_lexeme word = gpuarr_scan(name);
+    const gpuarr_lexeme word = gpuarr_first_lexeme(name);
     return find_type(word, &is_vector) || gpuarr_lexeme_is(word, "void") ||
            gpuarr_lexeme_is(word, "unsigned");
 }
@@ -88,7 +88,7 @@ static gpuarr_lexeme take(reader *state)
     const uint64_t hash = gpuarr_hash_bytes(taken.text, (size_t)taken.length).low;
     for (int i = 0; state->is_plain && i < state->macro_count; i++)
         state->is_plain = state->macros[i] != hash;
-    state->at = gpuarr_scan_next(taken);
+    state->at = gpuarr_next_lexeme(taken);
     return taken;
 }
 
@@ -97,10 +97,10 @@ static void skip_attributes(reader *state)
     while (gpuarr_lexeme_is(state->at, "__attribute__")) {
         int depth = 0;
         do {
-            state->at = gpuarr_scan_next(state->at);
+            state->at = gpuarr_next_lexeme(state->at);
             depth += gpuarr_lexeme_is(state->at, "(") - gpuarr_lexeme_is(state->at, ")");
         } while (depth > 0 && state->at.length > 0);
-        state->at = gpuarr_scan_next(state->at);
+        state->at = gpuarr_next_lexeme(state->at);
     }
 }
 
@@ -160,7 +160,7 @@ static void read_parameter(reader *state, gpuarr_parameter *parameter)
         add_word(&said, word);
     }
     if (said.is_unsigned && !said.type)
-        said.type = find_type(gpuarr_scan("int"), &said.is_vector);
+        said.type = find_type(gpuarr_first_lexeme("int"), &said.is_vector);
     /* In the table, each unsigned type follows its signed one. */
     if (said.is_unsigned && said.type->kind == GPUARR_KIND_SIGNED)
         said.type++;
@@ -173,10 +173,10 @@ static void read_parameter(reader *state, gpuarr_parameter *parameter)
 /* From just after the opening parenthesis. */
 static int count_parameters(gpuarr_lexeme at)
 {
-    if (gpuarr_lexeme_is(at, "void") && ends_parameter(gpuarr_scan_next(at)))
+    if (gpuarr_lexeme_is(at, "void") && ends_parameter(gpuarr_next_lexeme(at)))
         return 0;
     int count = !gpuarr_lexeme_is(at, ")");
-    for (; at.length > 0 && !gpuarr_lexeme_is(at, ")"); at = gpuarr_scan_next(at))
+    for (; at.length > 0 && !gpuarr_lexeme_is(at, ")"); at = gpuarr_next_lexeme(at))
         count += gpuarr_lexeme_is(at, ",");
     return count;
 }
@@ -210,31 +210,31 @@ static gpuarr_status read_kernel(reader *state, gpuarr_signature **place)
 
 static void read_directive(reader *state)
 {
-    const gpuarr_lexeme word = gpuarr_scan_next(state->at);
+    const gpuarr_lexeme word = gpuarr_next_lexeme(state->at);
     if (!word.starts_line) {
         state->conditions += (strncmp(word.text, "if", 2) == 0) - gpuarr_lexeme_is(word, "endif");
         if (gpuarr_lexeme_is(word, "define"))
-            note_macro(state, gpuarr_scan_next(word));
+            note_macro(state, gpuarr_next_lexeme(word));
     }
     for (state->at = word; state->at.length > 0 && !state->at.starts_line;
-         state->at = gpuarr_scan_next(state->at))
+         state->at = gpuarr_next_lexeme(state->at))
         state->is_plain &= !is_keyword(state->at, "kernel");
 }
 
 gpuarr_status gpuarr_read_signatures(const char *text, const char *options, gpuarr_signature **list,
                                      bool *is_plain)
 {
-    reader state = {.at = gpuarr_scan(text),
+    reader state = {.at = gpuarr_first_lexeme(text),
                     .is_plain = !strstr(options, "=kernel") && !strstr(options, "__kernel")};
     for (const char *at = options; (at = strstr(at, "-D")); at += 2)
-        note_macro(&state, gpuarr_scan(at + 2 + strspn(at + 2, " \"'")));
+        note_macro(&state, gpuarr_first_lexeme(at + 2 + strspn(at + 2, " \"'")));
     gpuarr_signature **end = list;
     *list = NULL;
     while (state.at.length > 0) {
         if (gpuarr_lexeme_is_directive(state.at))
             read_directive(&state);
         else if (!is_keyword(state.at, "kernel"))
-            state.at = gpuarr_scan_next(state.at);
+            state.at = gpuarr_next_lexeme(state.at);
         else
             GPUARR_TRY(read_kernel(&state, end));
         end = *end ? &(*end)->next : end;

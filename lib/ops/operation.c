@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "ir/expand.h"
-#include "ir/scan.h"
+#include "ir/lexeme.h"
 #include "ops/map.h"
 
 enum {
@@ -20,9 +20,9 @@ static gpuarr_status classify(const char *name, const char *text, bool *returns)
     bool has_ended = false;
     bool has_statements = false;
     *returns = false;
-    for (gpuarr_lexeme at = gpuarr_scan(text); at.length > 0; at = gpuarr_scan_next(at)) {
+    for (gpuarr_lexeme at = gpuarr_first_lexeme(text); at.length > 0; at = gpuarr_next_lexeme(at)) {
         if (gpuarr_lexeme_is_directive(at)) {
-            at = gpuarr_scan_to_line_end(at);
+            at = gpuarr_last_of_line(at);
         } else if (gpuarr_lexeme_is(at, ";")) {
             has_ended = true;
         } else {
@@ -40,11 +40,11 @@ static gpuarr_status classify(const char *name, const char *text, bool *returns)
 /* A kernel holds other snippets and our own code, which a snippet's macros must not reach. */
 static void write_for_macros(gpuarr_text *body, const char *text, const char *pragma)
 {
-    for (gpuarr_lexeme at = gpuarr_scan(text); at.length > 0; at = gpuarr_scan_next(at)) {
+    for (gpuarr_lexeme at = gpuarr_first_lexeme(text); at.length > 0; at = gpuarr_next_lexeme(at)) {
         if (!gpuarr_lexeme_is_directive(at))
             continue;
-        const gpuarr_lexeme word = gpuarr_scan_next(at);
-        const gpuarr_lexeme name = gpuarr_scan_next(word);
+        const gpuarr_lexeme word = gpuarr_next_lexeme(at);
+        const gpuarr_lexeme name = gpuarr_next_lexeme(word);
         if (gpuarr_lexeme_is(word, "define") && gpuarr_lexeme_is_word(name))
             gpuarr_text_printf(body, "#pragma %s(\"%.*s\")\n", pragma, name.length, name.text);
     }

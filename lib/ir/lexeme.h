@@ -1,6 +1,6 @@
 /* Cutting the user's OpenCL C into words, strings and single characters. */
-#ifndef GPUARR_IR_SCAN_H
-#define GPUARR_IR_SCAN_H
+#ifndef GPUARR_IR_LEXEME_H
+#define GPUARR_IR_LEXEME_H
 
 #include <gpuarr/types.h>
 
@@ -12,8 +12,8 @@ typedef struct gpuarr_lexeme {
 } gpuarr_lexeme;
 
 /* The first lexeme of a text, and the one after another. Comments are passed over. */
-gpuarr_lexeme gpuarr_scan(const char *text);
-gpuarr_lexeme gpuarr_scan_next(gpuarr_lexeme previous);
+gpuarr_lexeme gpuarr_first_lexeme(const char *text);
+gpuarr_lexeme gpuarr_next_lexeme(gpuarr_lexeme previous);
 
 bool gpuarr_lexeme_is(gpuarr_lexeme lexeme, const char *text);
 bool gpuarr_lexeme_is_word(gpuarr_lexeme lexeme);
@@ -25,6 +25,6 @@ static inline bool gpuarr_lexeme_is_directive(gpuarr_lexeme lexeme)
 }
 
 /* The last lexeme of the line that one is on. */
-gpuarr_lexeme gpuarr_scan_to_line_end(gpuarr_lexeme lexeme);
+gpuarr_lexeme gpuarr_last_of_line(gpuarr_lexeme lexeme);
 
 #endif

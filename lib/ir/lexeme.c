@@ -1,5 +1,5 @@
 /* This is enough to find directives and declarations. Judging the text is left to the compiler. */
-#include "ir/scan.h"
+#include "ir/lexeme.h"
 
 #include <string.h>
 
@@ -47,12 +47,12 @@ static gpuarr_lexeme scan(const char *text, bool starts_line)
     return (gpuarr_lexeme){(int)(end - text), text, starts_line};
 }
 
-gpuarr_lexeme gpuarr_scan(const char *text)
+gpuarr_lexeme gpuarr_first_lexeme(const char *text)
 {
     return scan(text, true);
 }
 
-gpuarr_lexeme gpuarr_scan_next(gpuarr_lexeme previous)
+gpuarr_lexeme gpuarr_next_lexeme(gpuarr_lexeme previous)
 {
     return scan(previous.text + previous.length, false);
 }
@@ -67,10 +67,10 @@ bool gpuarr_lexeme_is_word(gpuarr_lexeme lexeme)
     return is_word_character(lexeme.text[0]);
 }
 
-gpuarr_lexeme gpuarr_scan_to_line_end(gpuarr_lexeme lexeme)
+gpuarr_lexeme gpuarr_last_of_line(gpuarr_lexeme lexeme)
 {
-    for (gpuarr_lexeme next = gpuarr_scan_next(lexeme); next.length > 0 && !next.starts_line;
-         next = gpuarr_scan_next(next))
+    for (gpuarr_lexeme next = gpuarr_next_lexeme(lexeme); next.length > 0 && !next.starts_line;
+         next = gpuarr_next_lexeme(next))
         lexeme = next;
     return lexeme;
 }
