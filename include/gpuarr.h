@@ -13,15 +13,18 @@
 #ifndef GPUARR_H
 #define GPUARR_H
 
+#include <gpuarr/arrange.h>
 #include <gpuarr/array.h>
 #include <gpuarr/cache.h>
 #include <gpuarr/context.h>
 #include <gpuarr/create.h>
 #include <gpuarr/device.h>
 #include <gpuarr/dispatch.h>
+#include <gpuarr/dlpack.h>
 #include <gpuarr/elementwise.h>
 #include <gpuarr/error.h>
 #include <gpuarr/expr.h>
+#include <gpuarr/index.h>
 #include <gpuarr/kernel.h>
 #include <gpuarr/linalg.h>
 #include <gpuarr/log.h>
@@ -29,8 +32,13 @@
 #include <gpuarr/npy.h>
 #include <gpuarr/observe.h>
 #include <gpuarr/operation.h>
+#include <gpuarr/print.h>
+#include <gpuarr/random.h>
 #include <gpuarr/reduce.h>
+#include <gpuarr/scan.h>
 #include <gpuarr/shape.h>
+#include <gpuarr/sort.h>
+#include <gpuarr/summary.h>
 #include <gpuarr/types.h>
 
 #endif

@@ -57,7 +57,16 @@ typedef enum gpuarr_dtype {
     GPUARR_I32 = 1,
     GPUARR_I64 = 2,
     GPUARR_F32 = 3,
-    GPUARR_F64 = 4
+    GPUARR_F64 = 4,
+    GPUARR_I8 = 5,
+    GPUARR_I16 = 6,
+    GPUARR_U8 = 7,
+    GPUARR_U16 = 8,
+    GPUARR_U32 = 9,
+    GPUARR_U64 = 10,
+    GPUARR_F16 = 11,
+    GPUARR_C64 = 12,
+    GPUARR_C128 = 13
 } gpuarr_dtype;
 
 /* The version of the library that is running, such as "0.1.0". The string is static. */

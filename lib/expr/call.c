@@ -12,8 +12,10 @@
 #include "ir/dtype.h"
 
 static const gpuarr_function *const tables[] = {
-    gpuarr_elementwise_functions, gpuarr_linalg_functions, gpuarr_reduce_functions,
-    gpuarr_shape_functions,       gpuarr_create_functions,
+    gpuarr_elementwise_functions, gpuarr_linalg_functions,  gpuarr_reduce_functions,
+    gpuarr_shape_functions,       gpuarr_create_functions,  gpuarr_random_functions,
+    gpuarr_summary_functions,     gpuarr_arrange_functions, gpuarr_index_functions,
+    gpuarr_sort_functions,        gpuarr_scan_functions,
 };
 
 const gpuarr_function *gpuarr_find_function(gpuarr_token name)

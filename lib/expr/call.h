@@ -55,6 +55,12 @@ extern const gpuarr_function gpuarr_elementwise_functions[];
 extern const gpuarr_function gpuarr_linalg_functions[];
 extern const gpuarr_function gpuarr_reduce_functions[];
 extern const gpuarr_function gpuarr_shape_functions[];
+extern const gpuarr_function gpuarr_random_functions[];
+extern const gpuarr_function gpuarr_summary_functions[];
+extern const gpuarr_function gpuarr_arrange_functions[];
+extern const gpuarr_function gpuarr_index_functions[];
+extern const gpuarr_function gpuarr_sort_functions[];
+extern const gpuarr_function gpuarr_scan_functions[];
 
 /* The `apply` of a row whose arguments are one or two arrays. */
 gpuarr_term gpuarr_apply_unary(const gpuarr_call *call);

@@ -82,6 +82,12 @@ gpuarr_node *gpuarr_node_cast(gpuarr_context *ctx, gpuarr_node *operand, gpuarr_
 /* The elements of `node` at the row-major positions that `layout` gives. */
 gpuarr_node *gpuarr_node_view(gpuarr_node *node, const gpuarr_layout *layout);
 
+/* `base`, but for the elements of a region, which are those of `value`, cast. `value` has the
+ * region's shape. With `is_blank`, the rest is left undefined, for further calls to fill, and
+ * `base` is a constant. */
+gpuarr_node *gpuarr_node_place(gpuarr_node *base, const gpuarr_region *region, gpuarr_node *value,
+                               bool is_blank);
+
 /* Takes a reference to the operand. */
 void gpuarr_node_add_operand(gpuarr_node *node, gpuarr_node *operand);
 

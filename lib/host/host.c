@@ -116,6 +116,12 @@ gpuarr_backend *gpuarr_host_open(gpuarr_services *services)
     static const gpuarr_backend_ops ops = {
         .run = gpuarr_host_run,
         .matmul = gpuarr_host_matmul,
+        .scan = gpuarr_host_scan,
+        .compact = gpuarr_host_compact,
+        .sort = gpuarr_host_sort,
+        .search = gpuarr_host_search,
+        .gather = gpuarr_host_gather,
+        .scatter = gpuarr_host_scatter,
         .write = write_memory,
         .read = read_memory,
         .trim = trim,

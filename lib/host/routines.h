@@ -13,5 +13,17 @@ gpuarr_status gpuarr_host_reduce(gpuarr_backend *backend, const gpuarr_program *
 
 gpuarr_status gpuarr_host_matmul(gpuarr_backend *backend, const gpuarr_product *product,
                                  void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_scan(gpuarr_backend *backend, const struct gpuarr_scan *request,
+                               void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_compact(gpuarr_backend *backend, const struct gpuarr_compaction *request,
+                                  void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_sort(gpuarr_backend *backend, const struct gpuarr_sorting *request,
+                               void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_search(gpuarr_backend *backend, const struct gpuarr_search *request,
+                                 void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_gather(gpuarr_backend *backend, const struct gpuarr_indexing *request,
+                                 void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_scatter(gpuarr_backend *backend, const struct gpuarr_indexing *request,
+                                  void *const *inputs, void *const *outputs);
 
 #endif

@@ -95,6 +95,13 @@ typedef struct gpuarr_range {
 
 typedef struct gpuarr_backend gpuarr_backend;
 
+/* What the routines are asked to do. Each has a header in this folder. */
+struct gpuarr_scan;
+struct gpuarr_compaction;
+struct gpuarr_sorting;
+struct gpuarr_search;
+struct gpuarr_indexing;
+
 /* These are called with the context locked. Memory is that of buffers from the back end's pool. */
 typedef struct gpuarr_backend_ops {
     /* An input that only GPUARR_OP_INDEX names is NULL. An output of a program that does not reduce
@@ -103,6 +110,18 @@ typedef struct gpuarr_backend_ops {
                          void *const *inputs, void *const *outputs);
     gpuarr_status (*matmul)(gpuarr_backend *backend, const gpuarr_product *product,
                             void *const *inputs, void *const *outputs);
+    gpuarr_status (*scan)(gpuarr_backend *backend, const struct gpuarr_scan *request,
+                          void *const *inputs, void *const *outputs);
+    gpuarr_status (*compact)(gpuarr_backend *backend, const struct gpuarr_compaction *request,
+                             void *const *inputs, void *const *outputs);
+    gpuarr_status (*sort)(gpuarr_backend *backend, const struct gpuarr_sorting *request,
+                          void *const *inputs, void *const *outputs);
+    gpuarr_status (*search)(gpuarr_backend *backend, const struct gpuarr_search *request,
+                            void *const *inputs, void *const *outputs);
+    gpuarr_status (*gather)(gpuarr_backend *backend, const struct gpuarr_indexing *request,
+                            void *const *inputs, void *const *outputs);
+    gpuarr_status (*scatter)(gpuarr_backend *backend, const struct gpuarr_indexing *request,
+                             void *const *inputs, void *const *outputs);
 
     /* Both are done with `data` when they return. */
     gpuarr_status (*write)(gpuarr_backend *backend, void *memory, const void *data, size_t bytes);

@@ -141,6 +141,12 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
     static const gpuarr_backend_ops ops = {
         .run = gpuarr_cl_run,
         .matmul = gpuarr_cl_matmul,
+        .scan = gpuarr_cl_scan,
+        .compact = gpuarr_cl_compact,
+        .sort = gpuarr_cl_sort,
+        .search = gpuarr_cl_search,
+        .gather = gpuarr_cl_gather,
+        .scatter = gpuarr_cl_scatter,
         .write = gpuarr_cl_write,
         .read = gpuarr_cl_read,
         .share = gpuarr_cl_share,

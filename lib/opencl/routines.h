@@ -9,5 +9,17 @@ gpuarr_status gpuarr_cl_run(gpuarr_backend *backend, const gpuarr_program *progr
 
 gpuarr_status gpuarr_cl_matmul(gpuarr_backend *backend, const gpuarr_product *product,
                                void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_scan(gpuarr_backend *backend, const struct gpuarr_scan *request,
+                             void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_compact(gpuarr_backend *backend, const struct gpuarr_compaction *request,
+                                void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_sort(gpuarr_backend *backend, const struct gpuarr_sorting *request,
+                             void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_search(gpuarr_backend *backend, const struct gpuarr_search *request,
+                               void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_gather(gpuarr_backend *backend, const struct gpuarr_indexing *request,
+                               void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_scatter(gpuarr_backend *backend, const struct gpuarr_indexing *request,
+                                void *const *inputs, void *const *outputs);
 
 #endif

@@ -1,0 +1,12 @@
+/* Placeholder. */
+#include "host/routines.h"
+
+gpuarr_status gpuarr_host_search(gpuarr_backend *backend, const struct gpuarr_search *request,
+                                 void *const *inputs, void *const *outputs)
+{
+    (void)backend;
+    (void)request;
+    (void)inputs;
+    (void)outputs;
+    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "search: not available");
+}

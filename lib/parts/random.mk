@@ -1,0 +1,3 @@
+pkginclude_HEADERS += include/gpuarr/random.h
+libgpuarr_la_SOURCES += \
+	lib/expr/functions/random.c

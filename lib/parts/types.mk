@@ -1,0 +1,2 @@
+pkginclude_HEADERS += 
+libgpuarr_la_SOURCES +=
