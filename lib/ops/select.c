@@ -1,0 +1,317 @@
+/* Finding and selecting what a mask marks. A call counts the true elements at once, to learn the
+ * shape of its result. That is then a lazy node, whose operands are the mask, the counts of its
+ * segments, and the rows to choose from, if any. */
+#include <gpuarr/scan.h>
+
+#include <gpuarr/create.h>
+#include <gpuarr/elementwise.h>
+#include <gpuarr/shape.h>
+#include <inttypes.h>
+
+#include "graph/evaluate.h"
+#include "ops/reduce.h"
+#include "runtime/dispatch.h"
+#include "runtime/scan_work.h"
+
+static gpuarr_status run_compaction(gpuarr_node *node)
+{
+    static const gpuarr_compaction_kind kinds[] = {GPUARR_COMPACT_COUNTS, GPUARR_COMPACT_POSITIONS,
+                                                   GPUARR_COMPACT_ROWS};
+    gpuarr_compaction request = {.kind = kinds[node->operand_count - 1],
+                                 .length = node->operands[0]->size,
+                                 .dtype = node->dtype,
+                                 .width = 1};
+    if (request.kind == GPUARR_COMPACT_ROWS) {
+        gpuarr_layout rows;
+        gpuarr_node_layout(node->operands[2], &rows);
+        request.width = rows.shape[1];
+        request.offset = rows.offset;
+        request.row_stride = rows.strides[0];
+        request.column_stride = rows.strides[1];
+    }
+    gpuarr_storage *inputs[3];
+    for (int i = 0; i < node->operand_count; i++)
+        inputs[i] = &gpuarr_node_source(node->operands[i])->storage;
+    gpuarr_storage *output = &node->storage;
+    const gpuarr_work work = gpuarr_work_of_compaction(&request, inputs, &output);
+    return gpuarr_dispatch(node->ctx, &work);
+}
+
+/* A mask whose true elements have been counted. An empty one has no nodes. */
+typedef struct census {
+    gpuarr_context *ctx;
+    gpuarr_node *mask, *counts;
+    int64_t total;
+} census;
+
+static void release_census(census *marks)
+{
+    gpuarr_node_release(marks->mask);
+    gpuarr_node_release(marks->counts);
+}
+
+/* A reference to the truth of each element, as booleans that are dense from the start of memory. */
+static gpuarr_node *as_mask(gpuarr_context *ctx, gpuarr_node *node)
+{
+    gpuarr_layout layout;
+    gpuarr_node_layout(node, &layout);
+    const bool is_ready = node->dtype == GPUARR_BOOL && node->kind != GPUARR_NODE_CONSTANT &&
+                          layout.offset == 0 && gpuarr_layout_is_dense(&layout);
+    return is_ready ? gpuarr_node_retain(node) : gpuarr_node_cast(ctx, node, GPUARR_BOOL);
+}
+
+static gpuarr_status read_count(gpuarr_node *node, void *count)
+{
+    return gpuarr_storage_read(node->ctx, &node->storage, 0, count, sizeof(int64_t));
+}
+
+/* The caller releases the census, after a failure too. */
+static gpuarr_status take_census(census *marks, gpuarr_context *ctx, gpuarr_node *condition)
+{
+    *marks = (census){.ctx = gpuarr_context_or_default(ctx)};
+    if (!marks->ctx)
+        return gpuarr_failure();
+    if (condition->size == 0)
+        return GPUARR_OK;
+    const int64_t segments = gpuarr_segment_count(condition->size);
+    marks->mask = as_mask(marks->ctx, condition);
+    if (marks->mask)
+        marks->counts =
+            gpuarr_node_routine(marks->ctx, run_compaction, 1, GPUARR_I64, 1, &segments);
+    if (!marks->counts)
+        return gpuarr_failure();
+    gpuarr_node_add_operand(marks->counts, marks->mask);
+
+    const gpuarr_reduce sum = {GPUARR_REDUCE_SUM, .axes = 1, .working = GPUARR_I64};
+    gpuarr_node *total =
+        segments > 1 ? gpuarr_reduce_node(marks->counts, sum) : gpuarr_node_retain(marks->counts);
+    const gpuarr_status status =
+        total ? gpuarr_evaluate_and_read(total, read_count, &marks->total) : gpuarr_failure();
+    gpuarr_node_release(total);
+    return status;
+}
+
+static gpuarr_node *compaction(const census *marks, gpuarr_dtype dtype, int rank,
+                               const int64_t *shape)
+{
+    if (gpuarr_check_shape("the result", dtype, rank, shape) != GPUARR_OK)
+        return NULL;
+    gpuarr_node *node = gpuarr_node_routine(marks->ctx, run_compaction, 3, dtype, rank, shape);
+    if (node && node->size > 0) {
+        gpuarr_node_add_operand(node, marks->mask);
+        gpuarr_node_add_operand(node, marks->counts);
+    }
+    return node;
+}
+
+/* Positions */
+
+static gpuarr *positions(const char *operation, const gpuarr *a)
+{
+    if (!a)
+        return GPUARR_PASS_NULL(operation);
+    census marks;
+    gpuarr_node *node = take_census(&marks, a->node->ctx, a->node) == GPUARR_OK
+                            ? compaction(&marks, GPUARR_I64, 1, &marks.total)
+                            : NULL;
+    release_census(&marks);
+    return gpuarr_result(operation, node);
+}
+
+gpuarr *gpuarr_flatnonzero(const gpuarr *a)
+{
+    return positions("flatnonzero", a);
+}
+
+/* The indices along one axis of the elements of `node` at `flat`. */
+static gpuarr *unravel(const gpuarr *flat, const gpuarr_node *node, int axis)
+{
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    if (!scope)
+        return NULL;
+    const int64_t stride = gpuarr_shape_size(node->rank - axis - 1, node->shape + axis + 1);
+    gpuarr *index = stride > 1 ? gpuarr_floor_divide(flat, gpuarr_scalar_int(stride))
+                               : gpuarr_result("nonzero", gpuarr_node_retain(flat->node));
+    if (axis > 0)
+        index = gpuarr_remainder(index, gpuarr_scalar_int(node->shape[axis]));
+    return gpuarr_scope_end(scope, index);
+}
+
+gpuarr_status gpuarr_nonzero(const gpuarr *a, gpuarr **indices)
+{
+    if (!a)
+        return gpuarr_pass_error("nonzero");
+    const int rank = a->node->rank;
+    if (!indices)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "nonzero: the list for the indices is NULL");
+    if (rank == 0)
+        return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "nonzero: a 0-d array has no axis to index");
+    gpuarr *flat = positions("nonzero", a);
+    gpuarr *made[GPUARR_MAX_DIMS];
+    int count = 0;
+    while (flat && count < rank && (made[count] = unravel(flat, a->node, count)))
+        count++;
+    gpuarr_free(flat);
+    for (int axis = 0; axis < count; axis++) {
+        if (count == rank)
+            indices[axis] = made[axis];
+        else
+            gpuarr_free(made[axis]);
+    }
+    return count == rank ? GPUARR_OK : gpuarr_failure();
+}
+
+gpuarr *gpuarr_argwhere(const gpuarr *a)
+{
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    const gpuarr *flat = scope ? positions("argwhere", a) : NULL;
+    if (!flat)
+        return scope ? gpuarr_scope_end(scope, NULL) : NULL;
+    gpuarr *indices = gpuarr_reshape(flat, 2, (const int64_t[]){gpuarr_size(flat), 1});
+    const int64_t rank = a->node->rank;
+    if (rank != 1) {
+        gpuarr_layout dense;
+        gpuarr_layout_dense(&dense, a->node->rank, a->node->shape);
+        gpuarr_context *ctx = flat->node->ctx;
+        const gpuarr *strides = gpuarr_from_host(ctx, dense.strides, GPUARR_I64, 1, &rank);
+        const gpuarr *extents = gpuarr_from_host(ctx, dense.shape, GPUARR_I64, 1, &rank);
+        indices = gpuarr_remainder(gpuarr_floor_divide(indices, strides), extents);
+    }
+    return gpuarr_scope_end(scope, indices);
+}
+
+/* Rows */
+
+/* `node` as a matrix of `count` rows from its first, which a back end can read. */
+static gpuarr_node *as_rows(gpuarr_context *ctx, gpuarr_node *node, int64_t count, int64_t width)
+{
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, 2, (const int64_t[]){count, width});
+    if (node->kind != GPUARR_NODE_CONSTANT)
+        return gpuarr_node_view(node, &layout);
+
+    layout.strides[0] = layout.strides[1] = 0;
+    gpuarr_node *value = gpuarr_node_constant(ctx, node->value, node->dtype, 0, NULL);
+    gpuarr_node *stored = value ? gpuarr_node_cast(ctx, value, node->dtype) : NULL;
+    gpuarr_node *rows = stored ? gpuarr_node_view(stored, &layout) : NULL;
+    gpuarr_node_release(value);
+    gpuarr_node_release(stored);
+    return rows;
+}
+
+/* The marked entries of the first `axes` axes of `a`, which are at least as many as the mask has.
+ */
+static gpuarr_node *select_rows(const census *marks, gpuarr_node *a, int axes)
+{
+    int64_t shape[GPUARR_MAX_DIMS + 1] = {marks->total};
+    int rank = 1;
+    for (int axis = axes; axis < a->rank; axis++)
+        shape[rank++] = a->shape[axis];
+    gpuarr_node *node = compaction(marks, a->dtype, rank, shape);
+    if (!node || node->size == 0)
+        return node;
+    gpuarr_node *rows = as_rows(marks->ctx, a, marks->mask->size, node->size / marks->total);
+    if (!rows) {
+        gpuarr_node_release(node);
+        return NULL;
+    }
+    gpuarr_node_add_operand(node, rows);
+    gpuarr_node_release(rows);
+    return node;
+}
+
+static gpuarr *select_leading(const char *operation, gpuarr_context *ctx, const gpuarr *a, int axes,
+                              const gpuarr *condition)
+{
+    if (!a || !condition)
+        return GPUARR_PASS_NULL(operation);
+    census marks;
+    gpuarr_node *node = take_census(&marks, ctx, condition->node) == GPUARR_OK
+                            ? select_rows(&marks, a->node, axes)
+                            : NULL;
+    release_census(&marks);
+    return gpuarr_result(operation, node);
+}
+
+gpuarr *gpuarr_select_mask(const gpuarr *a, const gpuarr *mask)
+{
+    gpuarr_context *ctx = NULL;
+    if (gpuarr_common_context("select_mask", 2, (const gpuarr *[]){a, mask}, &ctx) != GPUARR_OK)
+        return NULL;
+    const gpuarr_node *marks = mask->node;
+    if (marks->dtype != GPUARR_BOOL)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "select_mask: expected a boolean mask, not %s",
+                                gpuarr_dtypes[marks->dtype].name);
+    if (marks->rank > a->node->rank ||
+        !gpuarr_shape_equal(marks->rank, marks->shape, marks->rank, a->node->shape))
+        return GPUARR_FAIL_NULL(
+            GPUARR_ERROR_SHAPE,
+            "select_mask: a mask of shape %s does not match the leading axes of shape %s",
+            GPUARR_SHAPE_OF(marks), GPUARR_SHAPE_OF(a->node));
+    return select_leading("select_mask", ctx, a, marks->rank, mask);
+}
+
+/* A 1-d condition, without what it has past `extent`. That must be false. Leaves handles in the
+ * scope. */
+static const gpuarr *cut_to(const char *operation, gpuarr_context *ctx, const gpuarr *condition,
+                            int64_t extent)
+{
+    if (gpuarr_size(condition) <= extent)
+        return condition;
+    const gpuarr *excess = gpuarr_slice_axis(condition, 0, extent, GPUARR_NONE, 1);
+    if (!excess)
+        return NULL;
+    census marks;
+    const gpuarr_status status = take_census(&marks, ctx, excess->node);
+    release_census(&marks);
+    if (status != GPUARR_OK)
+        return gpuarr_result(operation, NULL);
+    if (marks.total > 0)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
+                                "%s: a condition of %" PRId64
+                                " elements is true past the end of an axis of %" PRId64,
+                                operation, gpuarr_size(condition), extent);
+    return gpuarr_slice_axis(condition, 0, 0, extent, 1);
+}
+
+/* Leaves handles in the scope. */
+static gpuarr *compress(const char *operation, const gpuarr *condition, const gpuarr *a, int axis)
+{
+    gpuarr_context *ctx = NULL;
+    if (gpuarr_common_context(operation, 2, (const gpuarr *[]){condition, a}, &ctx) != GPUARR_OK)
+        return NULL;
+    if (condition->node->rank != 1)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "%s: expected a 1-d condition, not shape %s",
+                                operation, GPUARR_SHAPE_OF(condition->node));
+    if (a->node->rank == 0)
+        a = gpuarr_reshape(a, 1, (const int64_t[]){1});
+    if (!a || gpuarr_check_axis(operation, a->node, &axis) != GPUARR_OK)
+        return NULL;
+    condition = cut_to(operation, ctx, condition, a->node->shape[axis]);
+
+    const int rank = a->node->rank;
+    int swapped[GPUARR_MAX_DIMS];
+    for (int i = 0; i < rank; i++)
+        swapped[i] = i == 0 ? axis : i == axis ? 0 : i;
+    const gpuarr *kept =
+        select_leading(operation, ctx, gpuarr_transpose_axes(a, rank, swapped), 1, condition);
+    return gpuarr_transpose_axes(kept, rank, swapped);
+}
+
+gpuarr *gpuarr_compress(const gpuarr *condition, const gpuarr *a, int axis)
+{
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    return scope ? gpuarr_scope_end(scope, compress("compress", condition, a, axis)) : NULL;
+}
+
+gpuarr *gpuarr_extract(const gpuarr *condition, const gpuarr *a)
+{
+    if (!condition || !a)
+        return GPUARR_PASS_NULL("extract");
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    if (!scope)
+        return NULL;
+    condition = gpuarr_reshape(condition, 1, &condition->node->size);
+    a = gpuarr_reshape(a, 1, &a->node->size);
+    return gpuarr_scope_end(scope, compress("extract", condition, a, 0));
+}
