@@ -25,7 +25,7 @@ KERNEL void map(ulong groups, idx vectors,
         UNROLL
         for (int i = 0; i < BATCH; i++) {
             if (i == 0 || first + turn + i * GROUP < vectors) {
-                store$k(out$k, at[i], made[i].of$k);
+                store$k(out$k, (spot){made[i].position, at[i].lanes}, made[i].of$k);
             }
         }
     }

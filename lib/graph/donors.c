@@ -35,6 +35,39 @@ bool gpuarr_pair_donors(gpuarr_lowered *lowered, const bool *is_spent)
     return any;
 }
 
+/* The lowest and highest position that an input is read at. */
+static void find_ends(const gpuarr_program *program, int input, int64_t ends[2])
+{
+    const gpuarr_access *access = &program->inputs[input];
+    ends[0] = ends[1] = access->offset;
+    for (int axis = 0; axis < program->rank; axis++)
+        ends[access->strides[axis] > 0] += access->strides[axis] * (program->shape[axis] - 1);
+}
+
+/* Whether a placed program reads an input only where it has yet to write, or will never. */
+static bool avoids_target(const gpuarr_program *program, int input)
+{
+    const int target = gpuarr_program_target(program);
+    bool is_same = program->inputs[input].offset == program->inputs[target].offset;
+    for (int axis = 0; axis < program->rank; axis++)
+        is_same &= program->inputs[input].strides[axis] == program->inputs[target].strides[axis];
+    int64_t read[2];
+    int64_t written[2];
+    find_ends(program, input, read);
+    find_ends(program, target, written);
+    return is_same || read[1] < written[0] || written[1] < read[0];
+}
+
+static bool donate_base(gpuarr_lowered *lowered)
+{
+    const int target = gpuarr_program_target(&lowered->program);
+    lowered->donors[0] = lowered->inputs[target];
+    for (int i = 0; i < target; i++)
+        if (lowered->inputs[i] == lowered->donors[0] && !avoids_target(&lowered->program, i))
+            return false;
+    return true;
+}
+
 /* Whether storing the kernel's outputs drops every reference to a node. */
 static bool is_doomed(const gpuarr_plan *plan, int kernel, const gpuarr_node *node)
 {
@@ -63,6 +96,11 @@ bool gpuarr_find_donors(const gpuarr_plan *plan, int kernel, gpuarr_lowered *low
         const gpuarr_node *node = plan->walk.nodes.items[i];
         if (plan->visits.items[i].is_output || is_doomed(plan, kernel, node))
             count_drops(plan, kernel, node);
+    }
+    if (lowered->program.is_placed) {
+        const gpuarr_node *base = lowered->sources[gpuarr_program_target(&lowered->program)];
+        return base->kind != GPUARR_NODE_CONSTANT && is_doomed(plan, kernel, base) &&
+               donate_base(lowered);
     }
     bool is_spent[GPUARR_MAX_INPUTS];
     for (int i = 0; i < lowered->program.input_count; i++)

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "graph/donors.h"
 #include "runtime/dispatch.h"
+#include "runtime/placing.h"
 #include "runtime/residence.h"
 
 enum {
@@ -19,6 +20,8 @@ static gpuarr_status run_program(gpuarr_context *ctx, const gpuarr_lowered *lowe
 {
     gpuarr_work work = gpuarr_work_of_program(&lowered->program, lowered->inputs, lowered->outputs);
     work.donors = has_donors ? lowered->donors : NULL;
+    if (lowered->program.is_placed)
+        gpuarr_work_place(&work, lowered->placing);
     return gpuarr_dispatch(ctx, &work);
 }
 
@@ -110,8 +113,7 @@ gpuarr_status gpuarr_evaluate(int count, gpuarr_node *const *nodes)
 static bool store_and_read(gpuarr_node *node, gpuarr_reader read, void *user, gpuarr_status *status)
 {
     gpuarr_context *ctx = node->ctx;
-    /* The user's own kernel is not run twice. */
-    const bool can_repeat = node->kind != GPUARR_NODE_ROUTINE || !node->details;
+    const bool can_repeat = !node->runs_once;
     ctx->unsettled = can_repeat ? &node->storage : NULL;
     *status = store_all(ctx, 1, &node);
     ctx->unsettled = NULL;

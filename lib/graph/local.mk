@@ -16,6 +16,7 @@ libgpuarr_la_SOURCES += \
 	lib/graph/mapping.h \
 	lib/graph/node.c \
 	lib/graph/node.h \
+	lib/graph/place.c \
 	lib/graph/placement.c \
 	lib/graph/plan.c \
 	lib/graph/plan.h \

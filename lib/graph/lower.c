@@ -83,7 +83,7 @@ static int add_node(writer *out, const gpuarr_node *node)
 {
     if (node->kind == GPUARR_NODE_CONSTANT)
         return add_scalar(out, node, node->dtype);
-    if (node->kind == GPUARR_NODE_REDUCE || node->op == GPUARR_OP_CAST)
+    if (node->kind != GPUARR_NODE_MAP || node->op == GPUARR_OP_CAST)
         return add_operand(out, node, 0);
     gpuarr_step step = {(uint8_t)node->op, (uint8_t)node->dtype, (uint8_t)node->working, {0}, 0};
     for (int i = 0; i < node->operand_count; i++)
@@ -101,6 +101,16 @@ static void add_output(writer *out, gpuarr_node *node, uint8_t step)
     program->divisors[program->output_count] = reduces ? node->divisor : 1;
     program->outputs[program->output_count++] =
         (gpuarr_output){step, reduces ? (uint8_t)node->reduction : GPUARR_REDUCE_NONE};
+}
+
+static void add_target(gpuarr_lowered *lowered, const gpuarr_node *node)
+{
+    gpuarr_node *base = node->operands[1];
+    const int target = lowered->program.input_count;
+    lowered->placing = node->details;
+    lowered->sources[target] = base;
+    lowered->inputs[target] = base->kind == GPUARR_NODE_CONSTANT ? NULL : &base->storage;
+    gpuarr_program_place(&lowered->program, lowered->placing);
 }
 
 /* Puts the kept axes before the reduced ones. */
@@ -129,6 +139,8 @@ void gpuarr_lower(const gpuarr_plan *plan, int kernel, gpuarr_lowered *lowered)
         visit->step = (uint8_t)add_node(&out, node);
         if (visit->is_output)
             add_output(&out, node, visit->step);
+        if (node->kind == GPUARR_NODE_PLACE)
+            add_target(lowered, node);
     }
     gpuarr_program_simplify(&lowered->program);
 }

@@ -8,7 +8,8 @@ typedef struct gpuarr_lowered {
     const gpuarr_node *sources[GPUARR_MAX_INPUTS];
     gpuarr_storage *inputs[GPUARR_MAX_INPUTS];
     gpuarr_storage *outputs[GPUARR_MAX_OUTPUTS], *donors[GPUARR_MAX_OUTPUTS];
-    gpuarr_program program; /* simplified */
+    const gpuarr_placing *placing; /* if the program is placed */
+    gpuarr_program program;        /* simplified */
 } gpuarr_lowered;
 
 void gpuarr_lower(const gpuarr_plan *plan, int kernel, gpuarr_lowered *lowered);

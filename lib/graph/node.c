@@ -23,7 +23,7 @@ static gpuarr_node *make(gpuarr_context *ctx, gpuarr_node_kind kind, size_t oper
     atomic_init(&node->references, 1);
     node->ctx = ctx;
     node->dtype = node->working = dtype;
-    node->weak = node->was_computed = false;
+    node->weak = node->runs_once = node->was_computed = false;
     node->rank = rank;
     node->size = 1;
     for (int axis = 0; axis < rank; axis++)

@@ -3,6 +3,7 @@
 #define GPUARR_GRAPH_NODE_H
 
 #include "ir/layout.h"
+#include "ir/region.h"
 #include "runtime/storage.h"
 
 typedef enum gpuarr_node_kind {
@@ -12,6 +13,7 @@ typedef enum gpuarr_node_kind {
     GPUARR_NODE_VIEW,     /* some of its operand's elements. That is never a view or a constant */
     GPUARR_NODE_MAP,
     GPUARR_NODE_REDUCE,
+    GPUARR_NODE_PLACE, /* its second operand, which is no view, with the first in a region */
     GPUARR_NODE_ROUTINE
 } gpuarr_node_kind;
 
@@ -29,6 +31,7 @@ struct gpuarr_node {
     gpuarr_dtype dtype;
     gpuarr_dtype working; /* that a map or a reduction computes in */
     bool weak;
+    bool runs_once; /* it is a kernel of the user's, and is not repeated if a device fails */
     gpuarr_force force;
     int rank;
     int64_t size;
@@ -44,7 +47,7 @@ struct gpuarr_node {
         gpuarr_routine routine;
     };
 
-    void *details; /* of a routine, or of an operation of the user's; or NULL */
+    void *details; /* of a routine or an operation of the user's; a gpuarr_placing; or NULL */
     void (*release_details)(void *details);
 
     /* Upper bounds on what evaluating it involves, which a new node reads without the lock. */

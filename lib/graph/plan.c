@@ -29,6 +29,19 @@ static bool same_shape(const gpuarr_node *a, const gpuarr_node *b)
     return gpuarr_shape_equal(a->rank, a->shape, b->rank, b->shape);
 }
 
+/* The node that has the shape which computing a node passes over. */
+static const gpuarr_node *space_of(const gpuarr_node *node)
+{
+    const bool is_own = node->kind != GPUARR_NODE_REDUCE && node->kind != GPUARR_NODE_PLACE;
+    return is_own ? node : node->operands[0];
+}
+
+/* Whether a node needs an operand in memory, and does not read it point by point. */
+static bool takes_whole(const gpuarr_node *node, int operand)
+{
+    return node->kind == GPUARR_NODE_ROUTINE || (node->kind == GPUARR_NODE_PLACE && operand == 1);
+}
+
 /* Extends `map`, which leads from `space` to an element of `reader`, to the element of an operand's
  * source that it is computed from. False if strides cannot express that. */
 static bool extend_map(gpuarr_plan *plan, const gpuarr_node *space, const gpuarr_node *reader,
@@ -57,10 +70,9 @@ static bool map_operands(gpuarr_plan *plan, const gpuarr_node *space, const gpua
                          int map)
 {
     int *maps = gpuarr_plan_visit(plan, node)->operand_maps;
-    for (int i = 0; node->kind != GPUARR_NODE_ROUTINE && i < node->operand_count; i++) {
+    for (int i = 0; i < node->operand_count && !takes_whole(node, i); i++) {
         maps[i] = map;
-        if (!extend_map(plan, space, node->kind == GPUARR_NODE_REDUCE ? space : node,
-                        node->operands[i], &maps[i]))
+        if (!extend_map(plan, space, space_of(node), node->operands[i], &maps[i]))
             return false;
     }
     return true;
@@ -109,11 +121,10 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
     visit->previous = -1;
     kernel->first = gpuarr_walk_place(&plan->walk, node);
     *(visit->next >= 0 ? &plan->visits.items[visit->next].previous : &kernel->last) = kernel->first;
-    const bool is_routine = node->kind == GPUARR_NODE_ROUTINE;
 
     /* A fused node takes the place of the input, and of the load, that its readers allowed for. */
     kernel->outputs += as_output;
-    kernel->inputs -= !as_output;
+    kernel->inputs += (node->kind == GPUARR_NODE_PLACE) - !as_output;
     kernel->steps += as_output;
     kernel->customs += node->details != NULL;
     kernel->scalars += node->kind == GPUARR_NODE_CONSTANT;
@@ -125,8 +136,10 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
             continue;
         }
         gpuarr_visit *used = gpuarr_plan_visit(plan, source);
+        const bool is_whole = takes_whole(node, i);
         const bool is_new =
-            note_use(plan, used, index, is_routine ? GPUARR_SAME_PLACE : visit->operand_maps[i]);
+            note_use(plan, used, index, is_whole ? GPUARR_SAME_PLACE : visit->operand_maps[i]);
+        used->mixed |= is_whole;
         used->new_use |= !node->was_computed || (visit->new_use && !as_output);
         used->lasts |= source->references > 1 || node->operands[i]->references > 1 ||
                        (visit->lasts && !as_output);
@@ -169,17 +182,13 @@ static bool fuse(gpuarr_plan *plan, gpuarr_node *node)
     return true;
 }
 
-static const gpuarr_node *space_of(const gpuarr_node *output)
-{
-    return output->kind == GPUARR_NODE_REDUCE ? output->operands[0] : output;
-}
-
 static bool can_join(const gpuarr_plan *plan, int index, const gpuarr_node *node)
 {
     const gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
     const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
     const bool reduces = node->kind == GPUARR_NODE_REDUCE;
-    if (node->kind == GPUARR_NODE_ROUTINE || !goes_with(kernel, node) ||
+    if (node->kind == GPUARR_NODE_ROUTINE || node->kind == GPUARR_NODE_PLACE ||
+        kernel->leader->kind == GPUARR_NODE_PLACE || !goes_with(kernel, node) ||
         reduces != (kernel->leader->kind == GPUARR_NODE_REDUCE) ||
         (reduces && node->axes != kernel->leader->axes))
         return false;

@@ -74,7 +74,7 @@ static int assign_registers(gpuarr_interpreter *interpreter)
 static bool works_in_place(const gpuarr_program *program, void *const *inputs, void *const *outputs)
 {
     for (int k = 0; k < program->output_count; k++)
-        for (int i = 0; i < program->input_count; i++)
+        for (int i = 0; i < program->input_count - program->is_placed; i++)
             if (inputs[i] == outputs[k])
                 return true;
     return false;
@@ -102,7 +102,8 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
     /* An input that one output replaces may still be needed for another. */
     const bool in_place = outputs && works_in_place(program, inputs, outputs);
     interpreter->streams_out = interpreter->streams && !in_place;
-    const bool direct = outputs && (in_place ? program->output_count == 1 : !interpreter->streams);
+    const bool direct = outputs && !program->is_placed &&
+                        (in_place ? program->output_count == 1 : !interpreter->streams);
     for (int k = 0; direct && k < program->output_count; k++) {
         gpuarr_instruction *last = &interpreter->code[program->outputs[k].step];
         if (last->action != GPUARR_ACTION_POINT && last->action != GPUARR_ACTION_REPEAT)
@@ -194,6 +195,41 @@ static void enumerate(const gpuarr_program *program, int input, int64_t *to, int
     }
 }
 
+/* A constant size makes each copy one instruction. */
+static inline __attribute__((always_inline)) void spread(char *to, const char *from, patch part,
+                                                         int64_t size)
+{
+    for (int row = 0; row < part.rows; row++)
+        for (int i = 0; i < part.length; i++, from += size)
+            memmove(to + (row * part.row_stride + i * part.stride) * size, from, (size_t)size);
+}
+
+/* Stores a block of a placed program. */
+static void scatter(const gpuarr_interpreter *interpreter, const char *from, int64_t start,
+                    int count)
+{
+    const gpuarr_program *program = interpreter->program;
+    const int64_t size = interpreter->code[program->outputs[0].step].size;
+    for (int done = 0; done < count;) {
+        patch part = patch_at(program, gpuarr_program_target(program), start + done, count - done);
+        char *to = (char *)interpreter->outputs[0] + part.position * size;
+        if (part.stride == 1 && part.length * size >= GPUARR_CACHE_LINE) {
+            part.rows = 1;
+            if (interpreter->streams_out)
+                interpreter->loops->stream(to, from + done * size, (size_t)(part.length * size));
+            else
+                memmove(to, from + done * size, (size_t)(part.length * size));
+        } else if (size == sizeof(float)) {
+            spread(to, from + done * size, part, sizeof(float));
+        } else if (size == sizeof(double)) {
+            spread(to, from + done * size, part, sizeof(double));
+        } else {
+            spread(to, from + done * size, part, size);
+        }
+        done += part.rows * part.length;
+    }
+}
+
 static void call_user(const gpuarr_program *program, gpuarr_step step, int count, void *to,
                       const void *const *values)
 {
@@ -249,6 +285,10 @@ void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame
         default:
             break;
         }
+    }
+    if (program->is_placed) {
+        scatter(interpreter, values[program->outputs[0].step], start, count);
+        return;
     }
     for (int k = 0; interpreter->outputs && k < program->output_count; k++) {
         const int step = program->outputs[k].step;

@@ -12,11 +12,6 @@ typedef struct gpuarr_layout {
     int64_t strides[GPUARR_MAX_DIMS];
 } gpuarr_layout;
 
-/* A slice of each axis of some shape: `count` indices from `start`, by a `step` that is not 0. */
-typedef struct gpuarr_region {
-    int64_t start[GPUARR_MAX_DIMS], step[GPUARR_MAX_DIMS], count[GPUARR_MAX_DIMS];
-} gpuarr_region;
-
 /* The number of elements of a shape that gpuarr_check_shape has passed. */
 static inline int64_t gpuarr_shape_size(int rank, const int64_t *shape)
 {

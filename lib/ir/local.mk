@@ -21,5 +21,7 @@ libgpuarr_la_SOURCES += \
 	lib/ir/program.h \
 	lib/ir/reduction.c \
 	lib/ir/reduction.h \
+	lib/ir/region.c \
+	lib/ir/region.h \
 	lib/ir/signature.c \
 	lib/ir/signature.h

@@ -10,6 +10,7 @@ void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int6
     program->kept = kept;
     program->step_count = program->input_count = program->scalar_count = program->output_count = 0;
     program->custom_count = 0;
+    program->is_placed = false;
     for (int axis = 0; axis < rank; axis++)
         program->shape[axis] = shape[axis];
 }
@@ -208,6 +209,7 @@ gpuarr_hash gpuarr_program_hash(const gpuarr_program *program)
         gpuarr_hash_bytes(program->steps, (size_t)program->step_count * sizeof *program->steps);
     for (int i = 0; i < program->custom_count; i++)
         steps = gpuarr_hash_more(steps, &program->customs[i]->hash, sizeof steps);
+    steps.low ^= program->is_placed;
     return gpuarr_hash_more(steps, program->outputs,
                             (size_t)program->output_count * sizeof *program->outputs);
 }

@@ -42,9 +42,13 @@ typedef struct gpuarr_output {
 
 /* The space has `kept` axes that the outputs have, followed by those that are reduced. It is never
  * empty. Either no output is reduced and no axis is, or all outputs are and some axis is.
- * Each input and each scalar belongs to one step. */
+ * Each input and each scalar belongs to one step.
+ *
+ * A placed program has one output, which is not reduced and not dense. Its last input, the target,
+ * belongs to no step and is never read: it says where in the output each point goes. */
 typedef struct gpuarr_program {
     int rank, kept;
+    bool is_placed;
     int step_count, input_count, scalar_count, output_count, custom_count;
     int64_t shape[GPUARR_MAX_AXES];
     gpuarr_output outputs[GPUARR_MAX_OUTPUTS];
@@ -72,6 +76,11 @@ void gpuarr_program_simplify(gpuarr_program *program);
 static inline bool gpuarr_program_reduces(const gpuarr_program *program)
 {
     return program->outputs[0].reduction != GPUARR_REDUCE_NONE;
+}
+
+static inline int gpuarr_program_target(const gpuarr_program *program)
+{
+    return program->input_count - 1;
 }
 
 /* The product of the extents of axes `first` to `end`. */

@@ -73,6 +73,10 @@ static void list_parameters(const parameters *list, const gpuarr_cl_variant *var
                 gpuarr_cl_push_value(list->args, program->scalars[step.args[0]], step.dtype);
         }
     }
+    if (program->is_placed)
+        add_input(list, variant,
+                  (gpuarr_step){GPUARR_OP_INDEX, .args = {(uint8_t)gpuarr_program_target(program)}},
+                  inputs);
 }
 
 void gpuarr_cl_push_parameters(gpuarr_cl_args *args, const gpuarr_cl_variant *variant,
@@ -173,7 +177,7 @@ static void write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant)
     gpuarr_text_put(text, "typedef struct {\n");
     for (int k = 0; k < program->output_count; k++)
         gpuarr_text_printf(text, "    vector%d of%d;\n", k, k);
-    gpuarr_text_put(text, "} values;\n\n"
+    gpuarr_text_put(text, "    idx position;\n} values;\n\n"
                           "INLINE values compute(PARAMETERS, idx kept, idx reduced, idx point, "
                           "int lanes)\n{\n");
     write_indices(text, "kept", 0, program->kept);
@@ -183,6 +187,11 @@ static void write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant)
     for (int k = 0; k < program->output_count; k++)
         gpuarr_text_printf(text, "%sv%d", k ? ", " : "    return (values){",
                            program->outputs[k].step);
+    gpuarr_text_put(text, ", ");
+    if (program->is_placed)
+        write_position(text, &variant->traits, gpuarr_program_target(program));
+    else
+        gpuarr_text_put(text, "point");
     gpuarr_text_put(text, "};\n}\n\n");
 }
 

@@ -95,13 +95,17 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
     for (int i = 0; i < program->input_count; i++)
         traits->strides[i] = (uint8_t)classify(program, i, axis);
 
+    /* A vector is stored to neighbouring elements. */
+    const bool scatters =
+        program->is_placed && traits->strides[gpuarr_program_target(program)] == GPUARR_CL_STRIDED;
     if (traits->for_gpu) {
-        traits->width = is_aligned(program, axis, GPU_WIDTH) ? GPU_WIDTH : 1;
+        traits->width = !scatters && is_aligned(program, axis, GPU_WIDTH) ? GPU_WIDTH : 1;
         traits->batch = is_cheap && (reduces || traits->width == 1) ? BATCH : 1;
         traits->run = 1;
         variant->group = gpu_group(queue->device, variant);
     } else {
-        traits->width = program->rank == 1 || program->shape[axis] >= CPU_WIDTH ? CPU_WIDTH : 1;
+        traits->width =
+            !scatters && (program->rank == 1 || program->shape[axis] >= CPU_WIDTH) ? CPU_WIDTH : 1;
         traits->batch = is_cheap && reduces ? BATCH : 1;
         traits->ragged = traits->width > 1;
         traits->run = reduces ? CPU_TEAMS : CPU_RUN;

@@ -195,6 +195,7 @@ static gpuarr_node *new_launch(gpuarr_context *ctx, const gpuarr_invocation *inv
     details->invocation.arguments =
         memcpy(details->outputs + arrays, invocation->arguments, argument_bytes);
     invocation->kernel->references++;
+    node->runs_once = true;
     node->details = details;
     node->release_details = release_launch;
     for (int i = 0; i < count; i++) {
@@ -225,6 +226,7 @@ static gpuarr_node *new_output(gpuarr_node *of, int index, const gpuarr_node *li
         return NULL;
     node->details = &details->outputs[details->invocation.arguments[index].output].storage;
     node->release_details = leave_to_launch;
+    node->runs_once = true;
     gpuarr_node_add_operand(node, of);
     return like->dtype == GPUARR_BOOL ? as_truth(node) : node;
 }

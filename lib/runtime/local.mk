@@ -33,6 +33,8 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/model.h \
 	lib/runtime/observe.c \
 	lib/runtime/observe.h \
+	lib/runtime/placing.c \
+	lib/runtime/placing.h \
 	lib/runtime/probe.c \
 	lib/runtime/probe.h \
 	lib/runtime/reason.c \

@@ -268,6 +268,11 @@ static gpuarr_status run(stream *job, const gpuarr_work *work, gpuarr_buffer **t
 
 gpuarr_status gpuarr_stream(gpuarr_device *device, const gpuarr_work *work)
 {
+    if (work->program->is_placed)
+        return GPUARR_FAIL(GPUARR_ERROR_MEMORY,
+                           "%s has no memory for a whole array of %" PRId64
+                           " bytes, which a write to a slice needs",
+                           device->backend->pool.name, work->outputs[0]->bytes);
     stream job = {.device = device, .program = work->program};
     gpuarr_buffer *taken[GPUARR_MAX_OUTPUTS] = {NULL};
     const gpuarr_status status = run(&job, work, taken);
