@@ -20,6 +20,32 @@ GPUARR_API gpuarr *gpuarr_transpose(const gpuarr *a);
 /* Axis i of the result is axis axes[i] of `a`. Fails unless each axis is named once. */
 GPUARR_API gpuarr *gpuarr_transpose_axes(const gpuarr *a, int naxes, const int *axes);
 
+/* `a` with two axes exchanged. */
+GPUARR_API gpuarr *gpuarr_swapaxes(const gpuarr *a, int axis1, int axis2);
+
+/* `a` with one axis, or several, moved to new places. The others keep their order. Fails for an
+ * axis that is out of range or repeated, as do all of the functions here that take a list of them.
+ */
+GPUARR_API gpuarr *gpuarr_moveaxis(const gpuarr *a, int source, int destination);
+GPUARR_API gpuarr *gpuarr_moveaxis_axes(const gpuarr *a, int naxes, const int *sources,
+                                        const int *destinations);
+
+/* `a` without its axes of extent 1, or without those listed. Fails if one has another extent. */
+GPUARR_API gpuarr *gpuarr_squeeze(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_squeeze_axes(const gpuarr *a, int naxes, const int *axes);
+
+/* `a` with one new axis of extent 1, or several. They are numbered as axes of the result. */
+GPUARR_API gpuarr *gpuarr_expand_dims(const gpuarr *a, int axis);
+GPUARR_API gpuarr *gpuarr_expand_dims_axes(const gpuarr *a, int naxes, const int *axes);
+
+/* `a` in reverse order along every axis, or along those listed. */
+GPUARR_API gpuarr *gpuarr_flip(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_flip_axes(const gpuarr *a, int naxes, const int *axes);
+
+/* The elements at index i of `axis1` and i + offset of `axis2`, along a last axis that takes the
+ * place of those two. */
+GPUARR_API gpuarr *gpuarr_diagonal(const gpuarr *a, int64_t offset, int axis1, int axis2);
+
 /* a[start[0]:stop[0]:step[0], ...] over the first `naxes` axes, with Python's rules: bounds are
  * clipped, and a negative step goes backwards. Fails for a step of 0. */
 GPUARR_API gpuarr *gpuarr_slice(const gpuarr *a, int naxes, const int64_t *start,

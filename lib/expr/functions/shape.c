@@ -1,7 +1,7 @@
 /* The functions of the language that rearrange an array, or say what it is. */
 #include <gpuarr.h>
 
-#include "expr/call.h"
+#include "expr/functions/axes.h"
 
 static gpuarr_term reshape(const gpuarr_call *call)
 {
@@ -21,6 +21,53 @@ static gpuarr_term transpose(const gpuarr_call *call)
     const gpuarr_argument *axes = &call->args[1];
     return gpuarr_array_term(axes->none ? gpuarr_transpose(a)
                                         : gpuarr_transpose_axes(a, axes->count, axes->axes));
+}
+
+static gpuarr_term swapaxes(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    return gpuarr_array_term(
+        gpuarr_swapaxes(args[0].array, gpuarr_one_axis(&args[1]), gpuarr_one_axis(&args[2])));
+}
+
+static gpuarr_term moveaxis(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    if (args[1].count != args[2].count)
+        return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT,
+                                "moveaxis: the source has %d axes, but the destination has %d",
+                                args[1].count, args[2].count);
+    return gpuarr_array_term(
+        gpuarr_moveaxis_axes(args[0].array, args[1].count, args[1].axes, args[2].axes));
+}
+
+static gpuarr_term squeeze(const gpuarr_call *call)
+{
+    const gpuarr *a = call->args[0].array;
+    const gpuarr_argument *axis = &call->args[1];
+    return gpuarr_array_term(axis->none ? gpuarr_squeeze(a)
+                                        : gpuarr_squeeze_axes(a, axis->count, axis->axes));
+}
+
+static gpuarr_term expand_dims(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    return gpuarr_array_term(gpuarr_expand_dims_axes(args[0].array, args[1].count, args[1].axes));
+}
+
+static gpuarr_term flip(const gpuarr_call *call)
+{
+    const gpuarr *a = call->args[0].array;
+    const gpuarr_argument *axis = &call->args[1];
+    return gpuarr_array_term(axis->none ? gpuarr_flip(a)
+                                        : gpuarr_flip_axes(a, axis->count, axis->axes));
+}
+
+static gpuarr_term diagonal(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    return gpuarr_array_term(gpuarr_diagonal(args[0].array, args[1].integer,
+                                             gpuarr_one_axis(&args[2]), gpuarr_one_axis(&args[3])));
 }
 
 static gpuarr_term broadcast_to(const gpuarr_call *call)
@@ -67,6 +114,12 @@ const gpuarr_function gpuarr_shape_functions[] = {
     {"flatten", "a", ravel, {0}},
     {"transpose", "a, axes: axes = None", transpose, {0}},
     {"permute_dims", "a, axes: axes = None", transpose, {0}},
+    {"swapaxes", "a, axis1: int, axis2: int", swapaxes, {0}},
+    {"moveaxis", "a, source: axes, destination: axes", moveaxis, {0}},
+    {"squeeze", "a, axis: axes = None", squeeze, {0}},
+    {"expand_dims", "a, axis: axes", expand_dims, {0}},
+    {"flip", "m, axis: axes = None", flip, {0}},
+    {"diagonal", "a, offset: int = 0, axis1: int = 0, axis2: int = 1", diagonal, {0}},
     {"broadcast_to", "array, shape: shape", broadcast_to, {0}},
 
     {"shape", "a", shape, {0}},

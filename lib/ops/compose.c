@@ -1,0 +1,56 @@
+/* The scope around a composed operation, and the name in its errors. */
+#include "ops/compose.h"
+
+#include <gpuarr/elementwise.h>
+#include <gpuarr/shape.h>
+#include <string.h>
+
+const int gpuarr_every_axis[GPUARR_MAX_DIMS] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                                11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                                22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+
+gpuarr_scope *gpuarr_compose_begin(const char *operation, int count, const gpuarr *const *operands)
+{
+    gpuarr_context *ctx = NULL;
+    if (gpuarr_common_context(operation, count, operands, &ctx) != GPUARR_OK)
+        return NULL;
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    if (!scope)
+        gpuarr_blame(operation);
+    return scope;
+}
+
+gpuarr *gpuarr_named(const char *operation, gpuarr *result)
+{
+    if (result)
+        return result;
+    const char *message = gpuarr_last_error();
+    const char *end = message + strspn(message, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    return GPUARR_FAIL_NULL(gpuarr_failure(), "%s: %s", operation,
+                            strncmp(end, ": ", 2) == 0 ? end + 2 : message);
+}
+
+gpuarr *gpuarr_compose_end(const char *operation, gpuarr_scope *scope, const gpuarr *result)
+{
+    gpuarr_node *node = result ? gpuarr_node_retain(result->node) : NULL;
+    gpuarr_scope_end(scope, NULL);
+    return node ? gpuarr_result(operation, node) : gpuarr_named(operation, NULL);
+}
+
+gpuarr *gpuarr_compose_over(const char *operation,
+                            const gpuarr *(*steps)(const gpuarr *a, gpuarr_over over),
+                            const gpuarr *a, gpuarr_over over)
+{
+    gpuarr_scope *scope = gpuarr_compose_begin(operation, 1, &a);
+    return scope ? gpuarr_compose_end(operation, scope, steps(a, over)) : NULL;
+}
+
+const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype)
+{
+    return a && a->node->dtype == dtype && !a->node->weak ? a : gpuarr_astype(a, dtype);
+}
+
+gpuarr *gpuarr_flat(const gpuarr *a)
+{
+    return gpuarr_reshape(a, 1, (const int64_t[]){gpuarr_size(a)});
+}

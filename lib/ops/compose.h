@@ -1,0 +1,59 @@
+/* Writing one operation in terms of other public ones:
+ *
+ *     gpuarr_scope *scope = gpuarr_compose_begin("outer", 2, (const gpuarr *[]){a, b});
+ *     return scope ? gpuarr_compose_end("outer", scope, gpuarr_mul(column(a), row(b))) : NULL;
+ *
+ * The steps free nothing and check nothing, since a NULL passes through them all. */
+#ifndef GPUARR_OPS_COMPOSE_H
+#define GPUARR_OPS_COMPOSE_H
+
+#include "ops/check.h"
+
+/* Opens a scope for the steps. Fails if an operand is NULL, or if their contexts differ. */
+gpuarr_scope *gpuarr_compose_begin(const char *operation, int count, const gpuarr *const *operands);
+
+/* Returns `result`. If that is NULL, `operation` takes the place of the name in the error. */
+gpuarr *gpuarr_named(const char *operation, gpuarr *result);
+
+/* Ends the scope, and returns a new handle to `result`, which may be an operand; or names the
+ * error.
+ */
+gpuarr *gpuarr_compose_end(const char *operation, gpuarr_scope *scope, const gpuarr *result);
+
+/* `a` as `dtype`. Unlike gpuarr_astype, this leaves a view of that type a view. */
+const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype);
+
+/* The elements of `a` along one axis. */
+gpuarr *gpuarr_flat(const gpuarr *a);
+
+/* The type that arithmetic of several steps on `dtype` is done in, to be rounded only once. */
+static inline gpuarr_dtype gpuarr_unrounded(gpuarr_dtype dtype)
+{
+    return dtype == GPUARR_F16 ? GPUARR_F32 : dtype;
+}
+
+/* Whether a type has fractions, infinities and NaN. */
+static inline bool gpuarr_has_fractions(gpuarr_dtype dtype)
+{
+    return gpuarr_dtypes[dtype].kind >= GPUARR_KIND_FLOAT;
+}
+
+/* 0, 1, 2 and so on, from which a plain form calls its _axes form. */
+extern const int gpuarr_every_axis[GPUARR_MAX_DIMS];
+
+/* The arguments of a composed reduction. */
+typedef struct gpuarr_over {
+    int count;
+    const int *axes;
+    bool keepdims;
+    double order; /* of a norm */
+} gpuarr_over;
+
+#define GPUARR_OVER(over) (over).count, (over).axes, (over).keepdims
+
+/* Runs the steps of a composed reduction as `operation`. They are not given a NULL. */
+gpuarr *gpuarr_compose_over(const char *operation,
+                            const gpuarr *(*steps)(const gpuarr *a, gpuarr_over over),
+                            const gpuarr *a, gpuarr_over over);
+
+#endif

@@ -1,0 +1,92 @@
+/* Norms of vectors, and those of matrices that need no decomposition. */
+#include <gpuarr.h>
+#include <math.h>
+
+#include "ops/compose.h"
+
+/* The type that the elements are taken in. */
+static gpuarr_dtype working_dtype(const gpuarr *a)
+{
+    const gpuarr_dtype dtype = gpuarr_dtype_of(a);
+    return gpuarr_has_fractions(dtype) ? gpuarr_unrounded(dtype) : GPUARR_F64;
+}
+
+static const gpuarr *magnitudes(const gpuarr *a)
+{
+    return gpuarr_abs(gpuarr_as(a, working_dtype(a)));
+}
+
+static const gpuarr *squared_magnitudes(const gpuarr *a)
+{
+    if (gpuarr_dtypes[gpuarr_dtype_of(a)].kind == GPUARR_KIND_COMPLEX)
+        return gpuarr_square(gpuarr_abs(a));
+    return gpuarr_square(gpuarr_as(a, working_dtype(a)));
+}
+
+/* The largest of `sizes` for a positive order, or 0 if there are none; or else the smallest. */
+static const gpuarr *extreme(const gpuarr *sizes, gpuarr_over over)
+{
+    if (over.order < 0)
+        return gpuarr_min_axes(sizes, GPUARR_OVER(over));
+    return gpuarr_size(sizes) > 0 ? gpuarr_max_axes(sizes, GPUARR_OVER(over))
+                                  : gpuarr_sum_axes(sizes, GPUARR_OVER(over));
+}
+
+static const gpuarr *rounded_for(const gpuarr *a, const gpuarr *norm)
+{
+    return gpuarr_dtype_of(a) == GPUARR_F16 ? gpuarr_as(norm, GPUARR_F16) : norm;
+}
+
+static const gpuarr *unrounded_norm(const gpuarr *a, gpuarr_over over)
+{
+    if (over.order == 2)
+        return gpuarr_sqrt(gpuarr_sum_axes(squared_magnitudes(a), GPUARR_OVER(over)));
+    const gpuarr *sizes = magnitudes(a);
+    if (!sizes)
+        return NULL;
+    if (isinf(over.order))
+        return extreme(sizes, over);
+    if (over.order == 0)
+        return gpuarr_as(gpuarr_count_nonzero_axes(a, GPUARR_OVER(over)), gpuarr_dtype_of(sizes));
+    if (over.order == 1)
+        return gpuarr_sum_axes(sizes, GPUARR_OVER(over));
+    const gpuarr *powers = gpuarr_pow(sizes, gpuarr_scalar(over.order));
+    return gpuarr_pow(gpuarr_sum_axes(powers, GPUARR_OVER(over)), gpuarr_scalar(1 / over.order));
+}
+
+static const gpuarr *vector_norm(const gpuarr *a, gpuarr_over over)
+{
+    return rounded_for(a, unrounded_norm(a, over));
+}
+
+static const gpuarr *matrix_norm(const gpuarr *a, gpuarr_over over)
+{
+    uint32_t mask = 0;
+    if (gpuarr_check_axes("matrix_norm", a->node, over.count, over.axes, &mask) != GPUARR_OK)
+        return NULL;
+    if (fabs(over.order) != 1 && !isinf(over.order))
+        return GPUARR_FAIL_NULL(
+            GPUARR_ERROR_ARGUMENT, "the order of a matrix norm is 1, -1, inf or -inf, not %g%s",
+            over.order, fabs(over.order) == 2 ? ", which needs singular values" : "");
+    const int *summed = &over.axes[isinf(over.order) != 0];
+    const gpuarr *sums = gpuarr_sum_axes(magnitudes(a), 1, summed, true);
+    return rounded_for(a, extreme(sums, over));
+}
+
+gpuarr *gpuarr_norm(const gpuarr *a)
+{
+    return gpuarr_norm_axes(a, gpuarr_ndim(a), gpuarr_every_axis, false, 2);
+}
+
+gpuarr *gpuarr_norm_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims, double order)
+{
+    return gpuarr_compose_over("norm", vector_norm, a, (gpuarr_over){naxes, axes, keepdims, order});
+}
+
+gpuarr *gpuarr_matrix_norm(const gpuarr *a, int row_axis, int column_axis, bool keepdims,
+                           double order)
+{
+    return gpuarr_compose_over(
+        "matrix_norm", matrix_norm, a,
+        (gpuarr_over){2, (const int[]){row_axis, column_axis}, keepdims, order});
+}
