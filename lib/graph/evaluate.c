@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "graph/donors.h"
 #include "runtime/dispatch.h"
+#include "runtime/doubt.h"
 #include "runtime/placing.h"
 #include "runtime/residence.h"
 
@@ -108,6 +109,12 @@ gpuarr_status gpuarr_evaluate(int count, gpuarr_node *const *nodes)
     return status;
 }
 
+static gpuarr_status vouch_and_read(gpuarr_node *node, gpuarr_reader read, void *user)
+{
+    GPUARR_TRY(gpuarr_vouch_for(node->ctx, &node->storage));
+    return read(node, user);
+}
+
 /* A device often reports a failure only when the result is read. So the node keeps its operands
  * until then, and is pending again if it was lost. Returns whether it is. */
 static bool store_and_read(gpuarr_node *node, gpuarr_reader read, void *user, gpuarr_status *status)
@@ -119,7 +126,7 @@ static bool store_and_read(gpuarr_node *node, gpuarr_reader read, void *user, gp
     ctx->unsettled = NULL;
     if (*status != GPUARR_OK)
         return false;
-    *status = read(node, user);
+    *status = vouch_and_read(node, read, user);
     if (can_repeat && node->storage.absence == gpuarr_absence_lost) {
         node->storage.absence = NULL;
         return true;
@@ -142,7 +149,7 @@ gpuarr_status gpuarr_evaluate_and_read(gpuarr_node *node, gpuarr_reader read, vo
     gpuarr_status status = GPUARR_OK;
     gpuarr_lock(ctx);
     if (gpuarr_node_is_stored(node)) {
-        status = read(node, user);
+        status = vouch_and_read(node, read, user);
     } else if (store_and_read(node, read, user, &status) && may_fall_back(node)) {
         gpuarr_write_log(GPUARR_LOG_WARNING, "computing a result again on the host: %s",
                          gpuarr_last_error());

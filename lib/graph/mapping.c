@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "graph/evaluate.h"
 #include "runtime/devices.h"
+#include "runtime/doubt.h"
 #include "runtime/residence.h"
 
 /* A pending node with the same elements. An empty array gets one, so that it has an address. */
@@ -38,7 +39,8 @@ static gpuarr_node *stored(gpuarr_node *node, const gpuarr_device *place)
 /* Brings a stored node to a place, and keeps it there. The context must be locked. */
 static gpuarr_buffer *hold(gpuarr_node *node, gpuarr_device *place)
 {
-    if (gpuarr_device_start(place) != GPUARR_OK)
+    if (gpuarr_device_start(place) != GPUARR_OK ||
+        gpuarr_vouch_for(node->ctx, &node->storage) != GPUARR_OK)
         return NULL;
     if (place->hardware && !gpuarr_storage_on(&node->storage, place->backend))
         gpuarr_make_room(place, node->storage.bytes);

@@ -145,11 +145,20 @@ typedef struct gpuarr_backend_ops {
     void (*close)(gpuarr_backend *backend);
 } gpuarr_backend_ops;
 
+/* Where a back end notes the indices that it finds out of range: its own memory, which holds a
+ * gpuarr_finding for each request. That of the request which is being started is the last used. */
+typedef struct gpuarr_ledger {
+    void *memory;
+    int used;
+    bool is_blank; /* past those */
+} gpuarr_ledger;
+
 /* The first member of each back end's own state. */
 struct gpuarr_backend {
     const gpuarr_backend_ops *ops;
     gpuarr_services *services;
     gpuarr_pool pool;
+    gpuarr_ledger ledger;
     int64_t launches, confirmed; /* how many were started, and are known to have succeeded */
     gpuarr_range clblast;        /* the products that CLBlast computes faster than our kernels */
 };

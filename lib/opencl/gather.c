@@ -1,12 +1,16 @@
-/* Placeholder. */
+/* Takes on a device: one launch of kernels/gather.cl. */
+#include "kernels/embedded.h"
+#include "opencl/locate.h"
 #include "opencl/routines.h"
 
-gpuarr_status gpuarr_cl_gather(gpuarr_backend *backend, const struct gpuarr_indexing *request,
+gpuarr_status gpuarr_cl_gather(gpuarr_backend *backend, const gpuarr_indexing *request,
                                void *const *inputs, void *const *outputs)
 {
-    (void)backend;
-    (void)request;
-    (void)inputs;
-    (void)outputs;
-    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "gather: not available");
+    const gpuarr_cl_indexing job = gpuarr_cl_indexing_of(backend, request, inputs);
+    gpuarr_cl_args args;
+    args.count = 0;
+    gpuarr_cl_push_memory(&args, inputs[GPUARR_INPUT_ARRAY]);
+    gpuarr_cl_push_memory(&args, outputs[0]);
+    return gpuarr_cl_launch_pass(&job, (gpuarr_cl_pass){"gather", gpuarr_gather_cl, 0}, &args,
+                                 gpuarr_indexing_size(request));
 }

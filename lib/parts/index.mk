@@ -1,7 +1,22 @@
 pkginclude_HEADERS += include/gpuarr/index.h
 libgpuarr_la_SOURCES += \
+	lib/ir/indexing.c \
+	lib/ir/indexing.h \
 	lib/host/gather.c \
+	lib/host/locate.c \
+	lib/host/locate.h \
 	lib/host/scatter.c \
 	lib/opencl/gather.c \
+	lib/opencl/locate.c \
+	lib/opencl/locate.h \
 	lib/opencl/scatter.c \
+	lib/runtime/doubt.c \
+	lib/runtime/doubt.h \
+	lib/ops/selection.c \
+	lib/ops/selection.h \
+	lib/ops/selection_nodes.c \
+	lib/ops/take.c \
 	lib/expr/functions/index.c
+KERNELS += \
+	kernels/gather.cl \
+	kernels/locate.cl

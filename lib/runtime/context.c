@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/system.h"
 #include "host/host.h"
+#include "runtime/doubt.h"
 #include "runtime/residence.h"
 #include "runtime/settings.h"
 
@@ -23,6 +24,7 @@ static void close_device(gpuarr_device *device)
 static void destroy(gpuarr_context *ctx)
 {
     gpuarr_fork_guard_remove(&ctx->fork_guard);
+    gpuarr_forget_doubts(ctx);
     for (int i = 0; i < ctx->device_count; i++)
         close_device(&ctx->devices[i]);
     close_device(&ctx->host);
@@ -100,6 +102,8 @@ gpuarr_status gpuarr_sync(gpuarr_context *ctx)
         if (backend && gpuarr_confirm(ctx, backend) != GPUARR_OK)
             status = gpuarr_blame("sync");
     }
+    if (status == GPUARR_OK && gpuarr_report_doubts(ctx) != GPUARR_OK)
+        status = gpuarr_blame("sync");
     gpuarr_unlock(ctx);
     return status;
 }

@@ -10,6 +10,7 @@
 #include "runtime/records.h"
 
 typedef struct gpuarr_storage gpuarr_storage;
+typedef struct gpuarr_doubt gpuarr_doubt;
 
 /* What a scope forces on the work that is built in it. */
 typedef struct gpuarr_force {
@@ -50,6 +51,14 @@ struct gpuarr_device {
     double bandwidth, speedups[GPUARR_CLASS_COUNT];
 };
 
+/* See doubt.h. */
+typedef struct gpuarr_doubts {
+    gpuarr_doubt *first, *last; /* of those that are open */
+    int64_t open, made;
+    gpuarr_doubt *unreported[16]; /* the earliest errors that no caller has been told of */
+    int unreported_count;
+} gpuarr_doubts;
+
 struct gpuarr_context {
     atomic_long references; /* the user's, and one for each node */
     gpuarr_fork_guard fork_guard;
@@ -88,6 +97,8 @@ struct gpuarr_context {
     int device_count, chosen_count;
     bool has_chosen;
     gpuarr_cl_device *adopted; /* the user's, in the place of all others; or NULL */
+
+    gpuarr_doubts doubts;
 
     int64_t marks;                   /* that walks of the graph have used up */
     const gpuarr_storage *unsettled; /* of the node that keeps its operands until it is read */

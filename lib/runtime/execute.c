@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/system.h"
 #include "runtime/devices.h"
+#include "runtime/doubt.h"
 #include "runtime/residence.h"
 #include "runtime/stream.h"
 
@@ -142,10 +143,6 @@ static gpuarr_status run_with_spills(gpuarr_device *device, const gpuarr_work *w
 
 static gpuarr_status run_on_device(gpuarr_device *device, const gpuarr_work *work)
 {
-    if (work->doubles && !device->info->doubles)
-        return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s cannot compute in float64", device->info->name);
-    GPUARR_TRY(gpuarr_device_start(device));
-
     gpuarr_error before;
     gpuarr_save_error(&before);
     const int64_t bytes = footprint(device->backend, work);
@@ -165,12 +162,28 @@ static gpuarr_status run_on_device(gpuarr_device *device, const gpuarr_work *wor
     return status;
 }
 
-static gpuarr_status run_on_host(gpuarr_device *host, const gpuarr_work *work)
+static gpuarr_status admit(gpuarr_device *device, const gpuarr_work *work)
 {
-    if (work->needs_device)
+    if (!device->hardware && work->needs_device)
         return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s has no host function, so it needs a device",
                            work->name);
-    return run_whole(host, work);
+    if (!device->hardware)
+        return GPUARR_OK;
+    if (work->doubles && !device->info->doubles)
+        return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s cannot compute in float64", device->info->name);
+    return gpuarr_device_start(device);
+}
+
+/* The doubts come first, since a donor's go with its memory. */
+static gpuarr_status run(gpuarr_device *device, const gpuarr_work *work)
+{
+    GPUARR_TRY(admit(device, work));
+    if (gpuarr_work_is_doubtful(work))
+        GPUARR_TRY(gpuarr_raise_doubts(device, work));
+    const gpuarr_status status = (device->hardware ? run_on_device : run_whole)(device, work);
+    if (status != GPUARR_OK)
+        gpuarr_withdraw_doubts(work);
+    return status;
 }
 
 gpuarr_status gpuarr_execute(gpuarr_device *device, const gpuarr_work *work)
@@ -179,7 +192,7 @@ gpuarr_status gpuarr_execute(gpuarr_device *device, const gpuarr_work *work)
     gpuarr_statistics *statistics = &device->statistics[work->op_class];
     const int64_t moved = services->counters.bytes_uploaded + services->counters.bytes_downloaded;
     services->seconds = &statistics->seconds;
-    const gpuarr_status status = (device->hardware ? run_on_device : run_on_host)(device, work);
+    const gpuarr_status status = run(device, work);
     statistics->calls += status == GPUARR_OK;
     statistics->bytes_moved +=
         services->counters.bytes_uploaded + services->counters.bytes_downloaded - moved;

@@ -3,6 +3,7 @@
 #include "runtime/storage.h"
 
 #include "base/log.h"
+#include "runtime/doubt.h"
 #include "runtime/residence.h"
 
 gpuarr_status gpuarr_upload(gpuarr_backend *device, void *memory, const void *data, size_t bytes)
@@ -34,8 +35,8 @@ static gpuarr_status explain_absence(const gpuarr_storage *storage)
                        "an array %s", storage->absence);
 }
 
-gpuarr_status gpuarr_storage_read(gpuarr_context *ctx, const gpuarr_storage *storage, size_t offset,
-                                  void *data, size_t bytes)
+static gpuarr_status copy_out(gpuarr_context *ctx, const gpuarr_storage *storage, size_t offset,
+                              void *data, size_t bytes)
 {
     if (storage->absence)
         return explain_absence(storage);
@@ -50,6 +51,13 @@ gpuarr_status gpuarr_storage_read(gpuarr_context *ctx, const gpuarr_storage *sto
     if (status != GPUARR_OK)
         gpuarr_check_after_failure(ctx, device);
     return status;
+}
+
+gpuarr_status gpuarr_storage_read(gpuarr_context *ctx, const gpuarr_storage *storage, size_t offset,
+                                  void *data, size_t bytes)
+{
+    GPUARR_TRY(gpuarr_vouch_for(ctx, storage));
+    return copy_out(ctx, storage, offset, data, bytes);
 }
 
 void gpuarr_storage_add(gpuarr_context *ctx, gpuarr_storage *storage, gpuarr_buffer *copy)
@@ -73,8 +81,7 @@ static gpuarr_buffer *bring_home(gpuarr_context *ctx, const gpuarr_storage *stor
         return copy;
     }
     copy = gpuarr_pool_take(pool, storage->bytes);
-    if (!copy ||
-        gpuarr_storage_read(ctx, storage, 0, copy->memory, (size_t)storage->bytes) == GPUARR_OK)
+    if (!copy || copy_out(ctx, storage, 0, copy->memory, (size_t)storage->bytes) == GPUARR_OK)
         return copy;
     gpuarr_pool_give(copy);
     return NULL;
@@ -134,7 +141,9 @@ void gpuarr_storage_move(gpuarr_context *ctx, gpuarr_storage *to, gpuarr_storage
     to->copies = from->copies;
     to->absence = from->absence;
     to->lost = from->lost;
+    to->doubt = from->doubt;
     from->copies = NULL;
+    from->doubt = NULL;
     if (from->is_resident)
         gpuarr_residence_touch(ctx, to);
     gpuarr_storage_release(ctx, from);
@@ -146,4 +155,7 @@ void gpuarr_storage_release(gpuarr_context *ctx, gpuarr_storage *storage)
         gpuarr_residence_leave(ctx, storage);
     gpuarr_pool_give_all(storage->copies);
     storage->copies = NULL;
+    if (storage->doubt)
+        gpuarr_doubt_release(storage->doubt);
+    storage->doubt = NULL;
 }

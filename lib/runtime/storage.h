@@ -12,6 +12,7 @@ struct gpuarr_storage {
     gpuarr_buffer *copies;
     const char *absence;        /* if it was made and yet cannot be read: why, for the message */
     gpuarr_buffer *destination; /* where the host is to compute it, or NULL */
+    gpuarr_doubt *doubt;        /* about the indices that it was computed from, or NULL */
 
     double lost; /* predicted seconds, by work that left it where it is */
 
@@ -29,6 +30,7 @@ static inline void gpuarr_storage_init(gpuarr_storage *storage, int64_t bytes)
     storage->bytes = bytes;
     storage->copies = storage->destination = NULL;
     storage->absence = NULL;
+    storage->doubt = NULL;
     storage->lost = 0;
     storage->is_in_use = false;
     atomic_init(&storage->mappings, 0);
@@ -49,7 +51,7 @@ static inline gpuarr_buffer *gpuarr_storage_on(const gpuarr_storage *storage,
 gpuarr_buffer *gpuarr_storage_fetch(gpuarr_context *ctx, gpuarr_storage *storage,
                                     gpuarr_backend *backend);
 
-/* Copies some of the bytes out, from wherever they are. */
+/* Copies some of the bytes out, from wherever they are. Fails if they come of a bad index. */
 gpuarr_status gpuarr_storage_read(gpuarr_context *ctx, const gpuarr_storage *storage, size_t offset,
                                   void *data, size_t bytes);
 

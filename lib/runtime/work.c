@@ -1,4 +1,4 @@
-/* Describing programs and products as work. */
+/* Describing programs, products and indexing as work. */
 #include "runtime/work.h"
 
 #include <math.h>
@@ -56,6 +56,33 @@ gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage
         .start = start_product,
         .product = product,
         .input_count = 2,
+        .output_count = 1,
+        .inputs = inputs,
+        .outputs = output,
+    };
+}
+
+static gpuarr_status start_indexing(gpuarr_backend *backend, const gpuarr_work *work,
+                                    void *const *inputs, void *const *outputs)
+{
+    const bool takes = work->indexing->kind == GPUARR_INDEXING_TAKE;
+    return (takes ? backend->ops->gather : backend->ops->scatter)(backend, work->indexing, inputs,
+                                                                  outputs);
+}
+
+/* Like a transposition, it does little but reach memory out of order. */
+gpuarr_work gpuarr_work_of_indexing(const gpuarr_indexing *request, gpuarr_storage *const *inputs,
+                                    gpuarr_storage *const output[1])
+{
+    return (gpuarr_work){
+        .name = request->operation,
+        .op_class = GPUARR_CLASS_TRANSPOSE,
+        .size = gpuarr_indexing_size(request) *
+                (request->element_size / gpuarr_dtypes[request->dtype].size),
+        .doubles = gpuarr_indexing_needs_doubles(request),
+        .start = start_indexing,
+        .indexing = request,
+        .input_count = GPUARR_INPUT_INDICES + request->count,
         .output_count = 1,
         .inputs = inputs,
         .outputs = output,

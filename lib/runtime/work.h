@@ -2,6 +2,7 @@
 #ifndef GPUARR_RUNTIME_WORK_H
 #define GPUARR_RUNTIME_WORK_H
 
+#include "ir/indexing.h"
 #include "runtime/storage.h"
 
 enum {
@@ -18,9 +19,10 @@ typedef struct gpuarr_work {
     /* Given the memory of each input and output on the back end. Need not wait for the work. */
     gpuarr_status (*start)(gpuarr_backend *backend, const struct gpuarr_work *work,
                            void *const *inputs, void *const *outputs);
-    const gpuarr_program *program; /* if it is one */
-    const gpuarr_product *product; /* likewise */
-    const void *details;           /* of any other routine */
+    const gpuarr_program *program;   /* if it is one */
+    const gpuarr_product *product;   /* likewise */
+    const gpuarr_indexing *indexing; /* likewise */
+    const void *details;             /* of any other routine */
 
     /* An input that only GPUARR_OP_INDEX names is NULL. Outputs have only their sizes so far. */
     int input_count, output_count;
@@ -36,5 +38,7 @@ gpuarr_work gpuarr_work_of_program(const gpuarr_program *program, gpuarr_storage
                                    gpuarr_storage *const *outputs);
 gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage *const inputs[2],
                                    gpuarr_storage *const output[1]);
+gpuarr_work gpuarr_work_of_indexing(const gpuarr_indexing *request, gpuarr_storage *const *inputs,
+                                    gpuarr_storage *const output[1]);
 
 #endif

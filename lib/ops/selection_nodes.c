@@ -1,0 +1,187 @@
+/* The nodes of a selection, and the request that each becomes when it runs. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "ops/selection.h"
+#include "runtime/dispatch.h"
+
+static gpuarr_storage *describe_input(gpuarr_node *operand, gpuarr_access *access)
+{
+    gpuarr_layout layout;
+    gpuarr_node_layout(operand, &layout);
+    access->offset = layout.offset;
+    memcpy(access->strides, layout.strides, (size_t)layout.rank * sizeof *layout.strides);
+    return &gpuarr_node_source(operand)->storage;
+}
+
+static void describe(const gpuarr_node *node, gpuarr_indexing *request, gpuarr_storage **inputs)
+{
+    const gpuarr_selection *selection = node->details;
+    gpuarr_node *const *operand = node->operands;
+    const gpuarr_node *array = *operand;
+    gpuarr_access whole;
+    inputs[GPUARR_INPUT_ARRAY] = describe_input(*operand++, &whole);
+
+    request->operation = selection->operation;
+    request->kind = selection->kind;
+    request->dtype = node->dtype;
+    request->element_size = gpuarr_dtypes[node->dtype].size;
+    request->array_bytes = inputs[GPUARR_INPUT_ARRAY]->bytes;
+    request->is_distinct = selection->is_distinct;
+    request->rank = selection->rank;
+    request->array.offset = whole.offset;
+    request->values.offset = 0;
+    for (int axis = 0; axis < selection->rank; axis++) {
+        const int walked = selection->walks[axis];
+        request->shape[axis] = selection->shape[axis];
+        request->array.strides[axis] = walked >= 0 ? whole.strides[walked] : 0;
+        request->values.strides[axis] = 0;
+    }
+    request->count = selection->count;
+    for (int k = 0; k < selection->count; k++) {
+        gpuarr_indexer *indexer = &request->indexers[k];
+        const int axis = selection->axes[k];
+        indexer->bound = (gpuarr_bound){array->shape[axis], selection->names[k], (*operand)->dtype};
+        indexer->stride = whole.strides[axis];
+        inputs[GPUARR_INPUT_INDICES + k] = describe_input(*operand++, &indexer->access);
+    }
+    if (selection->has_values)
+        inputs[GPUARR_INPUT_VALUES] = describe_input(*operand++, &request->values);
+    if (selection->has_edges)
+        inputs[GPUARR_INPUT_EDGES] = &gpuarr_node_source(*operand)->storage;
+    request->edge_dtype = selection->has_edges ? (*operand)->dtype : GPUARR_DTYPE_INVALID;
+    gpuarr_indexing_simplify(request);
+}
+
+static gpuarr_status run_selection(gpuarr_node *node)
+{
+    gpuarr_indexing request;
+    gpuarr_storage *inputs[GPUARR_INPUT_INDICES + GPUARR_MAX_INDICES] = {0};
+    describe(node, &request, inputs);
+    gpuarr_storage *output = &node->storage;
+    gpuarr_work work = gpuarr_work_of_indexing(&request, inputs, &output);
+    if (request.kind != GPUARR_INDEXING_TAKE && gpuarr_node_is_last_reader(node, 0))
+        work.donors = &inputs[GPUARR_INPUT_ARRAY];
+    return gpuarr_dispatch(node->ctx, &work);
+}
+
+/* Takes over a reference to `operand`, and returns false for NULL. */
+static bool give_operand(gpuarr_node *node, gpuarr_node *operand)
+{
+    if (!operand)
+        return false;
+    gpuarr_node_add_operand(node, operand);
+    gpuarr_node_release(operand);
+    return true;
+}
+
+/* A constant has no memory to read, so one element of it is stored. */
+static gpuarr_node *stored_view(gpuarr_context *ctx, gpuarr_node *node, gpuarr_layout *layout)
+{
+    if (node->kind != GPUARR_NODE_CONSTANT)
+        return gpuarr_node_view(node, layout);
+    gpuarr_node *value = gpuarr_node_constant(ctx, node->value, node->dtype, 0, NULL);
+    gpuarr_node *stored = value ? gpuarr_node_cast(ctx, value, node->dtype) : NULL;
+    memset(layout->strides, 0, sizeof layout->strides);
+    gpuarr_node *view = stored ? gpuarr_node_view(stored, layout) : NULL;
+    gpuarr_node_release(stored);
+    gpuarr_node_release(value);
+    return view;
+}
+
+/* A node, broadcast to the space as if it had `margin` more axes at the end. */
+static gpuarr_node *spread(const gpuarr_selector *selector, gpuarr_node *node, int margin)
+{
+    const gpuarr_selection *selection = &selector->selection;
+    if (node->kind != GPUARR_NODE_CONSTANT &&
+        gpuarr_shape_equal(node->rank, node->shape, selection->rank, selection->shape))
+        return gpuarr_node_retain(node);
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, node->rank, node->shape);
+    for (int i = 0; i < margin; i++)
+        gpuarr_layout_insert_axis(&layout, layout.rank);
+    gpuarr_layout_broadcast(&layout, selection->rank, selection->shape);
+    return stored_view(selector->ctx, node, &layout);
+}
+
+static gpuarr_node *readable(gpuarr_context *ctx, gpuarr_node *node)
+{
+    if (node->kind != GPUARR_NODE_CONSTANT)
+        return gpuarr_node_retain(node);
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, node->rank, node->shape);
+    return stored_view(ctx, node, &layout);
+}
+
+/* A node whose source will be stored with these elements, in order, and no others. */
+static gpuarr_node *whole(gpuarr_context *ctx, gpuarr_node *node)
+{
+    gpuarr_layout layout;
+    gpuarr_node_layout(node, &layout);
+    const bool is_whole = node->kind != GPUARR_NODE_CONSTANT &&
+                          gpuarr_node_source(node)->size == node->size &&
+                          gpuarr_layout_is_dense(&layout);
+    return is_whole ? gpuarr_node_retain(node) : gpuarr_node_cast(ctx, node, node->dtype);
+}
+
+/* No index is in range for an empty axis, so there is no need to look at them. */
+static gpuarr_status check_extents(const gpuarr_selector *selector)
+{
+    const gpuarr_selection *selection = &selector->selection;
+    for (int k = 0; k < selection->count; k++)
+        if (selector->array->shape[selection->axes[k]] == 0)
+            return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "every index is out of range for %s of shape %s",
+                               selector->array->rank > 1 ? "an empty axis" : "an array",
+                               GPUARR_SHAPE_OF(selector->array));
+    return GPUARR_OK;
+}
+
+static gpuarr_node *new_node(const gpuarr_selector *selector, gpuarr_indexing_kind kind,
+                             gpuarr_node *values, gpuarr_node *edges)
+{
+    const gpuarr_selection *selection = &selector->selection;
+    gpuarr_context *ctx = selector->ctx;
+    gpuarr_node *array = selector->array;
+    const bool takes = kind == GPUARR_INDEXING_TAKE;
+    if (check_extents(selector) != GPUARR_OK)
+        return NULL;
+    gpuarr_node *node = gpuarr_node_routine(ctx, run_selection, 3 + selection->count, array->dtype,
+                                            takes ? selection->rank : array->rank,
+                                            takes ? selection->shape : array->shape);
+    gpuarr_selection *details = node ? gpuarr_malloc(sizeof *details) : NULL;
+    bool is_good = details != NULL;
+    if (is_good) {
+        *details = *selection;
+        details->kind = kind;
+        details->has_values = values != NULL;
+        details->has_edges = edges != NULL;
+        node->details = details;
+        node->release_details = free;
+        is_good = give_operand(node, (takes ? readable : whole)(ctx, array));
+    }
+    for (int k = 0; is_good && k < selection->count; k++)
+        is_good = give_operand(node, spread(selector, selector->indices[k], selector->margin));
+    if (is_good && (!values || give_operand(node, spread(selector, values, 0))) &&
+        (!edges || give_operand(node, whole(ctx, edges))))
+        return node;
+    gpuarr_node_release(node);
+    return NULL;
+}
+
+gpuarr_node *gpuarr_take_node(const gpuarr_selector *selector)
+{
+    const gpuarr_selection *selection = &selector->selection;
+    if (gpuarr_shape_size(selection->rank, selection->shape) == 0)
+        return gpuarr_node_new(selector->ctx, GPUARR_NODE_CONSTANT, selector->array->dtype,
+                               selection->rank, selection->shape);
+    return new_node(selector, GPUARR_INDEXING_TAKE, NULL, NULL);
+}
+
+gpuarr_node *gpuarr_scatter_node(const gpuarr_selector *selector, gpuarr_indexing_kind kind,
+                                 gpuarr_node *values, gpuarr_node *edges)
+{
+    const gpuarr_selection *selection = &selector->selection;
+    if (gpuarr_shape_size(selection->rank, selection->shape) == 0)
+        return gpuarr_node_retain(selector->array);
+    return new_node(selector, kind, values, edges);
+}
