@@ -55,6 +55,18 @@ GPUARR_API gpuarr *gpuarr_slice(const gpuarr *a, int naxes, const int64_t *start
 GPUARR_API gpuarr *gpuarr_slice_axis(const gpuarr *a, int axis, int64_t start, int64_t stop,
                                      int64_t step);
 
+/* a[start[0]:stop[0]:step[0], ...] = value, and the same along one axis. `value` is broadcast to
+ * the slice and cast to the type of `a`. Only this handle changes: other handles, slices and
+ * pending results keep the old elements, so `value` may be made from `a` itself. The write is lazy,
+ * as gpuarr_assign is, and is done in place if nothing else needs those. Fails as gpuarr_slice
+ * does, or for a value that does not broadcast, a weak scalar that the type cannot hold, or a
+ * mapped `a`. */
+GPUARR_API gpuarr_status gpuarr_set_slice(gpuarr *a, int naxes, const int64_t *start,
+                                          const int64_t *stop, const int64_t *step,
+                                          const gpuarr *value);
+GPUARR_API gpuarr_status gpuarr_set_slice_axis(gpuarr *a, int axis, int64_t start, int64_t stop,
+                                               int64_t step, const gpuarr *value);
+
 /* The elements at one index of an axis, without that axis. Fails for an index out of range. */
 GPUARR_API gpuarr *gpuarr_index_axis(const gpuarr *a, int axis, int64_t index);
 

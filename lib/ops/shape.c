@@ -1,4 +1,4 @@
-/* Views. Each operation here changes the dense layout of its argument's shape. */
+/* Views, but for slices. Each operation here changes the dense layout of its argument's shape. */
 #include <gpuarr/shape.h>
 
 #include <inttypes.h>
@@ -236,80 +236,6 @@ gpuarr *gpuarr_diagonal(const gpuarr *a, int64_t offset, int axis1, int axis2)
     layout.shape[layout.rank] = count;
     layout.strides[layout.rank++] = stride;
     return view("diagonal", a, &layout);
-}
-
-static int64_t clip_bound(int64_t bound, int64_t omitted, int64_t extent, bool backwards)
-{
-    if (bound == GPUARR_NONE)
-        return omitted;
-    return gpuarr_clamp(bound < 0 ? bound + extent : bound, backwards ? -1 : 0, extent - backwards);
-}
-
-static gpuarr_status slice(gpuarr_layout *layout, int axis, int64_t start, int64_t stop,
-                           int64_t step)
-{
-    if (step == 0)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "slice: the step on axis %d is 0", axis);
-    step = step == GPUARR_NONE ? 1 : step;
-    const int64_t extent = layout->shape[axis];
-    const bool backwards = step < 0;
-    start = clip_bound(start, backwards ? extent - 1 : 0, extent, backwards);
-    stop = clip_bound(stop, backwards ? -1 : extent, extent, backwards);
-    const int64_t count = gpuarr_div_up(gpuarr_most(backwards ? start - stop : stop - start, 0),
-                                        backwards ? -step : step);
-    layout->offset += count > 0 ? start * layout->strides[axis] : 0;
-    layout->strides[axis] *= count > 1 ? step : 1;
-    layout->shape[axis] = count;
-    return GPUARR_OK;
-}
-
-gpuarr *gpuarr_slice(const gpuarr *a, int naxes, const int64_t *start, const int64_t *stop,
-                     const int64_t *step)
-{
-    if (!a)
-        return GPUARR_PASS_NULL("slice");
-    if (naxes < 0 || naxes > a->node->rank)
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "slice: shape %s does not have %d axes",
-                                GPUARR_SHAPE_OF(a->node), naxes);
-    if (naxes > 0 && (!start || !stop || !step))
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
-                                "slice: the starts, stops or steps are NULL");
-    gpuarr_layout layout;
-    gpuarr_layout_dense(&layout, a->node->rank, a->node->shape);
-    for (int axis = 0; axis < naxes; axis++)
-        if (slice(&layout, axis, start[axis], stop[axis], step[axis]) != GPUARR_OK)
-            return NULL;
-    return view("slice", a, &layout);
-}
-
-gpuarr *gpuarr_slice_axis(const gpuarr *a, int axis, int64_t start, int64_t stop, int64_t step)
-{
-    if (!a)
-        return GPUARR_PASS_NULL("slice");
-    gpuarr_layout layout;
-    gpuarr_layout_dense(&layout, a->node->rank, a->node->shape);
-    if (gpuarr_check_axis("slice", a->node, &axis) != GPUARR_OK ||
-        slice(&layout, axis, start, stop, step) != GPUARR_OK)
-        return NULL;
-    return view("slice", a, &layout);
-}
-
-gpuarr *gpuarr_index_axis(const gpuarr *a, int axis, int64_t index)
-{
-    if (!a)
-        return GPUARR_PASS_NULL("index");
-    if (gpuarr_check_axis("index", a->node, &axis) != GPUARR_OK)
-        return NULL;
-    const int64_t extent = a->node->shape[axis];
-    if (index < -extent || index >= extent)
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
-                                "index: %" PRId64 " is out of range for axis %d of shape %s", index,
-                                axis, GPUARR_SHAPE_OF(a->node));
-    gpuarr_layout layout;
-    gpuarr_layout_dense(&layout, a->node->rank, a->node->shape);
-    layout.offset = (index < 0 ? index + extent : index) * layout.strides[axis];
-    gpuarr_layout_drop_axis(&layout, axis);
-    return view("index", a, &layout);
 }
 
 gpuarr *gpuarr_broadcast_to(const gpuarr *a, int ndim, const int64_t *shape)

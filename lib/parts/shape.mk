@@ -1,11 +1,20 @@
 pkginclude_HEADERS += include/gpuarr/arrange.h include/gpuarr/summary.h include/gpuarr/print.h
 libgpuarr_la_SOURCES += \
+	lib/ops/arrange.c \
+	lib/ops/band.c \
+	lib/ops/canvas.c \
+	lib/ops/canvas.h \
 	lib/ops/compare.c \
 	lib/ops/compose.c \
 	lib/ops/compose.h \
+	lib/ops/join.c \
 	lib/ops/norm.c \
+	lib/ops/pad.c \
+	lib/ops/slice.c \
 	lib/ops/softmax.c \
 	lib/ops/summary.c \
 	lib/expr/functions/arrange.c \
 	lib/expr/functions/axes.h \
+	lib/expr/functions/regions.c \
+	lib/expr/functions/regions.h \
 	lib/expr/functions/summary.c

@@ -1,4 +1,269 @@
-/* Placeholder. */
-#include "expr/call.h"
+/* The functions of the language that make arrays to a pattern, and out of other arrays. */
+#include <gpuarr.h>
+#include <stdlib.h>
 
-const gpuarr_function gpuarr_arrange_functions[] = {{0}};
+#include "expr/convert.h"
+#include "expr/functions/axes.h"
+#include "expr/functions/regions.h"
+#include "expr/lex.h"
+
+enum {
+    MOST_GRIDS = 6
+};
+
+static gpuarr_dtype dtype_or_double(const gpuarr_argument *dtype)
+{
+    return dtype->none ? GPUARR_F64 : dtype->dtype;
+}
+
+static gpuarr_term linspace(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    return gpuarr_array_term(gpuarr_linspace(call->work->ctx, gpuarr_term_real(&args[0].term),
+                                             gpuarr_term_real(&args[1].term), args[2].integer,
+                                             args[3].truth, dtype_or_double(&args[4])));
+}
+
+static gpuarr_term meshgrid(const gpuarr_call *call)
+{
+    const gpuarr_argument *indexing = &call->args[MOST_GRIDS];
+    const gpuarr_token order = indexing->none                              ? gpuarr_token_of("xy")
+                               : indexing->term.kind == GPUARR_TERM_STRING ? indexing->term.string
+                                                                           : gpuarr_token_of(NULL);
+    const bool is_xy = gpuarr_spells(order, "xy");
+    if (!is_xy && !gpuarr_spells(order, "ij"))
+        return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "meshgrid: indexing: expected 'xy' or 'ij'");
+    const gpuarr *arrays[MOST_GRIDS];
+    int count = 0;
+    for (int i = 0; i < MOST_GRIDS; i++)
+        if (!call->args[i].none)
+            arrays[count++] = call->args[i].array;
+    gpuarr *grids[MOST_GRIDS];
+    const bool is_sparse = call->args[MOST_GRIDS + 1].truth;
+    if (!is_sparse && gpuarr_meshgrid(count, arrays, is_xy, grids) != GPUARR_OK)
+        return GPUARR_FAILED_TERM;
+
+    gpuarr_term items[MOST_GRIDS];
+    for (int i = 0; i < count; i++) {
+        int64_t line[MOST_GRIDS] = {1, 1, 1, 1, 1, 1};
+        line[is_xy && count > 1 && i < 2 ? 1 - i : i] = gpuarr_size(arrays[i]);
+        items[i] = gpuarr_array_term(is_sparse ? gpuarr_reshape(arrays[i], count, line) : grids[i]);
+    }
+    return gpuarr_items_term(call->work, GPUARR_TERM_TUPLE, count, items);
+}
+
+/* Diagonals */
+
+static gpuarr_term eye(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    return gpuarr_array_term(gpuarr_eye(call->work->ctx, args[0].integer,
+                                        args[args[1].none ? 0 : 1].integer, args[2].integer,
+                                        dtype_or_double(&args[3])));
+}
+
+static gpuarr_term identity(const gpuarr_call *call)
+{
+    const int64_t n = call->args[0].integer;
+    gpuarr *result = gpuarr_eye(call->work->ctx, n, n, 0, dtype_or_double(&call->args[1]));
+    return gpuarr_array_term(gpuarr_named("identity", result));
+}
+
+static gpuarr_term diag(const gpuarr_call *call)
+{
+    return gpuarr_array_term(gpuarr_diag(call->args[0].array, call->args[1].integer));
+}
+
+static gpuarr_term tril(const gpuarr_call *call)
+{
+    return gpuarr_array_term(gpuarr_tril(call->args[0].array, call->args[1].integer));
+}
+
+static gpuarr_term triu(const gpuarr_call *call)
+{
+    return gpuarr_array_term(gpuarr_triu(call->args[0].array, call->args[1].integer));
+}
+
+static gpuarr_term trace(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    return gpuarr_array_term(gpuarr_matrix_trace(
+        args[0].array, args[1].integer, gpuarr_one_axis(&args[2]), gpuarr_one_axis(&args[3])));
+}
+
+/* Repeats and differences */
+
+static gpuarr_term tile(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    return gpuarr_array_term(gpuarr_tile(args[0].array, args[1].count, args[1].shape));
+}
+
+static gpuarr_term repeat(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    const gpuarr *a = args[0].array;
+    return gpuarr_array_term(gpuarr_repeat(args[2].none || gpuarr_ndim(a) == 0 ? gpuarr_flat(a) : a,
+                                           args[1].integer,
+                                           args[2].none ? 0 : gpuarr_one_axis(&args[2])));
+}
+
+/* What diff joins to an end of `a`. A number stands for a whole slice. */
+static const gpuarr *end_piece(const gpuarr *a, int axis, const gpuarr *given)
+{
+    int64_t shape[GPUARR_MAX_DIMS];
+    if (gpuarr_ndim(given) > 0)
+        return given;
+    for (int i = 0; i < gpuarr_ndim(a); i++)
+        shape[i] = i == axis || i - gpuarr_ndim(a) == axis ? 1 : gpuarr_shape(a)[i];
+    return gpuarr_broadcast_to(given, gpuarr_ndim(a), shape);
+}
+
+static gpuarr_term diff(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    const gpuarr *a = args[0].array;
+    const int axis = gpuarr_one_axis(&args[2]);
+    const gpuarr *pieces[3];
+    int count = 0;
+    if (!args[3].none)
+        pieces[count++] = end_piece(a, axis, args[3].array);
+    pieces[count++] = a;
+    if (!args[4].none)
+        pieces[count++] = end_piece(a, axis, args[4].array);
+    if (count > 1 && args[1].integer > 0)
+        a = gpuarr_named("diff", gpuarr_concatenate(count, pieces, axis));
+    return gpuarr_array_term(gpuarr_diff(a, args[1].integer, axis));
+}
+
+/* Joining */
+
+typedef struct array_list {
+    int count;
+    const gpuarr **items; /* which the caller frees. NULL after a failure */
+} array_list;
+
+/* The first argument: a sequence, or an array that stands for those along its first axis. */
+static array_list list_of(const gpuarr_call *call, bool flattened)
+{
+    const gpuarr_term *term = &call->args[0].term;
+    const bool is_array = term->kind == GPUARR_TERM_ARRAY && gpuarr_ndim(term->array) > 0 &&
+                          gpuarr_shape(term->array)[0] <= INT_MAX;
+    if (!is_array && !gpuarr_term_is_sequence(term)) {
+        gpuarr_set_error(GPUARR_ERROR_TYPE, "expected a list or a tuple of arrays, not %s",
+                         gpuarr_term_describe(term));
+        return (array_list){0};
+    }
+    const int count = is_array ? (int)gpuarr_shape(term->array)[0] : term->count;
+    const gpuarr **items = gpuarr_calloc((size_t)count + 1, sizeof(const gpuarr *));
+    for (int i = 0; items && i < count; i++) {
+        const gpuarr *item =
+            is_array ? gpuarr_index_axis(term->array, 0, i)
+                     : gpuarr_to_array(call->work->ctx, &term->items[i], GPUARR_DTYPE_INVALID);
+        items[i] = flattened ? gpuarr_flat(item) : item;
+        if (!items[i]) {
+            free(items);
+            items = NULL;
+        }
+    }
+    return (array_list){count, items};
+}
+
+static gpuarr_term finish_join(const gpuarr_call *call, array_list list, gpuarr *result)
+{
+    free(list.items);
+    return gpuarr_array_term(gpuarr_named(call->function->name, result));
+}
+
+static gpuarr_term concatenate(const gpuarr_call *call)
+{
+    const gpuarr_term *given = &call->args[1].term;
+    const bool is_flat = given->kind == GPUARR_TERM_NONE;
+    int64_t axis = 0;
+    if (!is_flat && gpuarr_to_int64(given, INT_MAX, &axis) != GPUARR_OK)
+        return GPUARR_FAIL_TERM(gpuarr_failure(), "%s: axis: %s", call->function->name,
+                                gpuarr_last_error());
+    const array_list list = list_of(call, is_flat);
+    return finish_join(call, list,
+                       list.items ? gpuarr_concatenate(list.count, list.items, (int)axis) : NULL);
+}
+
+static gpuarr_term stack(const gpuarr_call *call)
+{
+    const array_list list = list_of(call, false);
+    const int axis = gpuarr_one_axis(&call->args[1]);
+    return finish_join(call, list, list.items ? gpuarr_stack(list.count, list.items, axis) : NULL);
+}
+
+static gpuarr_term hstack(const gpuarr_call *call)
+{
+    const array_list list = list_of(call, false);
+    return finish_join(call, list, list.items ? gpuarr_hstack(list.count, list.items) : NULL);
+}
+
+static gpuarr_term vstack(const gpuarr_call *call)
+{
+    const array_list list = list_of(call, false);
+    return finish_join(call, list, list.items ? gpuarr_vstack(list.count, list.items) : NULL);
+}
+
+/* The shifts and the axes broadcast together. */
+static gpuarr_term roll(const gpuarr_call *call)
+{
+    const gpuarr *a = call->args[0].array;
+    const gpuarr_argument *shift = &call->args[1];
+    const gpuarr_argument *axis =
+        call->args[2].none ? &(gpuarr_argument){.count = 1} : &call->args[2];
+    if (shift->count != axis->count && shift->count != 1 && axis->count != 1)
+        return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "roll: there are %d shifts for %d axes",
+                                shift->count, axis->count);
+    const int count = shift->count == 1 ? axis->count : shift->count;
+    int axes[GPUARR_MAX_DIMS];
+    int64_t shifts[GPUARR_MAX_DIMS];
+    for (int i = 0; i < count; i++) {
+        axes[i] = axis->axes[axis->count == 1 ? 0 : i];
+        shifts[i] = shift->shape[shift->count == 1 ? 0 : i];
+    }
+    const gpuarr *rolled =
+        gpuarr_roll_axes(call->args[2].none ? gpuarr_flat(a) : a, count, axes, shifts);
+    return gpuarr_array_term(gpuarr_reshape(rolled, gpuarr_ndim(a), gpuarr_shape(a)));
+}
+
+const gpuarr_function gpuarr_arrange_functions[] = {
+    {"linspace",
+     "start: number, stop: number, num: int = 50, endpoint: bool = True, *, dtype: dtype = None",
+     linspace,
+     {0}},
+    {"meshgrid",
+     "x1, x2 = None, x3 = None, x4 = None, x5 = None, x6 = None, *, indexing: any = None, "
+     "sparse: bool = False",
+     meshgrid,
+     {0}},
+
+    {"eye", "N: int, M: int = None, k: int = 0, dtype: dtype = None", eye, {0}},
+    {"identity", "n: int, dtype: dtype = None", identity, {0}},
+    {"diag", "v, k: int = 0", diag, {0}},
+    {"tril", "m, k: int = 0", tril, {0}},
+    {"triu", "m, k: int = 0", triu, {0}},
+    {"trace", "a, offset: int = 0, axis1: int = 0, axis2: int = 1", trace, {0}},
+
+    {"tile", "A, reps: shape", tile, {0}},
+    {"repeat", "a, repeats: int, axis: int = None", repeat, {0}},
+    {"diff", "a, n: int = 1, axis: int = -1, prepend = None, append = None", diff, {0}},
+    {"outer", "a, b", gpuarr_apply_binary, .operation.binary = gpuarr_outer},
+
+    {"concatenate", "arrays: any, axis: any = 0", concatenate, {0}},
+    {"concat", "arrays: any, axis: any = 0", concatenate, {0}},
+    {"stack", "arrays: any, axis: int = 0", stack, {0}},
+    {"hstack", "tup: any", hstack, {0}},
+    {"vstack", "tup: any", vstack, {0}},
+    {"roll", "a, shift: shape, axis: axes = None", roll, {0}},
+
+    {"pad",
+     "array, pad_width: any, mode: any = None, *, constant_values: any = None",
+     gpuarr_apply_pad,
+     {0}},
+    {"slice", "start: any, stop: any = ..., step: any = None", gpuarr_apply_slice, {0}},
+    {"set_slice", "a, index: any, value: any", gpuarr_apply_set_slice, {0}},
+    {0},
+};

@@ -1,0 +1,196 @@
+/* Padding and slice assignment, with their arguments as NumPy takes them. */
+#include "expr/functions/regions.h"
+
+#include <gpuarr.h>
+
+#include "expr/convert.h"
+#include "expr/subscript.h"
+#include "ops/compose.h"
+
+/* A value to be written among the elements of `a`. Numbers must fit its type. */
+static const gpuarr *value_for(const gpuarr_call *call, const gpuarr *a, const gpuarr_term *term)
+{
+    return term->kind == GPUARR_TERM_ARRAY
+               ? term->array
+               : gpuarr_to_array(call->work->ctx, term, gpuarr_dtype_of(a));
+}
+
+/* Padding */
+
+static const gpuarr_choice modes[] = {
+    {"constant", GPUARR_PAD_CONSTANT},   {"edge", GPUARR_PAD_EDGE}, {"reflect", GPUARR_PAD_REFLECT},
+    {"symmetric", GPUARR_PAD_SYMMETRIC}, {"wrap", GPUARR_PAD_WRAP}, {0},
+};
+
+/* One item for everything, or a pair for the two sides, or either for each axis: as a matrix with a
+ * row for each axis. */
+static const gpuarr *for_each_side(const gpuarr *a, const gpuarr *given)
+{
+    return gpuarr_broadcast_to(given, 2, (const int64_t[]){gpuarr_ndim(a), 2});
+}
+
+static gpuarr_status read_widths(const gpuarr_call *call, int64_t widths[2][GPUARR_MAX_DIMS])
+{
+    const gpuarr *a = call->args[0].array;
+    const gpuarr *given =
+        gpuarr_to_array(call->work->ctx, &call->args[1].term, GPUARR_DTYPE_INVALID);
+    if (!for_each_side(a, given))
+        return gpuarr_failure();
+    if (gpuarr_dtype_of(given) == GPUARR_BOOL || gpuarr_has_fractions(gpuarr_dtype_of(given)))
+        return GPUARR_FAIL(GPUARR_ERROR_TYPE, "expected widths that are integers, not %s",
+                           gpuarr_dtype_name(gpuarr_dtype_of(given)));
+    /* They are spread here, since that is not worth a kernel. */
+    int64_t numbers[2 * GPUARR_MAX_DIMS];
+    if (call->args[1].term.kind == GPUARR_TERM_INT)
+        numbers[0] = (int64_t)call->args[1].term.integer;
+    else
+        GPUARR_TRY(gpuarr_to_host(gpuarr_as(given, GPUARR_I64), numbers, sizeof numbers));
+    const int64_t columns =
+        gpuarr_ndim(given) > 0 ? gpuarr_shape(given)[gpuarr_ndim(given) - 1] : 1;
+    const int64_t row_stride = gpuarr_size(given) > columns ? columns : 0;
+    for (int axis = 0; axis < gpuarr_ndim(a); axis++)
+        for (int side = 0; side < 2; side++)
+            widths[side][axis] = numbers[axis * row_stride + (columns > 1 ? side : 0)];
+    return GPUARR_OK;
+}
+
+/* Side by side, so that the later axes have the corners. */
+static gpuarr *pad_with_several(gpuarr *a, int64_t widths[2][GPUARR_MAX_DIMS], const gpuarr *values)
+{
+    values = for_each_side(a, values);
+    for (int axis = 0; values && axis < gpuarr_ndim(a); axis++) {
+        for (int side = 0; side < 2; side++) {
+            int64_t only[2][GPUARR_MAX_DIMS] = {{0}};
+            only[side][axis] = widths[side][axis];
+            a = gpuarr_pad_constant(a, axis + 1, only[0], only[1],
+                                    gpuarr_index_axis(gpuarr_index_axis(values, 0, axis), 0, side));
+        }
+    }
+    return values ? a : NULL;
+}
+
+static gpuarr *pad(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    gpuarr *a = args[0].array;
+    int mode = GPUARR_PAD_CONSTANT;
+    if (!args[2].none && (args[2].term.kind != GPUARR_TERM_STRING ||
+                          !gpuarr_find_choice(args[2].term.string, modes, &mode)))
+        return GPUARR_FAIL_NULL(
+            GPUARR_ERROR_ARGUMENT,
+            "expected a mode of 'constant', 'edge', 'reflect', 'symmetric' or 'wrap'");
+    int64_t widths[2][GPUARR_MAX_DIMS];
+    if (read_widths(call, widths) != GPUARR_OK)
+        return NULL;
+    if (args[3].none)
+        return gpuarr_pad(a, gpuarr_ndim(a), widths[0], widths[1], (gpuarr_pad_mode)mode);
+    if (mode != GPUARR_PAD_CONSTANT)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
+                                "only mode 'constant' takes constant_values");
+    const gpuarr *values = value_for(call, a, &args[3].term);
+    return gpuarr_size(values) == 1
+               ? gpuarr_pad_constant(a, gpuarr_ndim(a), widths[0], widths[1], values)
+               : pad_with_several(a, widths, values);
+}
+
+gpuarr_term gpuarr_apply_pad(const gpuarr_call *call)
+{
+    return gpuarr_array_term(gpuarr_named("pad", pad(call)));
+}
+
+/* Slice assignment */
+
+/* Python's: one argument is the stop. */
+gpuarr_term gpuarr_apply_slice(const gpuarr_call *call)
+{
+    const gpuarr_argument *args = call->args;
+    const gpuarr_term none = {.kind = GPUARR_TERM_NONE};
+    const bool is_alone = args[1].term.kind == GPUARR_TERM_ELLIPSIS;
+    const gpuarr_term bounds[] = {is_alone ? none : args[0].term, args[is_alone ? 0 : 1].term,
+                                  args[2].none ? none : args[2].term};
+    return gpuarr_items_term(call->work, GPUARR_TERM_SLICE, 3, bounds);
+}
+
+/* The start, stop and step of each axis. */
+typedef struct slices {
+    int64_t bounds[3][GPUARR_MAX_DIMS];
+} slices;
+
+static gpuarr_status read_index(const gpuarr_term *index, int axis, slices *s)
+{
+    if (index->kind != GPUARR_TERM_SLICE) {
+        int64_t position = 0;
+        GPUARR_TRY(gpuarr_to_int64(index, INT64_MAX, &position));
+        s->bounds[0][axis] = position;
+        s->bounds[1][axis] = position == -1 ? GPUARR_NONE : position + 1;
+        return GPUARR_OK;
+    }
+    for (int i = 0; i < index->count; i++) {
+        if (index->items[i].kind == GPUARR_TERM_NONE)
+            continue;
+        const gpuarr_term bound = gpuarr_to_integer(&index->items[i]);
+        if (bound.kind == GPUARR_TERM_FAILED)
+            return gpuarr_failure();
+        s->bounds[i][axis] = bound.integer > INT64_MAX    ? INT64_MAX
+                             : bound.integer < -INT64_MAX ? -INT64_MAX
+                                                          : (int64_t)bound.integer;
+    }
+    return GPUARR_OK;
+}
+
+static bool names_axis(const gpuarr_term *index)
+{
+    return index->kind != GPUARR_TERM_NONE && index->kind != GPUARR_TERM_ELLIPSIS;
+}
+
+/* The indices have served as a subscript, so they fit the rank. */
+static gpuarr_status read_indices(int rank, int count, const gpuarr_term *indices, slices *s)
+{
+    for (int axis = 0; axis < rank; axis++)
+        s->bounds[0][axis] = s->bounds[1][axis] = s->bounds[2][axis] = GPUARR_NONE;
+    int unnamed = rank;
+    for (int i = 0; i < count; i++)
+        unnamed -= names_axis(&indices[i]);
+    for (int i = 0, axis = 0; i < count; i++) {
+        if (names_axis(&indices[i]))
+            GPUARR_TRY(read_index(&indices[i], axis++, s));
+        else if (indices[i].kind == GPUARR_TERM_ELLIPSIS)
+            axis += unnamed;
+    }
+    return GPUARR_OK;
+}
+
+static gpuarr *set_slice(const gpuarr_call *call)
+{
+    gpuarr *a = call->args[0].array;
+    const gpuarr_term *index = &call->args[1].term;
+    const bool is_several = index->kind == GPUARR_TERM_TUPLE;
+    const int rank = gpuarr_ndim(a);
+    const gpuarr_term whole = gpuarr_array_term(a);
+    const gpuarr_term part = gpuarr_subscript(call->work, &whole, index);
+    slices s;
+    if (part.kind == GPUARR_TERM_FAILED ||
+        read_indices(rank, is_several ? index->count : 1, is_several ? index->items : index, &s) !=
+            GPUARR_OK)
+        return NULL;
+
+    /* The value is broadcast to a[index], and then gets back the axes that integers took away. */
+    const gpuarr *value = value_for(call, a, &call->args[2].term);
+    while (gpuarr_ndim(value) > gpuarr_ndim(part.array) && gpuarr_shape(value)[0] == 1)
+        value = gpuarr_index_axis(value, 0, 0);
+    value = gpuarr_broadcast_to(value, gpuarr_ndim(part.array), gpuarr_shape(part.array));
+    gpuarr *region = gpuarr_slice(a, rank, s.bounds[0], s.bounds[1], s.bounds[2]);
+    value = region ? gpuarr_reshape(value, rank, gpuarr_shape(region)) : NULL;
+    gpuarr_free(region);
+    if (part.array != a)
+        gpuarr_free(part.array);
+    gpuarr *result = value ? gpuarr_result("set_slice", gpuarr_node_retain(a->node)) : NULL;
+    return gpuarr_set_slice(result, rank, s.bounds[0], s.bounds[1], s.bounds[2], value) == GPUARR_OK
+               ? result
+               : NULL;
+}
+
+gpuarr_term gpuarr_apply_set_slice(const gpuarr_call *call)
+{
+    return gpuarr_array_term(gpuarr_named("set_slice", set_slice(call)));
+}

@@ -1,0 +1,26 @@
+/* Making an array region by region. Each is one kernel, into which the pending work of its elements
+ * fuses, and all of them write the same buffer. */
+#ifndef GPUARR_OPS_CANVAS_H
+#define GPUARR_OPS_CANVAS_H
+
+#include "ops/check.h"
+
+void gpuarr_whole_region(gpuarr_region *region, const gpuarr_node *node);
+
+/* The elements of a region. Here a step may be 0, which repeats one index. */
+gpuarr_node *gpuarr_region_view(gpuarr_node *node, const gpuarr_region *region);
+
+/* `value` as assignment to a part of `target` with `shape` takes it: broadcast, less any leading
+ * axes of extent 1 that the shape lacks. A constant is cast at once. Fails in the name of
+ * `operation`. */
+gpuarr_node *gpuarr_filling(const char *operation, gpuarr_node *value, const gpuarr_node *target,
+                            const int64_t *shape);
+
+/* An array whose every element is yet to be painted. The shape has passed gpuarr_check_shape. */
+gpuarr_node *gpuarr_canvas(gpuarr_context *ctx, gpuarr_dtype dtype, int rank, const int64_t *shape);
+
+/* `canvas` with `value` in a region. This takes over both references, and passes on a NULL. The
+ * first region decides where the whole array is kept, so it should be the largest. */
+gpuarr_node *gpuarr_paint(gpuarr_node *canvas, const gpuarr_region *region, gpuarr_node *value);
+
+#endif
