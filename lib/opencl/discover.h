@@ -28,6 +28,8 @@ struct gpuarr_cl_device {
     /* For choosing a matmul kernel, by gpuarr_dtype. */
     _Atomic int64_t builtin_megaflops[GPUARR_DTYPE_COUNT];
     atomic_bool clblast_ready[GPUARR_DTYPE_COUNT];
+
+    atomic_bool refuses_ptx; /* a kernel with inline PTX has failed to build */
 };
 
 /* A device of its own for a user's queue. NULL and an error on failure. */

@@ -1,0 +1,153 @@
+/* Sorting and searching. Back ends sort the rows of dense arrays, so the axis is moved to the end
+ * and back, and pending work and any transposition are one pass that comes before. */
+#include <gpuarr.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ops/compose.h"
+#include "runtime/dispatch.h"
+#include "runtime/sort_work.h"
+
+static int64_t offset_of(const gpuarr_node *operand)
+{
+    return operand->kind == GPUARR_NODE_VIEW ? operand->offset : 0;
+}
+
+/* The node's details are a gpuarr_sorting. */
+static gpuarr_status run_sorting(gpuarr_node *node)
+{
+    gpuarr_sorting *sorting = node->details;
+    sorting->offset = offset_of(node->operands[0]);
+    gpuarr_storage *input = &gpuarr_node_source(node->operands[0])->storage;
+    gpuarr_storage *output = &node->storage;
+    const gpuarr_work work = gpuarr_work_of_sorting(sorting, &input, &output);
+    return gpuarr_dispatch(node->ctx, &work);
+}
+
+/* The node's details are a gpuarr_search. */
+static gpuarr_status run_search(gpuarr_node *node)
+{
+    gpuarr_search *search = node->details;
+    gpuarr_storage *inputs[2];
+    for (int i = 0; i < 2; i++) {
+        search->offsets[i] = offset_of(node->operands[i]);
+        inputs[i] = &gpuarr_node_source(node->operands[i])->storage;
+    }
+    gpuarr_storage *output = &node->storage;
+    const gpuarr_work work = gpuarr_work_of_search(search, inputs, &output);
+    return gpuarr_dispatch(node->ctx, &work);
+}
+
+/* Gives a routine a copy of its details, and its operands as dense arrays of `dtype`. This takes
+ * over the node, which may be NULL. */
+static gpuarr_node *complete(gpuarr_node *node, const void *details, size_t bytes,
+                             gpuarr_dtype dtype, int count, const gpuarr *const *operands)
+{
+    if (!node || node->size == 0)
+        return node;
+    node->details = gpuarr_malloc(bytes);
+    node->release_details = free;
+    bool is_good = node->details && memcpy(node->details, details, bytes);
+    for (int i = 0; is_good && i < count; i++) {
+        gpuarr_node *given = operands[i]->node;
+        gpuarr_layout layout;
+        gpuarr_node_layout(given, &layout);
+        const bool will_do = given->dtype == dtype && given->kind != GPUARR_NODE_CONSTANT &&
+                             gpuarr_layout_is_dense(&layout);
+        gpuarr_node *dense =
+            will_do ? gpuarr_node_retain(given) : gpuarr_node_cast(node->ctx, given, dtype);
+        is_good = dense != NULL;
+        if (dense)
+            gpuarr_node_add_operand(node, dense);
+        gpuarr_node_release(dense);
+    }
+    if (is_good)
+        return node;
+    gpuarr_node_release(node);
+    return NULL;
+}
+
+/* Sorts along the last axis of an array that is not complex, as the last fields of `how` say. */
+static gpuarr *sort_real_rows(const gpuarr *a, gpuarr_sorting how)
+{
+    if (!a)
+        return NULL;
+    const gpuarr_node *rows = a->node;
+    const int last = rows->rank - 1;
+    how.dtype = rows->dtype;
+    how.rows = gpuarr_shape_size(last, rows->shape);
+    how.length = rows->shape[last];
+    int64_t shape[GPUARR_MAX_DIMS];
+    memcpy(shape, rows->shape, (size_t)last * sizeof *shape);
+    shape[last] = how.keep;
+
+    const gpuarr_dtype dtype = how.gives_indices ? GPUARR_I64 : rows->dtype;
+    gpuarr_context *ctx = gpuarr_context_or_default(rows->ctx);
+    if (!ctx || gpuarr_check_shape("sort", dtype, rows->rank, rows->shape) != GPUARR_OK)
+        return NULL;
+    gpuarr_node *node = gpuarr_node_routine(ctx, run_sorting, 1, dtype, rows->rank, shape);
+    return gpuarr_result("sort", complete(node, &how, sizeof how, how.dtype, 1, &a));
+}
+
+/* Likewise along any axis, which has been checked. */
+static gpuarr *sort_along(const gpuarr *a, int axis, gpuarr_sorting how)
+{
+    if (axis == a->node->rank - 1)
+        return sort_real_rows(a, how);
+    return gpuarr_moveaxis(sort_real_rows(gpuarr_moveaxis(a, axis, -1), how), -1, axis);
+}
+
+static gpuarr *sort_whole(const char *operation, const gpuarr *a, int axis, bool gives_indices)
+{
+    if (!a)
+        return GPUARR_PASS_NULL(operation);
+    if (gpuarr_check_axis(operation, a->node, &axis) != GPUARR_OK)
+        return NULL;
+    const gpuarr_sorting how = {.gives_indices = gives_indices, .keep = a->node->shape[axis]};
+    gpuarr_scope *scope = gpuarr_compose_begin(operation, 1, &a);
+    return scope ? gpuarr_compose_end(operation, scope, sort_along(a, axis, how)) : NULL;
+}
+
+gpuarr *gpuarr_sort_axis(const gpuarr *a, int axis)
+{
+    return sort_whole("sort", a, axis, false);
+}
+
+gpuarr *gpuarr_argsort_axis(const gpuarr *a, int axis)
+{
+    return sort_whole("argsort", a, axis, true);
+}
+
+gpuarr *gpuarr_searchsorted(const gpuarr *sorted, const gpuarr *values, gpuarr_side side)
+{
+    const char *operation = "searchsorted";
+    const gpuarr *const operands[] = {sorted, values};
+    gpuarr_context *ctx = NULL;
+    if (gpuarr_common_context(operation, 2, operands, &ctx) != GPUARR_OK)
+        return NULL;
+    const gpuarr_node *list = sorted->node, *sought = values->node;
+    if (list->rank != 1)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
+                                "%s: the sorted array must be 1-d, but has shape %s", operation,
+                                GPUARR_SHAPE_OF(list));
+    if (side != GPUARR_SIDE_LEFT && side != GPUARR_SIDE_RIGHT)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "%s: there is no side %d", operation,
+                                (int)side);
+
+    /* NumPy makes arrays of Python's numbers here, so they are not weak. */
+    const gpuarr_search search = {gpuarr_promote(list->dtype, sought->dtype), .length = list->size,
+                                  .count = sought->size, .is_right = side == GPUARR_SIDE_RIGHT};
+    ctx = gpuarr_context_or_default(ctx);
+    if (!ctx || gpuarr_check_shape(operation, search.dtype, 1, list->shape) != GPUARR_OK ||
+        gpuarr_check_shape(operation, search.dtype, sought->rank, sought->shape) != GPUARR_OK ||
+        gpuarr_check_shape(operation, GPUARR_I64, sought->rank, sought->shape) != GPUARR_OK)
+        return NULL;
+    if (list->size == 0)
+        return gpuarr_named(operation, gpuarr_zeros(ctx, GPUARR_I64, sought->rank, sought->shape));
+    gpuarr_node *node =
+        gpuarr_node_routine(ctx, run_search, 2, GPUARR_I64, sought->rank, sought->shape);
+    return gpuarr_result(operation,
+                         complete(node, &search, sizeof search, search.dtype, 2, operands));
+}
