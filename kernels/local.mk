@@ -8,9 +8,13 @@ KERNELS += \
 	kernels/output_reduced.cl \
 	kernels/prelude.cl \
 	kernels/reduce.cl \
+	kernels/rows.cl \
+	kernels/rows_output.cl \
+	kernels/rows_share.cl \
 	kernels/state_moments.cl \
 	kernels/state_total.cl \
 	kernels/state_winner.cl \
+	kernels/tiles.cl \
 	kernels/vectors.cl
 
 EMBED = $(AM_V_GEN)$(MKDIR_P) kernels && (cd $(srcdir) && $(AWK) -f kernels/embed.awk

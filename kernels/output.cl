@@ -1,4 +1,4 @@
-/* Output $n of a program that stores every point. */
+/* Output $n of a program, which is stored for every point. */
 typedef $type element$n;
 typedef $type$w vector$n;
 #define store$n store_$type

@@ -40,7 +40,7 @@ INLINE void deliver$n(tally$n tally, seat me, global void *out, $type divisor)
         if (RAGGED && lane == me.result.lanes)
             break;
         if (me.chunks == 1)
-            finish$n(out, result, result_of$n(tally, lane), divisor);
+            ((global result$n *)out)[result] = finish$n(result_of$n(tally, lane), divisor);
         else
             ((global state$n_ *)out)[result * me.chunks + me.chunk] = result_of$n(tally, lane);
     }

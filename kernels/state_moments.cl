@@ -39,12 +39,14 @@ INLINE state$n_ lane$n_$w(state$n_$w state, int lane)
 }
 
 #if !$is_vector
-INLINE void finish$n(global void *out, idx result, state$n_ state, $type divisor)
+typedef $type result$n;
+
+INLINE result$n finish$n(state$n_ state, $type divisor)
 {
     /* With an infinity, even a lone or a last one, the variance is NaN. */
     const $type centre = state.pivot + state.mean;
     const $type variance = (state.squares + (centre - centre)) / divisor;
-    ((global $type *)out)[result] = $roots ? sqrt(variance) : variance;
+    return $roots ? sqrt(variance) : variance;
 }
 #endif
 

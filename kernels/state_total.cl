@@ -30,9 +30,11 @@ INLINE state$n_ lane$n_$w(state$n_$w state, int lane)
 }
 
 #if !$is_vector
-INLINE void finish$n(global void *out, idx result, state$n_ state, $type divisor)
+typedef $type result$n;
+
+INLINE result$n finish$n(state$n_ state, $type divisor)
 {
-    ((global $type *)out)[result] = $divides ? state.total / divisor : state.total;
+    return $divides ? state.total / divisor : state.total;
 }
 #endif
 

@@ -41,9 +41,11 @@ INLINE state$n_ lane$n_$w(state$n_$w state, int lane)
 }
 
 #if !$is_vector
-INLINE void finish$n(global void *out, idx result, state$n_ state, $type divisor)
+typedef long result$n;
+
+INLINE result$n finish$n(state$n_ state, $type divisor)
 {
-    ((global long *)out)[result] = state.index;
+    return state.index;
 }
 #endif
 

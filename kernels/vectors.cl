@@ -6,6 +6,7 @@
  *   ONE_ROW     no other axis is counted together with that one
  *   WIDE        positions need 64 bits
  *   BATCH       how many vectors a work-item has in flight
+ *   HOLDS       the skeleton loads some inputs itself, with `fetch`, and gives them to `compute`
  *   RUN         how many vectors a work-item maps, or teams it stands for, one after another
  *
  * PARAMETERS_WITH(a qualifier for pointers) declares the program's extents, inputs and scalars, and
@@ -29,6 +30,13 @@ typedef uint idx;
 #define UNROLL_ON_GPU UNROLL
 #else
 #define UNROLL_ON_GPU UNROLL_NOT
+#endif
+
+/* PoCL mistakes the branches after a kernel's last barrier if whole groups return before it. */
+#if defined(POCL_DEVICE_ADDRESS_BITS) && FOR_GPU
+#define REJOIN() barrier(CLK_LOCAL_MEM_FENCE)
+#else
+#define REJOIN()
 #endif
 
 #define LANE(type, vector, lane) (((type *)&(vector))[lane])

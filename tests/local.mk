@@ -61,6 +61,8 @@ SUITES += tests/test_graphs
 tests_test_graphs_LDADD = $(TEST_LIBS)
 SUITES += tests/test_fusion
 tests_test_fusion_LDADD = $(TEST_LIBS)
+SUITES += tests/test_skeletons
+tests_test_skeletons_LDADD = $(TEST_LIBS)
 SUITES += tests/test_cache
 tests_test_cache_SOURCES = \
 	tests/caching/calls.c \

@@ -7,6 +7,8 @@ libgpuarr_la_SOURCES += \
 	lib/graph/donors.h \
 	lib/graph/evaluate.c \
 	lib/graph/evaluate.h \
+	lib/graph/fold.c \
+	lib/graph/fold.h \
 	lib/graph/handle.c \
 	lib/graph/handle.h \
 	lib/graph/lend.c \

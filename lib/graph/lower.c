@@ -117,7 +117,7 @@ static void add_target(gpuarr_lowered *lowered, const gpuarr_node *node)
 static void begin_program(writer *out, const gpuarr_planned_kernel *kernel)
 {
     const gpuarr_node *space = kernel->space;
-    const uint32_t reduced = kernel->leader->kind == GPUARR_NODE_REDUCE ? kernel->leader->axes : 0;
+    const uint32_t reduced = kernel->axes;
     const int kept = space->rank - __builtin_popcount(reduced);
     int64_t shape[GPUARR_MAX_DIMS];
     int next[] = {0, kept};
@@ -127,6 +127,7 @@ static void begin_program(writer *out, const gpuarr_planned_kernel *kernel)
         shape[place] = space->shape[axis];
     }
     gpuarr_program_init(&out->lowered->program, space->rank, kept, shape);
+    out->lowered->program.folds = kernel->folds;
 }
 
 void gpuarr_lower(const gpuarr_plan *plan, int kernel, gpuarr_lowered *lowered)
@@ -139,6 +140,9 @@ void gpuarr_lower(const gpuarr_plan *plan, int kernel, gpuarr_lowered *lowered)
         visit->step = (uint8_t)add_node(&out, node);
         if (visit->is_output)
             add_output(&out, node, visit->step);
+        if (node->kind == GPUARR_NODE_REDUCE && lowered->program.folds)
+            visit->step = (uint8_t)add_step(&out, GPUARR_OP_FOLD, node->dtype, node->dtype,
+                                            lowered->program.output_count - 1);
         if (node->kind == GPUARR_NODE_PLACE)
             add_target(lowered, node);
     }

@@ -1,9 +1,10 @@
 /* Nodes are taken readers first, so when a node's turn comes all its uses are known. If they are in
  * one kernel and go through one map, it is fused into that kernel. Otherwise it is an output: of a
- * kernel that runs early enough and has its shape, or of a new one. Nothing is computed twice. */
+ * kernel that runs early enough and has its shape, or of a new one. That may be the kernel that reads it. Nothing is computed twice. */
 #include "graph/plan.h"
 
 #include "base/error.h"
+#include "graph/fold.h"
 
 enum {
     ARGUMENT_WORDS = 1024 / 8 - 8, /* that OpenCL guarantees, less those that every kernel takes */
@@ -89,7 +90,7 @@ static bool has_room(const gpuarr_planned_kernel *kernel, const gpuarr_node *nod
     const int outputs = kernel->outputs + as_output;
     return kernel->customs < GPUARR_MAX_CUSTOMS && inputs <= GPUARR_MAX_INPUTS &&
            scalars <= GPUARR_MAX_SCALARS && outputs <= GPUARR_MAX_OUTPUTS &&
-           kernel->steps + 1 + 2 * node->operand_count <= GPUARR_MAX_STEPS &&
+           kernel->steps + 2 + 2 * node->operand_count <= GPUARR_MAX_STEPS &&
            axes + inputs * (2 + axes) + scalars + 2 * outputs <= ARGUMENT_WORDS;
 }
 
@@ -125,7 +126,7 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
     /* A fused node takes the place of the input, and of the load, that its readers allowed for. */
     kernel->outputs += as_output;
     kernel->inputs += (node->kind == GPUARR_NODE_PLACE) - !as_output;
-    kernel->steps += as_output;
+    kernel->steps += as_output + (node->kind == GPUARR_NODE_REDUCE);
     kernel->customs += node->details != NULL;
     kernel->scalars += node->kind == GPUARR_NODE_CONSTANT;
     for (int i = 0; i < node->operand_count; i++) {
@@ -150,15 +151,17 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
 
 /* Where storing is quicker than fusing: for a value that a second evaluation wants, and that a
  * third could, unless it is a broadcast far larger than what it is made of; and for a costly
- * function that a broadcast would repeat. */
-static bool is_worth_storing(const gpuarr_node *node, const gpuarr_visit *visit,
-                             const gpuarr_node *space)
+ * function that a broadcast would repeat, unless it is of a fold's result, and done once a row. */
+static bool is_worth_storing(const gpuarr_plan *plan, const gpuarr_planned_kernel *kernel,
+                             const gpuarr_node *node)
 {
+    const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
+    const gpuarr_node *space = kernel->space;
     if (node->was_computed && visit->new_use && visit->lasts &&
         node->storage.bytes <= gpuarr_most(SMALL_BYTES, 2 * node->largest))
         return true;
     return gpuarr_ops[node->op].cost >= GPUARR_TRANSCENDENTAL_COST &&
-           space->size / 4 >= node->size && space->size - node->size >= REPEATS_WORTH_A_LAUNCH;
+           space->size / 4 >= node->size && space->size - node->size >= REPEATS_WORTH_A_LAUNCH && !gpuarr_follows_fold(plan, kernel, node, visit->map);
 }
 
 /* Work that is forced to different places cannot share a kernel. */
@@ -175,39 +178,57 @@ static bool fuse(gpuarr_plan *plan, gpuarr_node *node)
     if (node->kind != GPUARR_NODE_MAP || visit->is_root || visit->shared || visit->mixed)
         return false;
     const gpuarr_planned_kernel *kernel = &plan->kernels.items[visit->reader];
-    if (!goes_with(kernel, node) || is_worth_storing(node, visit, kernel->space) ||
+    if (!goes_with(kernel, node) || is_worth_storing(plan, kernel, node) ||
         !has_room(kernel, node, false) || !map_operands(plan, kernel->space, node, visit->map))
         return false;
     add_to_kernel(plan, visit->reader, node, false);
     return true;
 }
 
+static uint32_t axes_of(const gpuarr_node *node)
+{
+    return node->kind == GPUARR_NODE_REDUCE ? node->axes : 0;
+}
+
+/* Whether a kernel's other outputs are of a node's kind, or if it folds of either. */
+static bool is_alike(const gpuarr_planned_kernel *kernel, const gpuarr_node *node)
+{
+    if (node->kind != GPUARR_NODE_REDUCE)
+        return kernel->folds || kernel->leader->kind != GPUARR_NODE_REDUCE;
+    return (kernel->folds || kernel->leader->kind == GPUARR_NODE_REDUCE) &&
+           node->axes == kernel->axes;
+}
+
 static bool can_join(const gpuarr_plan *plan, int index, const gpuarr_node *node)
 {
     const gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
     const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
-    const bool reduces = node->kind == GPUARR_NODE_REDUCE;
     if (node->kind == GPUARR_NODE_ROUTINE || node->kind == GPUARR_NODE_PLACE ||
         kernel->leader->kind == GPUARR_NODE_PLACE || !goes_with(kernel, node) ||
-        reduces != (kernel->leader->kind == GPUARR_NODE_REDUCE) ||
-        (reduces && node->axes != kernel->leader->axes))
+        !same_shape(kernel->space, space_of(node)) || !has_room(kernel, node, true))
         return false;
+    if (index != visit->reader)
+        return is_alike(kernel, node);
     /* Its own readers can have it only from a register. */
-    if (index == visit->reader && (reduces || visit->mixed || visit->map != GPUARR_SAME_PLACE))
-        return false;
-    return same_shape(kernel->space, space_of(node)) && has_room(kernel, node, true);
+    if (node->kind == GPUARR_NODE_REDUCE)
+        return !visit->mixed && gpuarr_can_fold(plan, kernel, node, visit->map);
+    return !visit->mixed && visit->map == GPUARR_SAME_PLACE && is_alike(kernel, node);
 }
 
 static void store(gpuarr_plan *plan, gpuarr_node *node)
 {
     const int count = plan->kernels.count;
-    int index = (int)gpuarr_most(
-        gpuarr_most(gpuarr_plan_visit(plan, node)->reader, count - KERNELS_TO_SEARCH), 0);
+    const int reader = gpuarr_plan_visit(plan, node)->reader;
+    int index = (int)gpuarr_most(gpuarr_most(reader, count - KERNELS_TO_SEARCH), 0);
     while (index < count && !can_join(plan, index, node))
         index++;
-    if (index == count)
-        plan->kernels.items[plan->kernels.count++] =
-            (gpuarr_planned_kernel){.leader = node, .space = space_of(node), .first = -1};
+    gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
+    if (index == count) {
+        *kernel = (gpuarr_planned_kernel){.leader = node, .space = space_of(node), .first = -1};
+        plan->kernels.count++;
+    }
+    kernel->axes |= axes_of(node);
+    kernel->folds |= index == reader && node->kind == GPUARR_NODE_REDUCE;
     map_operands(plan, space_of(node), node, GPUARR_SAME_PLACE);
     add_to_kernel(plan, index, node, true);
 }

@@ -52,7 +52,8 @@ static int assign_registers(gpuarr_interpreter *interpreter)
     int used = 0;
 
     for (int i = 0; i < program->step_count; i++) {
-        bool lasts = code[i].action == GPUARR_ACTION_REPEAT;
+        bool lasts =
+            code[i].action == GPUARR_ACTION_REPEAT || program->steps[i].op == GPUARR_OP_FOLD;
         for (int k = 0; k < program->output_count; k++)
             lasts |= program->outputs[k].step == i;
         placed[i] = lasts || !needs_register(&code[i]);
@@ -106,10 +107,16 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
                         (in_place ? program->output_count == 1 : !interpreter->streams);
     for (int k = 0; direct && k < program->output_count; k++) {
         gpuarr_instruction *last = &interpreter->code[program->outputs[k].step];
-        if (last->action != GPUARR_ACTION_POINT && last->action != GPUARR_ACTION_REPEAT)
+        if (last->action != GPUARR_ACTION_POINT && last->action != GPUARR_ACTION_REPEAT &&
+            program->outputs[k].reduction == GPUARR_REDUCE_NONE)
             last->output = (int8_t)k;
     }
-    interpreter->register_bytes = (size_t)assign_registers(interpreter) * GPUARR_BLOCK_BYTES;
+    const int64_t row =
+        program->folds ? gpuarr_program_extent(program, program->kept, program->rank) : 1;
+    const int blocks = (int)gpuarr_div_up(row, GPUARR_BLOCK);
+    interpreter->block = blocks * GPUARR_BLOCK;
+    interpreter->slot_bytes = (size_t)blocks * GPUARR_BLOCK_BYTES;
+    interpreter->register_bytes = (size_t)assign_registers(interpreter) * interpreter->slot_bytes;
 }
 
 /* The element of a load's input that is at `position`. */
@@ -122,11 +129,11 @@ static const char *element_at(const gpuarr_interpreter *interpreter, int step, i
 void gpuarr_frame_init(gpuarr_frame *frame, const gpuarr_interpreter *interpreter, char *registers)
 {
     const gpuarr_program *program = interpreter->program;
-    const int count = (int)gpuarr_least(gpuarr_program_size(program), GPUARR_BLOCK);
+    const int count = (int)gpuarr_least(gpuarr_program_size(program), interpreter->block);
     frame->registers = registers;
     for (int i = 0; i < program->step_count; i++) {
         const gpuarr_step step = program->steps[i];
-        char *slot = registers + interpreter->code[i].slot * (size_t)GPUARR_BLOCK_BYTES;
+        char *slot = registers + interpreter->code[i].slot * interpreter->slot_bytes;
         frame->values[i] = slot;
         if (interpreter->code[i].action != GPUARR_ACTION_REPEAT)
             continue;
@@ -249,54 +256,72 @@ static void prefetch(const char *block, int bytes)
         __builtin_prefetch(ahead + line);
 }
 
+static inline __attribute__((always_inline)) void run_step(const gpuarr_interpreter *interpreter,
+                                                           gpuarr_frame *frame, int i,
+                                                           int64_t start, int count)
+{
+    const gpuarr_program *program = interpreter->program;
+    const gpuarr_instruction *instruction = &interpreter->code[i];
+    const uint8_t *args = program->steps[i].args;
+    const void **values = frame->values;
+    void *to = gpuarr_place_of_step(interpreter, frame, i, start);
+    switch (instruction->action) {
+    case GPUARR_ACTION_LOOP:
+        instruction->loop(count, to, values[args[0]], values[args[1]], values[args[2]]);
+        values[i] = to;
+        break;
+    case GPUARR_ACTION_CUSTOM:
+        call_user(program, program->steps[i], count, to, values);
+        values[i] = to;
+        break;
+    case GPUARR_ACTION_POINT:
+        values[i] = element_at(interpreter, i, program->inputs[args[0]].offset + start);
+        if (interpreter->streams)
+            prefetch(values[i], count * instruction->size);
+        break;
+    case GPUARR_ACTION_GATHER:
+        values[i] = gather(interpreter, i, to, start, count);
+        break;
+    case GPUARR_ACTION_INDEX:
+        enumerate(program, args[0], to, start, count);
+        values[i] = to;
+        break;
+    default:
+        break;
+    }
+}
+
+void gpuarr_interpret_step(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int step,
+                           int64_t start, int count)
+{
+    run_step(interpreter, frame, step, start, count);
+}
+
+void gpuarr_store_block(const gpuarr_interpreter *interpreter, const gpuarr_frame *frame,
+                        int64_t start, int count)
+{
+    const gpuarr_program *program = interpreter->program;
+    for (int k = 0; k < program->output_count; k++) {
+        const int step = program->outputs[k].step;
+        if (program->outputs[k].reduction != GPUARR_REDUCE_NONE)
+            continue;
+        const char *from = frame->values[step];
+        char *to = (char *)interpreter->outputs[k] + start * interpreter->code[step].size;
+        const size_t bytes = (size_t)count * interpreter->code[step].size;
+        if (program->is_placed)
+            scatter(interpreter, from, start, count);
+        else if (interpreter->streams_out)
+            interpreter->loops->stream(to, from, bytes);
+        else if (from != to)
+            memcpy(to, from, bytes);
+    }
+}
+
 void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int64_t start,
                       int count)
 {
-    const gpuarr_program *program = interpreter->program;
-    const void **values = frame->values;
-    for (int i = 0; i < program->step_count; i++) {
-        const gpuarr_instruction *instruction = &interpreter->code[i];
-        const uint8_t *args = program->steps[i].args;
-        void *to =
-            instruction->output < 0
-                ? frame->registers + instruction->slot * (size_t)GPUARR_BLOCK_BYTES
-                : (char *)interpreter->outputs[instruction->output] + start * instruction->size;
-        switch (instruction->action) {
-        case GPUARR_ACTION_LOOP:
-            instruction->loop(count, to, values[args[0]], values[args[1]], values[args[2]]);
-            values[i] = to;
-            break;
-        case GPUARR_ACTION_CUSTOM:
-            call_user(program, program->steps[i], count, to, values);
-            values[i] = to;
-            break;
-        case GPUARR_ACTION_POINT:
-            values[i] = element_at(interpreter, i, program->inputs[args[0]].offset + start);
-            if (interpreter->streams)
-                prefetch(values[i], count * instruction->size);
-            break;
-        case GPUARR_ACTION_GATHER:
-            values[i] = gather(interpreter, i, to, start, count);
-            break;
-        case GPUARR_ACTION_INDEX:
-            enumerate(program, args[0], to, start, count);
-            values[i] = to;
-            break;
-        default:
-            break;
-        }
-    }
-    if (program->is_placed) {
-        scatter(interpreter, values[program->outputs[0].step], start, count);
-        return;
-    }
-    for (int k = 0; interpreter->outputs && k < program->output_count; k++) {
-        const int step = program->outputs[k].step;
-        char *to = (char *)interpreter->outputs[k] + start * interpreter->code[step].size;
-        const size_t bytes = (size_t)count * interpreter->code[step].size;
-        if (interpreter->streams_out)
-            interpreter->loops->stream(to, values[step], bytes);
-        else if (values[step] != to)
-            memcpy(to, values[step], bytes);
-    }
+    for (int i = 0; i < interpreter->program->step_count; i++)
+        run_step(interpreter, frame, i, start, count);
+    if (interpreter->outputs)
+        gpuarr_store_block(interpreter, frame, start, count);
 }

@@ -26,6 +26,8 @@ typedef struct gpuarr_interpreter {
     const gpuarr_program *program;
     const gpuarr_loops *loops;
     void *const *inputs, *const *outputs;
+    int block;             /* the most points at a time */
+    size_t slot_bytes;     /* of a register */
     size_t register_bytes; /* that a thread needs */
     bool streams;          /* the arrays are too large for the caches */
     bool streams_out;      /* and the outputs are not in them, as they are if they replace inputs */
@@ -45,8 +47,29 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
 
 void gpuarr_frame_init(gpuarr_frame *frame, const gpuarr_interpreter *interpreter, char *registers);
 
-/* Computes `count` points, at most GPUARR_BLOCK, from row-major position `start`. */
+/* Computes `count` points, at most a block, from row-major position `start`. */
 void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int64_t start,
                       int count);
+
+/* The parts of that, for a program that folds: any step but a fold, and the stores at the end. */
+void gpuarr_interpret_step(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int step,
+                           int64_t start, int count);
+void gpuarr_store_block(const gpuarr_interpreter *interpreter, const gpuarr_frame *frame,
+                        int64_t start, int count);
+
+/* Where a step writes its values: a register, or an output. */
+static inline void *gpuarr_place_of_step(const gpuarr_interpreter *interpreter,
+                                         const gpuarr_frame *frame, int step, int64_t start)
+{
+    const gpuarr_instruction *instruction = &interpreter->code[step];
+    return instruction->output < 0
+               ? frame->registers + instruction->slot * interpreter->slot_bytes
+               : (char *)interpreter->outputs[instruction->output] + start * instruction->size;
+}
+
+/* Sets up `fold` for a reduced output, and returns its reducer. */
+const gpuarr_reducer *gpuarr_fold_init(gpuarr_fold *fold, const gpuarr_loops *loops,
+                                       const gpuarr_program *program, int output,
+                                       const int64_t *rows);
 
 #endif

@@ -8,7 +8,8 @@ libgpuarr_la_SOURCES += \
 	lib/host/map.c \
 	lib/host/matmul.c \
 	lib/host/reduce.c \
-	lib/host/routines.h
+	lib/host/routines.h \
+	lib/host/rows.c
 
 LOOP_FILES = \
 	lib/host/forms.h \

@@ -90,6 +90,8 @@ static gpuarr_status map(gpuarr_backend *backend, const gpuarr_program *program,
 gpuarr_status gpuarr_host_run(gpuarr_backend *backend, const gpuarr_program *program,
                               void *const *inputs, void *const *outputs)
 {
+    if (program->folds)
+        return gpuarr_host_rows(backend, program, inputs, outputs);
     if (gpuarr_program_reduces(program))
         return gpuarr_host_reduce(backend, program, inputs, outputs);
     return map(backend, program, inputs, outputs);

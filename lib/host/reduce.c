@@ -173,22 +173,29 @@ static int64_t cut_space(reduce_job *job)
     return sheets * job->strips;
 }
 
+const gpuarr_reducer *gpuarr_fold_init(gpuarr_fold *fold, const gpuarr_loops *loops,
+                                       const gpuarr_program *program, int output,
+                                       const int64_t *rows)
+{
+    const gpuarr_reduction reduction = program->outputs[output].reduction;
+    const gpuarr_reduction_info *info = &gpuarr_reductions[reduction];
+    const gpuarr_dtype dtype = program->steps[program->outputs[output].step].dtype;
+    const gpuarr_typed_loops *typed = loops->of[dtype];
+    *fold = (gpuarr_fold){info, typed->ops[info->op], gpuarr_reduction_neutral(reduction, dtype),
+                          program->divisors[output], rows};
+    return &typed->reducers[info->state];
+}
+
 static void choose_reducers(reduce_job *job)
 {
     const gpuarr_program *program = &job->program;
     job->state_bytes = 0;
     for (int k = 0; k < program->output_count; k++) {
-        const gpuarr_reduction reduction = program->outputs[k].reduction;
-        const gpuarr_reduction_info *info = &gpuarr_reductions[reduction];
-        const gpuarr_dtype dtype = program->steps[program->outputs[k].step].dtype;
-        const gpuarr_typed_loops *typed = job->interpreter.loops->of[dtype];
-        job->reducers[k] = &typed->reducers[info->state];
-        job->folds[k] =
-            (gpuarr_fold){info, typed->ops[info->op], gpuarr_reduction_neutral(reduction, dtype),
-                          program->divisors[k], job->row_of_lane};
+        job->reducers[k] =
+            gpuarr_fold_init(&job->folds[k], job->interpreter.loops, program, k, job->row_of_lane);
         job->offsets[k] = job->state_bytes;
         job->state_bytes += job->reducers[k]->state_size;
-        if (gpuarr_reduction_gives_index(reduction))
+        if (gpuarr_reduction_gives_index(program->outputs[k].reduction))
             for (int lane = 0; lane < gpuarr_least(GPUARR_BLOCK, job->rows * job->columns); lane++)
                 job->row_of_lane[lane] = lane / job->columns;
     }

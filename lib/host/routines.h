@@ -11,6 +11,10 @@ gpuarr_status gpuarr_host_run(gpuarr_backend *backend, const gpuarr_program *pro
 gpuarr_status gpuarr_host_reduce(gpuarr_backend *backend, const gpuarr_program *program,
                                  void *const *inputs, void *const *outputs);
 
+/* And the part for those that fold. */
+gpuarr_status gpuarr_host_rows(gpuarr_backend *backend, const gpuarr_program *program,
+                               void *const *inputs, void *const *outputs);
+
 gpuarr_status gpuarr_host_matmul(gpuarr_backend *backend, const gpuarr_product *product,
                                  void *const *inputs, void *const *outputs);
 gpuarr_status gpuarr_host_scan(gpuarr_backend *backend, const struct gpuarr_scan *request,

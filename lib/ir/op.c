@@ -10,6 +10,7 @@ const gpuarr_op_info gpuarr_ops[GPUARR_OP_COUNT] = {
     [GPUARR_OP_LOAD] = {.name = "load", .cost = 1},
     [GPUARR_OP_INDEX] = {.name = "index", .cost = 1},
     [GPUARR_OP_SCALAR] = {.name = "scalar"},
+    [GPUARR_OP_FOLD] = {.name = "fold"},
     [GPUARR_OP_CAST] = {.name = "astype", .arity = 1, .cost = 1},
 #define OP(id, name, arity, rule, cost, logic, integer, real) \
     [GPUARR_OP_##id] = {name, arity, GPUARR_RULE_##rule, cost, {logic, integer, real}},

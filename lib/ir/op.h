@@ -8,6 +8,7 @@ typedef enum gpuarr_op {
     GPUARR_OP_LOAD,   /* an input's element */
     GPUARR_OP_INDEX,  /* an input's position, as an int64 */
     GPUARR_OP_SCALAR, /* one value, which is an argument of the kernel */
+    GPUARR_OP_FOLD,   /* a reduced output's result for the point's row */
     GPUARR_OP_CAST,   /* to any type, its own included */
 #define OP(id, ...) GPUARR_OP_##id,
 #include "ir/ops.def"

@@ -10,7 +10,7 @@ void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int6
     program->kept = kept;
     program->step_count = program->input_count = program->scalar_count = program->output_count = 0;
     program->custom_count = 0;
-    program->is_placed = false;
+    program->folds = program->is_placed = false;
     for (int axis = 0; axis < rank; axis++)
         program->shape[axis] = shape[axis];
 }
@@ -117,7 +117,7 @@ static void append_unit_axis(gpuarr_program *program)
 void gpuarr_program_simplify(gpuarr_program *program)
 {
     merge_axes(program);
-    if (program->rank - program->kept > 1) {
+    if (program->rank - program->kept > 1 && !program->folds) {
         sort_reduced_axes(program);
         merge_axes(program);
     }
@@ -201,6 +201,12 @@ gpuarr_dtype gpuarr_output_dtype(const gpuarr_program *program, int index)
     const gpuarr_output output = program->outputs[index];
     return gpuarr_reduction_gives_index(output.reduction) ? GPUARR_I64
                                                           : program->steps[output.step].dtype;
+}
+
+int64_t gpuarr_output_bytes(const gpuarr_program *program, int index)
+{
+    return gpuarr_program_extent(program, 0, gpuarr_output_rank(program, index)) *
+           gpuarr_dtypes[gpuarr_output_dtype(program, index)].size;
 }
 
 gpuarr_hash gpuarr_program_hash(const gpuarr_program *program)

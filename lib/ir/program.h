@@ -15,11 +15,12 @@ enum {
     GPUARR_MAX_SCALARS = 64,
     GPUARR_MAX_STEPS = 255,
     GPUARR_MAX_CUSTOMS = 32,
-    GPUARR_MAX_OUTPUTS = 8
+    GPUARR_MAX_OUTPUTS = 8,
+    GPUARR_LONGEST_FOLD = 8192 /* terms of a row, which then fits a cache or a group's registers */
 };
 
 /* One value of the program. `args` names earlier steps; for GPUARR_OP_LOAD and GPUARR_OP_INDEX it
- * names an input, and for GPUARR_OP_SCALAR a scalar. Unused ones are 0. */
+ * names an input, for GPUARR_OP_SCALAR a scalar, and for GPUARR_OP_FOLD an output. Unused ones are 0. */
 typedef struct gpuarr_step {
     uint8_t op;       /* a gpuarr_op */
     uint8_t dtype;    /* of the result */
@@ -34,7 +35,7 @@ typedef struct gpuarr_access {
     int64_t strides[GPUARR_MAX_AXES];
 } gpuarr_access;
 
-/* A dense, row-major result over the kept axes. */
+/* A dense, row-major result: over the kept axes if it is reduced, and else over all. */
 typedef struct gpuarr_output {
     uint8_t step;
     uint8_t reduction; /* a gpuarr_reduction */
@@ -44,11 +45,14 @@ typedef struct gpuarr_output {
  * empty. Either no output is reduced and no axis is, or all outputs are and some axis is.
  * Each input and each scalar belongs to one step.
  *
+ * A program that folds is the exception: it may have outputs of both kinds. Its reduced axes make a
+ * row, and each reduced output has a GPUARR_OP_FOLD step, which gives later steps the row's result.
+ *
  * A placed program has one output, which is not reduced and not dense. Its last input, the target,
  * belongs to no step and is never read: it says where in the output each point goes. */
 typedef struct gpuarr_program {
     int rank, kept;
-    bool is_placed;
+    bool folds, is_placed;
     int step_count, input_count, scalar_count, output_count, custom_count;
     int64_t shape[GPUARR_MAX_AXES];
     gpuarr_output outputs[GPUARR_MAX_OUTPUTS];
@@ -75,7 +79,14 @@ void gpuarr_program_simplify(gpuarr_program *program);
 
 static inline bool gpuarr_program_reduces(const gpuarr_program *program)
 {
-    return program->outputs[0].reduction != GPUARR_REDUCE_NONE;
+    return program->folds || program->outputs[0].reduction != GPUARR_REDUCE_NONE;
+}
+
+static inline const char *gpuarr_program_name(const gpuarr_program *program)
+{
+    if (program->folds)
+        return "rows";
+    return gpuarr_program_reduces(program) ? "reduce" : "map";
 }
 
 static inline int gpuarr_program_target(const gpuarr_program *program)
@@ -97,6 +108,12 @@ static inline int64_t gpuarr_program_size(const gpuarr_program *program)
     return gpuarr_program_extent(program, 0, program->rank);
 }
 
+/* The axes that an output has are those before this one. */
+static inline int gpuarr_output_rank(const gpuarr_program *program, int index)
+{
+    return program->outputs[index].reduction == GPUARR_REDUCE_NONE ? program->rank : program->kept;
+}
+
 /* Whether an input lies closer together along an earlier axis than along the last. */
 bool gpuarr_program_transposes(const gpuarr_program *program);
 
@@ -115,6 +132,8 @@ bool gpuarr_program_uses(const gpuarr_program *program, gpuarr_dtype dtype);
 
 /* The type that output `index` is stored as. */
 gpuarr_dtype gpuarr_output_dtype(const gpuarr_program *program, int index);
+
+int64_t gpuarr_output_bytes(const gpuarr_program *program, int index);
 
 /* A hash of the steps and outputs: the same for any sizes, strides and scalar values. */
 gpuarr_hash gpuarr_program_hash(const gpuarr_program *program);

@@ -25,7 +25,7 @@ static const char *mask_type(gpuarr_dtype dtype)
 static void instantiate(gpuarr_text *text, const char *pattern, gpuarr_dtype dtype, int width,
                         const gpuarr_binding *more)
 {
-    gpuarr_binding bindings[16] = {
+    gpuarr_binding bindings[20] = {
         {"type", gpuarr_dtypes[dtype].opencl},
         {"mask", mask_type(dtype)},
         {"is_vector", width > 1 ? "1" : "0"},
@@ -173,9 +173,17 @@ static void write_output(gpuarr_text *text, const char *pattern, const gpuarr_pr
                     {"beats", info->op == GPUARR_OP_LESS ? "<" : ">"},
                     {"divides", info->divides ? "1" : "0"},
                     {"roots", info->roots ? "1" : "0"},
+                    {"reduces", output.reduction != GPUARR_REDUCE_NONE ? "1" : "0"},
                     {"n", number},
                     {NULL, NULL},
                 });
+}
+
+void gpuarr_cl_write_for_outputs(gpuarr_text *text, const char *pattern,
+                                 const gpuarr_program *program, int width)
+{
+    for (int k = 0; k < program->output_count; k++)
+        write_output(text, pattern, program, k, width);
 }
 
 void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program, int width)
@@ -191,12 +199,12 @@ void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program,
 
     /* The operations that merge totals come first, and are needed for single lanes too. */
     gpuarr_step steps[GPUARR_MAX_OUTPUTS + GPUARR_MAX_STEPS];
-    const bool reduces = gpuarr_program_reduces(program);
     int count = 0;
-    for (int k = 0; reduces && k < program->output_count; k++) {
+    for (int k = 0; k < program->output_count; k++) {
         const gpuarr_reduction_info *info = &gpuarr_reductions[program->outputs[k].reduction];
         const uint8_t dtype = program->steps[program->outputs[k].step].dtype;
-        if (info->state == GPUARR_STATE_TOTAL)
+        if (program->outputs[k].reduction != GPUARR_REDUCE_NONE &&
+            info->state == GPUARR_STATE_TOTAL)
             steps[count++] = (gpuarr_step){(uint8_t)info->op, dtype, dtype, {0}, 0};
     }
     if (width > 1)
@@ -206,6 +214,7 @@ void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program,
     write_operations(text, program, steps, count, width);
 
     for (int k = 0; k < program->output_count; k++) {
+        const bool reduces = program->outputs[k].reduction != GPUARR_REDUCE_NONE;
         const char *state = states[gpuarr_reductions[program->outputs[k].reduction].state];
         if (reduces && width > 1)
             write_output(text, state, program, k, 1);

@@ -17,4 +17,8 @@ void gpuarr_cl_write_snippets(gpuarr_text *text, const gpuarr_program *program);
 
 void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program, int width);
 
+/* Fills in a template for each output in turn. */
+void gpuarr_cl_write_for_outputs(gpuarr_text *text, const char *pattern,
+                                 const gpuarr_program *program, int width);
+
 #endif

@@ -13,6 +13,8 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/cache_entry.h \
 	lib/opencl/compile.c \
 	lib/opencl/compile.h \
+	lib/opencl/compute.c \
+	lib/opencl/compute.h \
 	lib/opencl/describe.c \
 	lib/opencl/describe.h \
 	lib/opencl/discover.c \

@@ -1,11 +1,12 @@
 /* A kernel's source is, in order: the user's snippets; its traits as macros; kernels/vectors.cl;
  * the functions for the types, operations and reductions that it uses; `compute`, which is the
- * program's steps; and a skeleton, kernels/map.cl or kernels/reduce.cl. */
+ * program's steps; and a skeleton, such as kernels/map.cl. */
 #include "opencl/render.h"
 
 #include <stdlib.h>
 
 #include "kernels/embedded.h"
+#include "opencl/compute.h"
 #include "opencl/functions.h"
 
 /* A place for each parameter's declaration, name and value, so that the three cannot disagree. Any
@@ -96,6 +97,8 @@ static void write_macros(gpuarr_text *text, const gpuarr_cl_variant *variant)
                        traits->ragged, traits->axis == (columns ? 0 : traits->kept), traits->wide);
     gpuarr_text_printf(text, "#define COLUMNS %d\n#define RESUMES %d\n", columns, traits->resumes);
     gpuarr_text_printf(text, "#define RUN %d\n#define TURNS %d\n", traits->run, GPUARR_CL_TURNS);
+    gpuarr_text_printf(text, "#define HOLDS %d\n#define TILE_WIDTH %d\n", traits->holds,
+                       traits->tile_width);
 
     gpuarr_text names = {0};
     gpuarr_text_put(text, "#define PARAMETERS_WITH(qualifier) idx length");
@@ -107,93 +110,14 @@ static void write_macros(gpuarr_text *text, const gpuarr_cl_variant *variant)
     free(names.data);
 }
 
-/* Splits the position `name` into the indices along axes `first` to `end`. */
-static void write_indices(gpuarr_text *text, const char *name, int first, int end)
-{
-    for (int axis = end - 1; axis > first; axis--)
-        gpuarr_text_printf(text, "    const idx i%d = %s %% extent%d;\n    %s /= extent%d;\n", axis,
-                           name, axis, name, axis);
-    if (end > first)
-        gpuarr_text_printf(text, "    const idx i%d = %s;\n", first, name);
-}
-
-static void write_position(gpuarr_text *text, const gpuarr_cl_traits *traits, int input)
-{
-    gpuarr_text_printf(text, "offset%d", input);
-    for (int axis = 0; axis < traits->rank; axis++)
-        if (gpuarr_cl_takes_stride(traits, input, axis))
-            gpuarr_text_printf(text, " + i%d * stride%d_%d", axis, input, axis);
-    if (traits->strides[input] == GPUARR_CL_DENSE)
-        gpuarr_text_put(text, " + point");
-    else if (traits->strides[input] == GPUARR_CL_UNIT)
-        gpuarr_text_printf(text, " + i%d", traits->axis);
-}
-
-static void write_read(gpuarr_text *text, const gpuarr_cl_traits *traits, gpuarr_step step)
-{
-    const int input = step.args[0];
-    const gpuarr_cl_stride stride = traits->strides[input];
-    const char *type = gpuarr_dtypes[step.dtype].opencl;
-    const bool is_run = stride == GPUARR_CL_DENSE || stride == GPUARR_CL_UNIT;
-    if (step.op == GPUARR_OP_INDEX)
-        gpuarr_text_put(text, "enumerate(");
-    else if (stride == GPUARR_CL_STILL)
-        gpuarr_text_printf(text, "in%d[", input);
-    else
-        gpuarr_text_printf(text, "%s_%s(in%d, ", is_run ? "load" : "gather", type, input);
-    write_position(text, traits, input);
-
-    if (stride == GPUARR_CL_STRIDED)
-        gpuarr_text_printf(text, ", stride%d_%d", input, traits->axis);
-    else if (step.op == GPUARR_OP_INDEX)
-        gpuarr_text_printf(text, ", %d", is_run);
-    if (step.op == GPUARR_OP_INDEX)
-        gpuarr_text_put(text, ")");
-    else
-        gpuarr_text_put(text, stride == GPUARR_CL_STILL ? "]" : ", lanes)");
-}
-
-static void write_step(gpuarr_text *text, const gpuarr_cl_variant *variant, int index)
-{
-    const gpuarr_step step = variant->program->steps[index];
-    gpuarr_text_printf(text, "    const %s%s v%d = ", gpuarr_dtypes[step.dtype].opencl,
-                       gpuarr_cl_width_suffix(variant->traits.width), index);
-    if (step.op == GPUARR_OP_SCALAR) {
-        gpuarr_text_printf(text, "scalar%d", step.args[0]);
-    } else if (step.op == GPUARR_OP_LOAD || step.op == GPUARR_OP_INDEX) {
-        write_read(text, &variant->traits, step);
-    } else {
-        gpuarr_cl_write_function_name(text, step, variant->traits.width);
-        for (int k = 0; k < gpuarr_ops[step.op].arity; k++)
-            gpuarr_text_printf(text, "%sv%d", k ? ", " : "(", step.args[k]);
-        gpuarr_text_put(text, ")");
-    }
-    gpuarr_text_put(text, ";\n");
-}
-
-static void write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant)
-{
-    const gpuarr_program *program = variant->program;
-    gpuarr_text_put(text, "typedef struct {\n");
-    for (int k = 0; k < program->output_count; k++)
-        gpuarr_text_printf(text, "    vector%d of%d;\n", k, k);
-    gpuarr_text_put(text, "    idx position;\n} values;\n\n"
-                          "INLINE values compute(PARAMETERS, idx kept, idx reduced, idx point, "
-                          "int lanes)\n{\n");
-    write_indices(text, "kept", 0, program->kept);
-    write_indices(text, "reduced", program->kept, program->rank);
-    for (int i = 0; i < program->step_count; i++)
-        write_step(text, variant, i);
-    for (int k = 0; k < program->output_count; k++)
-        gpuarr_text_printf(text, "%sv%d", k ? ", " : "    return (values){",
-                           program->outputs[k].step);
-    gpuarr_text_put(text, ", ");
-    if (program->is_placed)
-        write_position(text, &variant->traits, gpuarr_program_target(program));
-    else
-        gpuarr_text_put(text, "point");
-    gpuarr_text_put(text, "};\n}\n\n");
-}
+static const struct {
+    const char *name, *source;
+} skeletons[] = {
+    [GPUARR_CL_MAP] = {"map", gpuarr_map_cl},
+    [GPUARR_CL_TILES] = {"tiles", gpuarr_tiles_cl},
+    [GPUARR_CL_REDUCE] = {"reduce", gpuarr_reduce_cl},
+    [GPUARR_CL_ROWS] = {"rows", gpuarr_rows_cl},
+};
 
 static void render(gpuarr_text *text, const void *argument)
 {
@@ -204,8 +128,12 @@ static void render(gpuarr_text *text, const void *argument)
     gpuarr_text_put(text, gpuarr_vectors_cl);
     gpuarr_cl_write_functions(text, program, variant->traits.width);
     if (!variant->traits.resumes)
-        write_compute(text, variant);
-    gpuarr_text_fill(text, gpuarr_program_reduces(program) ? gpuarr_reduce_cl : gpuarr_map_cl,
+        gpuarr_cl_write_compute(text, variant);
+    if (program->folds) {
+        gpuarr_text_put(text, gpuarr_rows_share_cl);
+        gpuarr_cl_write_for_outputs(text, gpuarr_rows_output_cl, program, variant->traits.width);
+    }
+    gpuarr_text_fill(text, skeletons[variant->traits.skeleton].source,
                      (const gpuarr_binding[]){{NULL, NULL}}, program->output_count);
 }
 
@@ -213,7 +141,7 @@ gpuarr_cl_source gpuarr_cl_source_of(const gpuarr_cl_variant *variant)
 {
     const gpuarr_program *program = variant->program;
     return (gpuarr_cl_source){
-        .name = gpuarr_program_reduces(program) ? "reduce" : "map",
+        .name = skeletons[variant->traits.skeleton].name,
         .group = variant->group,
         .doubles = gpuarr_program_uses(program, GPUARR_F64),
         .is_users = program->custom_count > 0,

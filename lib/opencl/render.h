@@ -8,7 +8,7 @@ enum {
     GPUARR_CL_TURNS = 8 /* how many states a work-item merges one after another */
 };
 
-/* The kernel "map" or "reduce" of a variant, which must outlive what is returned. */
+/* The kernel of a variant, which must outlive what is returned. */
 gpuarr_cl_source gpuarr_cl_source_of(const gpuarr_cl_variant *variant);
 
 /* Appends the arguments that the kernel's PARAMETERS stand for. */

@@ -38,6 +38,66 @@ static gpuarr_status map(gpuarr_cl_queue *queue, const gpuarr_cl_variant *varian
     return gpuarr_cl_launch(queue, &source, &args, gpuarr_div_up(vectors, per_group));
 }
 
+static gpuarr_status map_tiles(gpuarr_cl_queue *queue, const gpuarr_cl_variant *variant,
+                               void *const *inputs, void *const *outputs)
+{
+    const gpuarr_program *program = variant->program;
+    const gpuarr_cl_traits *traits = &variant->traits;
+    const int64_t length = program->shape[traits->axis];
+    const int64_t height = program->shape[traits->down];
+    const int64_t shift =
+        program->is_placed ? program->inputs[gpuarr_program_target(program)].offset % WARP : 0;
+    const int64_t across = gpuarr_div_up(length + shift, traits->tile_width);
+    const int64_t down = gpuarr_div_up(height, variant->group / traits->tile_width * traits->batch);
+    gpuarr_cl_args args;
+    args.count = 0;
+    gpuarr_cl_push_index(&args, height, traits->wide);
+    gpuarr_cl_push_index(&args, across, traits->wide);
+    gpuarr_cl_push_index(&args, down, traits->wide);
+    gpuarr_cl_push_index(&args, shift, traits->wide);
+    for (int k = 0; k < program->output_count; k++)
+        gpuarr_cl_push_memory(&args, outputs[k]);
+    gpuarr_cl_push_parameters(&args, variant, inputs);
+
+    const gpuarr_cl_source source = gpuarr_cl_source_of(variant);
+    return gpuarr_cl_launch(queue, &source, &args,
+                            gpuarr_program_size(program) / (length * height) * across * down);
+}
+
+static void push_results(gpuarr_cl_args *args, const gpuarr_program *program, void *const *outputs)
+{
+    for (int k = 0; k < program->output_count; k++) {
+        const gpuarr_dtype dtype = program->steps[program->outputs[k].step].dtype;
+        gpuarr_cl_push_memory(args, outputs[k]);
+        gpuarr_cl_push_value(
+            args, gpuarr_value_cast((gpuarr_value){.f64 = program->divisors[k]}, GPUARR_F64, dtype),
+            dtype);
+    }
+}
+
+static gpuarr_status fold_rows(gpuarr_cl_queue *queue, const gpuarr_cl_variant *variant,
+                               void *const *inputs, void *const *outputs)
+{
+    const gpuarr_program *program = variant->program;
+    const gpuarr_cl_traits *traits = &variant->traits;
+    const int64_t rows = gpuarr_program_extent(program, 0, program->kept);
+    const int64_t terms = count_vectors(variant, program->kept, program->rank);
+    const int64_t members =
+        gpuarr_least(gpuarr_pow2_up(gpuarr_div_up(terms, traits->batch)), variant->group);
+    gpuarr_cl_args args;
+    args.count = 0;
+    gpuarr_cl_push_index(&args, rows, traits->wide);
+    gpuarr_cl_push_index(&args, terms, traits->wide);
+    gpuarr_cl_push_index(&args, gpuarr_program_size(program) / rows, traits->wide);
+    gpuarr_cl_push_index(&args, gpuarr_top_bit(members), false);
+    push_results(&args, program, outputs);
+    gpuarr_cl_push_parameters(&args, variant, inputs);
+
+    const gpuarr_cl_source source = gpuarr_cl_source_of(variant);
+    return gpuarr_cl_launch(queue, &source, &args,
+                            gpuarr_div_up(rows, traits->run * variant->group / members));
+}
+
 /* Each of `results` is made of `terms`, which are cut into `chunks` of `span`. A team of `members`
  * work-items reduces one chunk. See kernels/reduce.cl. */
 typedef struct division {
@@ -90,14 +150,7 @@ static gpuarr_status launch_pass(gpuarr_cl_queue *queue, const gpuarr_cl_variant
     gpuarr_cl_push_index(&args, work->span, wide);
     gpuarr_cl_push_index(&args, work->chunks, wide);
     gpuarr_cl_push_index(&args, gpuarr_top_bit(work->members), false);
-    for (int k = 0; k < program->output_count; k++) {
-        const gpuarr_dtype dtype = program->steps[program->outputs[k].step].dtype;
-        gpuarr_cl_push_memory(&args, outputs[k]);
-        gpuarr_cl_push_value(
-            &args,
-            gpuarr_value_cast((gpuarr_value){.f64 = program->divisors[k]}, GPUARR_F64, dtype),
-            dtype);
-    }
+    push_results(&args, program, outputs);
     gpuarr_cl_push_parameters(&args, variant, inputs);
 
     const gpuarr_cl_source source = gpuarr_cl_source_of(variant);
@@ -125,6 +178,7 @@ static void resume(gpuarr_cl_variant *variant, gpuarr_program *rest, int64_t chu
     rest->shape[1] = chunks;
     variant->program = rest;
     variant->traits = (gpuarr_cl_traits){
+        .skeleton = GPUARR_CL_REDUCE,
         .rank = 2,
         .kept = 1,
         .axis = 1,
@@ -176,8 +230,12 @@ gpuarr_status gpuarr_cl_run(gpuarr_backend *backend, const gpuarr_program *progr
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     gpuarr_cl_variant variant;
     gpuarr_cl_choose_variant(&variant, queue, program);
-    if (!gpuarr_program_reduces(program))
+    if (variant.traits.skeleton == GPUARR_CL_MAP)
         return map(queue, &variant, inputs, outputs);
+    if (variant.traits.skeleton == GPUARR_CL_TILES)
+        return map_tiles(queue, &variant, inputs, outputs);
+    if (variant.traits.skeleton == GPUARR_CL_ROWS)
+        return fold_rows(queue, &variant, inputs, outputs);
 
     gpuarr_buffer *taken = NULL;
     const gpuarr_status status = run_passes(queue, variant, inputs, outputs, &taken);

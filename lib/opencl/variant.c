@@ -2,6 +2,7 @@
  * a time. A CPU wants each work-item to walk a run of memory with the widest vectors there are. */
 #include "opencl/variant.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/arith.h"
@@ -13,7 +14,12 @@ enum {
     CPU_TEAMS = 16,
     CPU_WIDTH = 16,
     BATCH = 4,
-    CHEAP = 32 /* the cost up to which a program waits for memory, and is worth unrolling */
+    CHEAP = 32,       /* the cost up to which a program waits for memory, and is worth unrolling */
+    LEAST_TILE = 16,  /* extent that is worth a tile */
+    TURNED_TILE = 64, /* the side of one for a transposed input */
+    STENCIL_WIDTH = 128, /* and the shape of one for rows that are not aligned */
+    STENCIL_BATCH = 8,
+    MOST_HELD_BYTES = 256 /* of a row's inputs, in one work-item's registers */
 };
 
 static gpuarr_cl_stride classify(const gpuarr_program *program, int input, int axis)
@@ -70,10 +76,105 @@ static int64_t gpu_group(const gpuarr_cl_device *device, const gpuarr_cl_variant
     const gpuarr_program *program = variant->program;
     const int64_t lanes = gpuarr_cl_lanes_are_kept(&variant->traits) ? variant->traits.width : 1;
     int64_t tally = 1;
-    for (int k = 0; gpuarr_program_reduces(program) && k < program->output_count; k++)
-        tally += lanes * gpuarr_most(gpuarr_cl_state_size(program, k), sizeof(double));
+    for (int k = 0; k < program->output_count; k++)
+        if (program->outputs[k].reduction != GPUARR_REDUCE_NONE)
+            tally += lanes * gpuarr_most(gpuarr_cl_state_size(program, k), sizeof(double));
     const int64_t most = gpuarr_least(device->largest_group, device->local_memory / tally);
     return gpuarr_pow2_down(gpuarr_clamp(most, 1, GPU_GROUP));
+}
+
+/* Marks the loads for which `wanted` holds, and returns the bytes of an element of each. */
+static int64_t hold(gpuarr_cl_variant *variant, bool (*wanted)(const gpuarr_cl_variant *, int))
+{
+    const gpuarr_program *program = variant->program;
+    int64_t count = 0;
+    int64_t largest = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        const gpuarr_step step = program->steps[i];
+        if (step.op != GPUARR_OP_LOAD || !wanted(variant, step.args[0]))
+            continue;
+        variant->traits.holds = variant->traits.is_held[step.args[0]] = true;
+        largest = gpuarr_most(largest, gpuarr_dtypes[step.dtype].size);
+        count++;
+    }
+    return count * largest;
+}
+
+/* Whether an input has an element for each point. The others are small, and stay in the cache. */
+static bool is_full(const gpuarr_cl_variant *variant, int input)
+{
+    for (int axis = 0; axis < variant->program->rank; axis++)
+        if (variant->program->inputs[input].strides[axis] == 0)
+            return false;
+    return true;
+}
+
+static void hold_rows(gpuarr_cl_variant *variant)
+{
+    const gpuarr_program *program = variant->program;
+    gpuarr_cl_variant holding = *variant;
+    const int64_t terms =
+        gpuarr_program_extent(program, program->kept, program->rank) / variant->traits.width;
+    const int64_t batch = gpuarr_most(gpuarr_pow2_up(gpuarr_div_up(terms, variant->group)), BATCH);
+    const int64_t bytes = hold(&holding, is_full) * batch * variant->traits.width;
+    if (holding.traits.holds && batch <= 4 * BATCH && bytes <= MOST_HELD_BYTES) {
+        *variant = holding;
+        variant->traits.batch = (uint8_t)batch;
+    }
+}
+
+static bool is_turned_along(const gpuarr_program *program, int input, int axis)
+{
+    const int64_t *strides = program->inputs[input].strides;
+    return llabs(strides[axis]) == 1 && llabs(strides[program->rank - 1]) > 1 &&
+           program->shape[axis] >= LEAST_TILE;
+}
+
+static bool is_turned(const gpuarr_cl_variant *variant, int input)
+{
+    return is_turned_along(variant->program, input, variant->traits.down);
+}
+
+/* Square tiles, as large as local memory allows, if an input is transposed. */
+static bool turn_tiles(gpuarr_cl_variant *variant, const gpuarr_cl_device *device, bool is_cheap)
+{
+    const gpuarr_program *program = variant->program;
+    const int64_t length = program->shape[program->rank - 1];
+    gpuarr_cl_variant tiled = *variant;
+    int64_t bytes = 0;
+    for (int axis = program->rank - 2; bytes == 0 && axis >= 0; axis--) {
+        tiled.traits.down = (uint8_t)axis;
+        bytes = hold(&tiled, is_turned);
+    }
+    if (bytes == 0 || length < LEAST_TILE)
+        return false;
+    const bool is_large =
+        gpuarr_least(length, program->shape[tiled.traits.down]) >= 2 * TURNED_TILE;
+    int64_t side = is_cheap && is_large ? TURNED_TILE : TURNED_TILE / 2;
+    while (side * (side + 1) * bytes > device->local_memory * 3 / 4 ||
+           side * side > variant->group * 4 * BATCH)
+        side /= 2;
+    if (side * side < variant->group)
+        return false;
+    tiled.traits.tile_width = (uint8_t)side;
+    tiled.traits.batch = (uint8_t)(side * side / variant->group);
+    *variant = tiled;
+    return true;
+}
+
+/* Wide tiles for long rows that vectors do not fit, as in a stencil. */
+static bool stretch_tiles(gpuarr_cl_variant *variant, bool is_cheap)
+{
+    const gpuarr_program *program = variant->program;
+    gpuarr_cl_traits *traits = &variant->traits;
+    if (traits->width > 1 || !is_cheap || program->rank < 2 ||
+        program->shape[program->rank - 1] < 2 * STENCIL_WIDTH ||
+        program->shape[program->rank - 2] < LEAST_TILE)
+        return false;
+    traits->down = (uint8_t)(program->rank - 2);
+    traits->tile_width = (uint8_t)gpuarr_least(STENCIL_WIDTH, variant->group);
+    traits->batch = STENCIL_BATCH;
+    return true;
 }
 
 void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue *queue,
@@ -81,12 +182,15 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
 {
     const bool reduces = gpuarr_program_reduces(program);
     const int axis =
-        (reduces && gpuarr_program_favours_columns(program) ? program->kept : program->rank) - 1;
+        (reduces && !program->folds && gpuarr_program_favours_columns(program) ? program->kept
+                                                                               : program->rank) -
+        1;
     const bool is_cheap = gpuarr_program_cost(program) <= CHEAP;
 
     variant->program = program;
     gpuarr_cl_traits *traits = &variant->traits;
     memset(traits, 0, sizeof *traits);
+    traits->skeleton = program->folds ? GPUARR_CL_ROWS : reduces ? GPUARR_CL_REDUCE : GPUARR_CL_MAP;
     traits->rank = (uint8_t)program->rank;
     traits->kept = (uint8_t)program->kept;
     traits->axis = (uint8_t)axis;
@@ -103,10 +207,17 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
         traits->batch = is_cheap && (reduces || traits->width == 1) ? BATCH : 1;
         traits->run = 1;
         variant->group = gpu_group(queue->device, variant);
+        if (program->folds) {
+            hold_rows(variant);
+        } else if (!reduces && (turn_tiles(variant, queue->device, is_cheap) ||
+                                stretch_tiles(variant, is_cheap))) {
+            traits->skeleton = GPUARR_CL_TILES;
+            traits->width = 1;
+        }
     } else {
         traits->width =
             !scatters && (program->rank == 1 || program->shape[axis] >= CPU_WIDTH) ? CPU_WIDTH : 1;
-        traits->batch = is_cheap && reduces ? BATCH : 1;
+        traits->batch = is_cheap && traits->skeleton == GPUARR_CL_REDUCE ? BATCH : 1;
         traits->ragged = traits->width > 1;
         traits->run = reduces ? CPU_TEAMS : CPU_RUN;
         variant->group = 1;

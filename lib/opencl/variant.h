@@ -12,18 +12,30 @@ typedef enum gpuarr_cl_stride {
     GPUARR_CL_STRIDED
 } gpuarr_cl_stride;
 
+/* Each is a file of kernels/. */
+typedef enum gpuarr_cl_skeleton {
+    GPUARR_CL_MAP,
+    GPUARR_CL_TILES,
+    GPUARR_CL_REDUCE,
+    GPUARR_CL_ROWS
+} gpuarr_cl_skeleton;
+
 /* Bytes only, so that it can be hashed as it is. */
 typedef struct gpuarr_cl_traits {
+    uint8_t skeleton; /* a gpuarr_cl_skeleton */
     uint8_t rank, kept;
     uint8_t axis;  /* that vectors run along: the last, or the last kept one */
     uint8_t width; /* of a vector */
     uint8_t batch; /* vectors that a work-item has in flight */
     uint8_t run;   /* vectors that a work-item maps, or teams that it stands for, in turn */
+    uint8_t down, tile_width; /* a tile's other axis, and its columns */
     bool for_gpu;
     bool ragged;  /* a row may end in part of a vector; if not, vectors are aligned */
     bool wide;    /* indices need 64 bits */
     bool resumes; /* the inputs are the partial states that an earlier pass left */
     uint8_t strides[GPUARR_MAX_INPUTS]; /* each a gpuarr_cl_stride */
+    bool is_held[GPUARR_MAX_INPUTS];    /* the skeleton loads the input ahead of its use */
+    bool holds;                         /* any is */
 } gpuarr_cl_traits;
 
 typedef struct gpuarr_cl_variant {

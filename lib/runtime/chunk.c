@@ -88,8 +88,7 @@ static gpuarr_status run(chunk *part, void *const *sources, void *const *results
     void *outputs[GPUARR_MAX_OUTPUTS];
     int64_t bytes[GPUARR_MAX_OUTPUTS];
     for (int k = 0; k < count; k++) {
-        bytes[k] = gpuarr_program_extent(program, 0, program->kept) *
-                   gpuarr_dtypes[gpuarr_output_dtype(program, k)].size;
+        bytes[k] = gpuarr_output_bytes(program, k);
         if (!(outputs[k] = take(part, backend, bytes[k])))
             return gpuarr_failure();
     }

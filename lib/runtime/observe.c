@@ -15,6 +15,8 @@ static void put_value(gpuarr_text *text, const gpuarr_program *program, int inde
         gpuarr_text_printf(text, "in%d", step.args[0]);
     else if (step.op == GPUARR_OP_INDEX)
         gpuarr_text_put(text, "index");
+    else if (step.op == GPUARR_OP_FOLD)
+        gpuarr_text_printf(text, "out%d", step.args[0]);
     else if (step.op != GPUARR_OP_SCALAR)
         gpuarr_text_printf(text, "t%d", index);
     else if (gpuarr_is_float(step.dtype))

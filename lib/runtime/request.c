@@ -21,9 +21,8 @@ static double bytes_of_program(const gpuarr_program *program)
                 program->inputs[step.args[0]].strides[axis] ? (double)program->shape[axis] : 1;
         bytes += loaded;
     }
-    const double results = (double)gpuarr_program_extent(program, 0, program->kept);
     for (int i = 0; i < program->output_count; i++)
-        bytes += results * gpuarr_dtypes[gpuarr_output_dtype(program, i)].size;
+        bytes += (double)gpuarr_output_bytes(program, i);
     return bytes;
 }
 

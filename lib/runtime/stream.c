@@ -45,12 +45,11 @@ static char *result_at(const stream *job, int output, int64_t index)
 static gpuarr_status stream_results(const stream *job)
 {
     const gpuarr_program *program = job->program;
-    const int64_t terms = gpuarr_program_extent(program, program->kept, program->rank);
     for (int64_t start = 0; start < gpuarr_program_size(program);) {
         const gpuarr_box box = box_at(job, start);
         void *results[GPUARR_MAX_OUTPUTS];
         for (int k = 0; k < program->output_count; k++)
-            results[k] = result_at(job, k, start / terms);
+            results[k] = result_at(job, k, start / gpuarr_program_extent(program, gpuarr_output_rank(program, k), program->rank));
         GPUARR_TRY(gpuarr_run_chunk(job->device, program, box, job->inputs, results));
         start += box.count * job->inner;
     }
@@ -177,7 +176,7 @@ static double box_bytes(const gpuarr_program *program, int axis, int64_t count)
                                              : program->steps[i].dtype;
         double array = gpuarr_dtypes[dtype].size;
         for (int along = axis; along < program->rank; along++)
-            if (is_output ? along < program->kept
+            if (is_output ? along < gpuarr_output_rank(program, i - program->step_count)
                           : program->inputs[program->steps[i].args[0]].strides[along] != 0)
                 array *= (double)(along == axis ? count : program->shape[along]);
         bytes += array;
@@ -189,11 +188,13 @@ static void cut(stream *job, int64_t budget)
 {
     const gpuarr_program *program = job->program;
     job->axis = 0;
-    while (job->axis < program->rank - 1 && box_bytes(program, job->axis, 1) > (double)budget)
+    /* A row that is folded cannot be cut. */
+    const int last = (program->folds ? program->kept : program->rank) - 1;
+    while (job->axis < last && box_bytes(program, job->axis, 1) > (double)budget)
         job->axis++;
     job->inner = gpuarr_program_extent(program, job->axis + 1, program->rank);
     job->count = gpuarr_pow2_up(program->shape[job->axis]);
-    while (job->count > 1 && box_bytes(program, job->axis, job->count) > (double)budget)
+    while (last >= 0 && job->count > 1 && box_bytes(program, job->axis, job->count) > (double)budget)
         job->count /= 2;
 }
 
@@ -224,7 +225,7 @@ static gpuarr_status run_chunks(stream *job, int64_t budget)
                          backend->pool.name, budget);
         cut(job, budget);
         const gpuarr_status status =
-            job->axis < job->program->kept ? stream_results(job) : stream_partials(job);
+            job->axis < job->program->kept || job->program->folds ? stream_results(job) : stream_partials(job);
         if (status != GPUARR_ERROR_MEMORY)
             return status;
         gpuarr_check_after_failure(job->device->ctx, backend);

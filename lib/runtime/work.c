@@ -13,7 +13,7 @@ gpuarr_work gpuarr_work_of_program(const gpuarr_program *program, gpuarr_storage
                                    gpuarr_storage *const *outputs)
 {
     gpuarr_work work = {
-        .name = gpuarr_program_reduces(program) ? "reduce" : "map",
+        .name = gpuarr_program_name(program),
         .op_class = gpuarr_class_of(program),
         .size = gpuarr_program_size(program),
         .doubles = gpuarr_program_uses(program, GPUARR_F64),
