@@ -5,7 +5,6 @@
 
 #include "command.h"
 #include "inputs.h"
-#include "print.h"
 
 enum {
     OUTPUT,
@@ -75,7 +74,9 @@ static int compute(const invocation *call, const inputs *given)
     const char *output = call->values[OUTPUT];
     if (output && strcmp(output, "-") == 0)
         output = "/dev/stdout";
-    if (output ? gpuarr_save_npy(result, output) : print_array(result, call->values[FULL] != NULL))
+    const unsigned shown =
+        call->values[FULL] ? GPUARR_PRINT_ALL_ELEMENTS | GPUARR_PRINT_ALL_DIGITS : 0;
+    if (output ? gpuarr_save_npy(result, output) : gpuarr_print(result, stdout, shown))
         return report_failure();
     if (call->values[STATS])
         print_counters(call->ctx);

@@ -14,12 +14,8 @@ tools_gpuarr_SOURCES = \
 	tools/json.c \
 	tools/json.h \
 	tools/main.c \
-	tools/number.c \
-	tools/number.h \
 	tools/plot.c \
 	tools/plot.h \
-	tools/print.c \
-	tools/print.h \
 	tools/sweep.c \
 	tools/sweep.h \
 	tools/utf8.c \

@@ -13,6 +13,11 @@ libgpuarr_la_SOURCES += \
 	lib/ops/slice.c \
 	lib/ops/softmax.c \
 	lib/ops/summary.c \
+	lib/io/digits.c \
+	lib/io/digits.h \
+	lib/io/numeral.c \
+	lib/io/numeral.h \
+	lib/io/print.c \
 	lib/expr/functions/arrange.c \
 	lib/expr/functions/axes.h \
 	lib/expr/functions/regions.c \
