@@ -12,8 +12,8 @@ from session import PLACES, Session
 from timing import Contender, race
 from worker import Failure, Job, Settings
 
-# The peers in gpuarr-bench, and what each computes from a row's first two inputs.
-C_PEERS = {"opencl-add": "{} + {}", "clblast": "{} @ {}"}
+# The peers in gpuarr-bench, and what each computes from a row's first inputs.
+C_PEERS = {"opencl-copy": "{}", "opencl-add": "{} + {}", "clblast": "{} @ {}"}
 
 PEER_TOLERANCE = 1e-3
 
@@ -62,15 +62,18 @@ class Comparison:
     def work(self) -> str:
         return f"{self.text}  {describe(self.specs)}"
 
+    def inputs_of(self, name: str) -> list[str]:
+        return list(self.specs)[:C_PEERS[name].count("{}") if name in C_PEERS else None]
+
     def enter_peers(self, session: Session, outcome: Outcome) -> list[Contender]:
         """The peers that can do the work. The others get a note."""
         entered: list[Contender] = []
         for name in dict.fromkeys(name for group in self.targets for name in group.split("|")):
             if name in C_PEERS:
-                pair = list(self.specs)[:2]
-                if len(pair) < 2:
-                    raise Failure(f"{name} takes two inputs")
-                entered.append(Job(session.worker, name, name, C_PEERS[name].format(*pair), pair,
+                taken = self.inputs_of(name)
+                if len(taken) < C_PEERS[name].count("{}"):
+                    raise Failure(f"{name} takes more inputs")
+                entered.append(Job(session.worker, name, name, C_PEERS[name].format(*taken), taken,
                                    PLACES[self.place]))
                 continue
             try:
@@ -91,8 +94,7 @@ class Comparison:
                 outcome.errors[name] = reference(contender.text).check(result)
             else:
                 check_peer(name, result, reference(contender.text), outcome)
-            read = list(self.specs.values())[:2 if name in C_PEERS else None]
-            moved[name] = result.nbytes + sum(spec.nbytes for spec in read)
+            moved[name] = result.nbytes + sum(self.specs[i].nbytes for i in self.inputs_of(name))
         return moved
 
     def line(self, group: str, outcome: Outcome, moved: dict[str, int]) -> Line:

@@ -28,6 +28,7 @@ def load(name: str) -> Any:
 
 def look_up(text: str, module: Any, own: Names) -> Names:
     """What the names in an expression mean: `own` first, then the module and its submodules."""
+    own = dict(own, slice=slice)
     names = dict(own, __name__=__name__)
     for name in compile(text, "expression", "eval").co_names:
         for source in module.fft, module.linalg, module:
@@ -37,9 +38,20 @@ def look_up(text: str, module: Any, own: Names) -> Names:
     return names
 
 
+def assigned(copy: Array, index: Any, value: Array) -> Array:
+    copy[index] = value
+    return copy
+
+
 def numpy_names(text: str, xp: Any) -> Names:
     """For NumPy, or CuPy."""
+    def softmax(a: Array, axis: Any = None) -> Array:
+        powers = xp.exp(a - a.max(axis, keepdims=True))
+        return powers / powers.sum(axis, keepdims=True)
+
     return look_up(text, xp, {
+        "softmax": softmax,
+        "set_slice": lambda a, index, value: assigned(a.copy(), index, value),
         "relu": lambda a: xp.maximum(a, 0),
         "sigmoid": lambda a: 1 / (1 + xp.exp(-a)),
         "astype": lambda a, dtype: a.astype(dtype),
@@ -64,6 +76,11 @@ def torch_names(text: str, torch: Any) -> Names:
         "transpose": lambda a, axes=None: a.permute(axes or tuple(reversed(range(a.ndim)))),
         "reshape": lambda a, shape: a.reshape(shape),
         "astype": lambda a, dtype: a.to(dtype),
+        "ascontiguousarray": lambda a: a.contiguous(),
+        "softmax": lambda a, axis: torch.softmax(a, axis),
+        "cumsum": lambda a, axis=None: a.ravel().cumsum(0) if axis is None else a.cumsum(axis),
+        "sort": lambda a, axis=-1: a.sort(axis).values,
+        "set_slice": lambda a, index, value: assigned(a.clone(), index, value),
     })
 
 

@@ -38,6 +38,10 @@ def steady_rows(place: str) -> list[Row]:
 
 HOST_PEERS = "numpy|numexpr"
 
+LAYER_NORM = "(a - mean(a, axis=1, keepdims=True)) / sqrt(var(a, axis=1, keepdims=True) + 1e-5)"
+JACOBI_STEP = ("set_slice(a, (slice(1, -1), slice(1, -1)), "
+               "(a[:-2, 1:-1] + a[2:, 1:-1] + a[1:-1, :-2] + a[1:-1, 2:]) * 0.25)")
+
 ROWS: list[Row] = [
     Comparison("G1.add", "gpu", "a + b", "a,b=2^27", {"torch": 0.97, "cupy": None}),
     Comparison("G1.sin", "gpu", "sin(a)", "a=2^27", {"torch": 0.97, "cupy": None}),
@@ -52,17 +56,28 @@ ROWS: list[Row] = [
       for case, shape in (("wide", "32768x4096"), ("thin", "2^24x8"))
       for function in ("sum", "std")
       for axis in (0, 1)),
+    Comparison("G5", "gpu", "softmax(a, axis=1)", "a=32768x4096",
+               {"torch.compile": 1.0, "torch": None}),
+    Comparison("G5.norm", "gpu", LAYER_NORM, "a=32768x4096", {"torch": None}),
+    Comparison("G6", "gpu", "ascontiguousarray(a.T)", "a=8192x8192",
+               {"torch": 2.5, "opencl-copy": None}),
+    Comparison("G7", "gpu", "cumsum(a)", "a=2^27", {"torch": 1.0}),
+    Comparison("G8", "gpu", "sort(a)", "a=2^24", {"cupy": 0.8, "torch": None}),
     Comparison("G9", "gpu", "a @ b", "a,b=4096x4096", {"clblast": 1.35, "torch": None},
                settings={"matmul": "builtin"}),
     Transfer("G18.upload", "gpu", "upload", "2^27", target=2.5),
     Transfer("G18.download", "gpu", "download", "2^27", target=2.5),
     RoundTrip("G19", "gpu", "1e8", auto_target=5, device_target=2),
+    Comparison("G20", "gpu", JACOBI_STEP, "a=8192x8192", {"opencl-copy": 1 / 1.3, "torch": None}),
 
     Comparison("H1", "host", "a + b", "a,b=2^24", {HOST_PEERS: 1.3}),
     Comparison("H2", "host", "(a*b + c) / d", "a,b,c=2^24 d=2^24:0.5..2", {HOST_PEERS: 2.2}),
     Comparison("H3", "host", "sum((a - b)**2)", "a,b=2^24", {HOST_PEERS: 4}),
     Comparison("H4", "host", "exp(-a*a) * sin(b) + log(c)", "a,b=2^24 c=2^24:0.5..2",
                {HOST_PEERS: 3}),
+    Comparison("H5.std", "host", "std(a)", "a=2^24", {"numpy": 4}),
+    Comparison("H5.cumsum", "host", "cumsum(a)", "a=2^24", {"numpy": 4}),
+    Comparison("H6", "host", "sort(a)", "a=2^24", {"numpy": 1}),
     Comparison("H7", "auto", "a + b", "a,b=100", {"numpy": 1}, job="add", calls=100),
     Comparison("H9.add", "cpu", "a + b", "a,b=2^24", {"opencl-add": 0.7}, by="bandwidth"),
     Comparison("H9.fused", "cpu", "(a*b + c) / d", "a,b,c=2^24 d=2^24:0.5..2", {"opencl-add": 0.7},

@@ -41,8 +41,8 @@ static const twin *chain_of_folds(const twin *x, uint32_t axes)
 
 START_TEST(rows_of_any_length)
 {
-    static const int64_t lengths[] = {12,  256, 4096, 3,   131,  2,    16,
-                                      127, 128, 513,  700, 4099, 8188, LONGEST_FOLD};
+    static const int64_t lengths[] = {12, 256, 4096, 3,   131,  2,    16,
+                                      63, 64,  513,  700, 4099, 8188, LONGEST_FOLD};
     test_rig *rig = rig_open((test_backend)_i, 1);
     for (int i = 0; i < (rig_is_thorough(rig) ? COUNT_OF(lengths) : 5); i++) {
         const twin *x =
@@ -62,7 +62,8 @@ START_TEST(rows_of_several_axes_and_any_layout)
             if (!rig_is_thorough(rig) && (how != LAYOUT_PADDED || first != 1))
                 continue;
             snprintf(rig->note, sizeof rig->note, ", layout %d, from axis %d", how, first);
-            const twin *x = twin_laid_out(rig, GPUARR_I32, MIX_WIDE, how, &(extents){3, {5, 7, 19}});
+            const twin *x =
+                twin_laid_out(rig, GPUARR_I32, MIX_WIDE, how, &(extents){3, {5, 7, 19}});
             ck_assert_int_eq(launches_to_check(chain_of_folds(x, 7U >> first << first)), 1);
             rig_clear(rig);
         }
@@ -115,7 +116,8 @@ static void check_normalised(const number *x, const number *got, int length)
     }
 }
 
-/* It is large enough for the functions of the variance to be worth storing, if they did not fold. */
+/* It is large enough for the functions of the variance to be worth storing, if they did not fold.
+ */
 START_TEST(a_normalisation_of_the_users_is_one_launch)
 {
     enum {
@@ -163,7 +165,8 @@ static const twin *differences(const twin *x)
 
 static const twin *turned_sum(test_rig *rig, int64_t rows, int64_t columns)
 {
-    return apply("add", twin_transpose(twin_random(rig, GPUARR_F32, MIX_WIDE, SHAPE(columns, rows))),
+    return apply("add",
+                 twin_transpose(twin_random(rig, GPUARR_F32, MIX_WIDE, SHAPE(columns, rows))),
                  twin_random(rig, GPUARR_F32, MIX_WIDE, SHAPE(rows, columns)));
 }
 

@@ -87,6 +87,7 @@ bench_job *bench_into_job(const bench_task *task);
 
 bench_job *bench_opencl_upload_job(const bench_task *task);
 bench_job *bench_opencl_download_job(const bench_task *task);
+bench_job *bench_opencl_copy_job(const bench_task *task);
 bench_job *bench_opencl_add_job(const bench_task *task);
 bench_job *bench_clblast_job(const bench_task *task);
 

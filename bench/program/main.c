@@ -156,6 +156,7 @@ static void make_job(char **words)
         {"upload", bench_upload_job},
         {"add", bench_add_job},
         {"opencl-add", bench_opencl_add_job},
+        {"opencl-copy", bench_opencl_copy_job},
         {"clblast", bench_clblast_job},
         {"download", bench_download_job},
         {"into", bench_into_job},

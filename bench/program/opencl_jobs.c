@@ -1,5 +1,5 @@
-/* The peers that are written in C: transfers and an add in plain OpenCL, and CLBlast's SGEMM. Each
- * has a context, a queue and buffers of its own, all made before the clock starts. */
+/* The peers that are written in C: transfers, a copy and an add in plain OpenCL, and CLBlast's
+ * SGEMM. Each has a context, a queue and buffers of its own, all made before the clock starts. */
 #include "bench.h"
 
 #include <clblast_c.h>
@@ -62,10 +62,10 @@ static void destroy(bench_job *base)
     if (job->scratch)
         clReleaseMemObject(job->scratch);
     clReleaseMemObject(job->result);
-    if (job->a) {
+    if (job->b)
         clReleaseMemObject(job->b);
+    if (job->a)
         clReleaseMemObject(job->a);
-    }
     clReleaseCommandQueue(job->queue);
     clReleaseContext(job->context);
     free(job->host);
@@ -142,6 +142,24 @@ bench_job *bench_opencl_upload_job(const bench_task *task)
 bench_job *bench_opencl_download_job(const bench_task *task)
 {
     return new_transfer(task, read_buffer);
+}
+
+static void copy_buffer(bench_job *base)
+{
+    opencl_job *job = (opencl_job *)base;
+    check(clEnqueueCopyBuffer(job->queue, job->a, job->result, 0, 0, job->size * sizeof(float), 0,
+                              NULL, NULL),
+          "clEnqueueCopyBuffer");
+}
+
+bench_job *bench_opencl_copy_job(const bench_task *task)
+{
+    const bench_input *a = task->inputs[0];
+    if (task->count != 1 || a->dtype != GPUARR_F32)
+        bench_fail("the plain copy takes one float32 input");
+    opencl_job *job = new_job(task, copy_buffer, a->ndim, a->shape);
+    job->a = new_buffer(job, a->bytes, a->data);
+    return &job->base;
 }
 
 /* The arguments are set at each launch, as by any caller whose buffers change. */

@@ -9,7 +9,7 @@
 #include "host/routines.h"
 
 enum {
-    SHORT_ROW = 128, /* below this, each lane of a state is better spent on a row of its own */
+    SHORT_ROW = 64, /* below this, each lane of a state is better spent on a row of its own */
     LEAST_LANES = 64,
     COSTLY = 3, /* a step that is worth doing once a row, if the whole row has one value */
     COSTLY_ROW = 16
