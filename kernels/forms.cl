@@ -1,6 +1,9 @@
 /* The words of ir/ops.def, for operands of $type$w. A boolean is a char that is 0 or 1, whereas a
  * comparison of vectors gives -1, in integers of the operands' size. */
 #undef T
+#undef Z
+#undef C
+#undef BITS
 #undef IF
 #undef TRUTH
 #undef ANY
@@ -12,15 +15,19 @@
 
 #define T $type$w
 #define IF(condition) (convert_$mask$w(condition) != ($mask)0)
-#define WRAP(x, op, y) as_$type$w(as_u$mask$w(x) op as_u$mask$w(y))
+#define BITS ((int)(8 * sizeof($type)))
+#define Z $type2
+#define C(name) complex_##name##_$type
 #define FMOD fmod_$type$w
 
 #if $is_vector
 #define TRUTH(test) (-convert_char$w(test))
 #define ANY(test) any(test)
+#define WRAP(x, op, y) as_$type$w(as_u$mask$w(x) op as_u$mask$w(y))
 #else
 #define TRUTH(test) (test)
 #define ANY(test) (test)
+#define WRAP(x, op, y) ((T)((1u * (u$mask)(x)) op (u$mask)(y)))
 #endif
 
 #if $is_wide
@@ -36,7 +43,15 @@
 #define SIZE fabs
 #define EULER DOUBLE(M_E, M_E_F)
 #define LN2 DOUBLE(M_LN2, M_LN2_F)
-#define BITS DOUBLE(64, 32)
+#define IS_MINUS_ONE(x) ((x) < ALL(0) && (x) == ALL(-1))
+#define PAIR(x, y) ((Z)(x, y))
+
+/* Those that only complex.cl needs. */
+#define FUNCTION INLINE
+#define ANY_LANE ANY
+#define SIGNED copysign
+#define ROOT sqrt
+#define NEAREST rint
 
 /* x if an integer of magnitude `bound` can hold it, and the least such integer if not. */
 #define WITHIN(x, bound) (fabs(x) < ALL(bound) ? (x) : ALL(-(bound)))

@@ -2,7 +2,9 @@
 
 KERNELS += \
 	kernels/access.cl \
+	kernels/complex.cl \
 	kernels/forms.cl \
+	kernels/half.cl \
 	kernels/map.cl \
 	kernels/output.cl \
 	kernels/output_reduced.cl \

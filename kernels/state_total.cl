@@ -34,7 +34,7 @@ typedef $type result$n;
 
 INLINE result$n finish$n(state$n_ state, $type divisor)
 {
-    return $divides ? state.total / divisor : state.total;
+    return $divides ? state.total / divisor$real : state.total;
 }
 #endif
 

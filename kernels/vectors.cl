@@ -44,6 +44,8 @@ typedef uint idx;
 /* 0, 1, 2... as a vector of `type`. */
 #if WIDTH == 16
 #define RAMP(type) (type##16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#elif WIDTH == 8
+#define RAMP(type) (type##8)(0, 1, 2, 3, 4, 5, 6, 7)
 #elif WIDTH == 4
 #define RAMP(type) (type##4)(0, 1, 2, 3)
 #else

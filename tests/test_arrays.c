@@ -13,13 +13,13 @@ static void open_context(void)
 
 START_TEST(types_have_numpys_names_and_sizes)
 {
-    for (gpuarr_dtype dtype = 0; (int)dtype < DTYPES; dtype++) {
+    for (gpuarr_dtype dtype = 0; (int)dtype < ALL_DTYPES; dtype++) {
         ck_assert_str_eq(gpuarr_dtype_name(dtype), number_types[dtype].name);
         ck_assert_int_eq(gpuarr_dtype_from_name(number_types[dtype].name), dtype);
         ck_assert_uint_eq(gpuarr_dtype_size(dtype), number_types[dtype].size);
     }
     /* A type that the library gains needs a row in the harness. */
-    ck_assert_ptr_null(gpuarr_dtype_name((gpuarr_dtype)DTYPES));
+    ck_assert_ptr_null(gpuarr_dtype_name((gpuarr_dtype)ALL_DTYPES));
     ck_assert_uint_eq(gpuarr_dtype_size(GPUARR_DTYPE_INVALID), 0);
     assert_error(gpuarr_dtype_from_name("float33") == GPUARR_DTYPE_INVALID, GPUARR_ERROR_TYPE,
                  "float33");
@@ -30,17 +30,23 @@ START_TEST(types_have_numpys_names_and_sizes)
 END_TEST
 
 /* numpy.result_type, in its letters: a row for each array, and a column for each array and then for
- * a Python bool, int and float. */
+ * a Python bool, int, float and complex. */
 START_TEST(promotion_is_numpys)
 {
-    static const char letters[] = "?ilfd";
-    static const char *const table[DTYPES] = {"?ilfd?ld", "iilddiid", "lllddlld", "fddfdfff",
-                                              "dddddddd"};
-    const gpuarr *operands[DTYPES + 3] = {
-        [DTYPES] = gpuarr_scalar_bool(true), gpuarr_scalar_int(1), gpuarr_scalar(1)};
-    for (int i = 0; i < DTYPES; i++)
+    static const char letters[] = "?ilfdbhBHILeFD";
+    static const char *const table[ALL_DTYPES] = {
+        "?ilfdbhBHILeFD?ldD", "iilddiiiilddDDiidD", "lllddlllllddDDlldD", "fddfdffffddfFDfffF",
+        "ddddddddddddDDdddD", "bilfdbhhildeFDbbdD", "hilfdhhhildfFDhhdD", "BilfdhhBHILeFDBBdD",
+        "HilfdiiHHILfFDHHdD", "IllddllIIILdDDIIdD", "LddddddLLLLdDDLLdD", "eddfdefefddeFDeeeF",
+        "FDDFDFFFFDDFFDFFFF", "DDDDDDDDDDDDDDDDDD",
+    };
+    const gpuarr *operands[ALL_DTYPES + 4] = {[ALL_DTYPES] = gpuarr_scalar_bool(true),
+                                              gpuarr_scalar_int(1),
+                                              gpuarr_scalar(1),
+                                              gpuarr_scalar_complex(0, 1)};
+    for (int i = 0; i < ALL_DTYPES; i++)
         operands[i] = gpuarr_ones(ctx, (gpuarr_dtype)i, 0, NULL);
-    for (int row = 0; row < DTYPES; row++) {
+    for (int row = 0; row < ALL_DTYPES; row++) {
         for (int column = 0; column < COUNT_OF(operands); column++) {
             const gpuarr_dtype got = gpuarr_dtype_of(gpuarr_add(operands[row], operands[column]));
             ck_assert_int_eq(letters[got], table[row][column]);

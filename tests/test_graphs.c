@@ -61,9 +61,9 @@ static const twin *new_source(graph *g, extents shape)
     const gpuarr_dtype dtype = any_type(g);
     if (shape.rank == 0 || one_in(g, 12))
         return twin_full(g->rig, dtype, (int)pick(g, 0, 5), shape.rank, shape.of);
-    if (dtype != GPUARR_BOOL && one_in(g, 6)) {
-        const int64_t start = pick(g, -9, 9);
-        const int64_t step = one_in(g, 2) ? 1 : -2;
+    if (number_types[dtype].largest > 2 * size_of(&shape) + 18 && one_in(g, 6)) {
+        const int64_t start = pick(g, -9, 9) + (is_unsigned(dtype) ? size_of(&shape) + 9 : 0);
+        const int64_t step = one_in(g, 2) ? 1 : is_unsigned(dtype) ? -1 : -2;
         return twin_reshape(twin_arange(g->rig, dtype, start, step, size_of(&shape)), shape.rank,
                             shape.of);
     }

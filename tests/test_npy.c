@@ -159,9 +159,8 @@ static const struct {
     gpuarr_status status;
     const char *cause;
 } bad_headers[] = {
-    {HEADER("'|u1'", "(6,)"), GPUARR_ERROR_TYPE, "unsupported type '|u1', uint8"},
-    {HEADER("'>c8'", "(3,)"), GPUARR_ERROR_TYPE, "complex64"},
-    {HEADER("'<f2'", "(6,)"), GPUARR_ERROR_TYPE, "float16"},
+    {HEADER("'>c32'", "(3,)"), GPUARR_ERROR_TYPE, "unsupported type '>c32'"},
+    {HEADER("'<u3'", "(6,)"), GPUARR_ERROR_TYPE, "unsupported type '<u3'"},
     {HEADER("'<f16'", "(1,)"), GPUARR_ERROR_TYPE, "longdouble"},
     {HEADER("'|O'", "(6,)"), GPUARR_ERROR_TYPE, "object"},
     {HEADER("'<U3'", "(2,)"), GPUARR_ERROR_TYPE, "str"},

@@ -57,11 +57,16 @@ GPUARR_API gpuarr_status gpuarr_eval_many(int count, const gpuarr *const *arrays
  * is less than gpuarr_nbytes. */
 GPUARR_API gpuarr_status gpuarr_to_host(const gpuarr *a, void *dst, size_t bytes);
 
-/* Computes an array of one element, and gives that as a double. */
+/* Computes an array of one element, and gives that as a double. Fails for a complex one. */
 GPUARR_API gpuarr_status gpuarr_item(const gpuarr *a, double *value);
 
-/* The same, exactly, for a boolean or integer array. Fails for a floating-point one. */
+/* The same, exactly, for a boolean or integer array. These fail for any other, and for a value out
+ * of range. */
 GPUARR_API gpuarr_status gpuarr_item_int(const gpuarr *a, int64_t *value);
+GPUARR_API gpuarr_status gpuarr_item_uint(const gpuarr *a, uint64_t *value);
+
+/* The same for an array of any type: its real part, and then its imaginary part. */
+GPUARR_API gpuarr_status gpuarr_item_complex(const gpuarr *a, double parts[2]);
 
 GPUARR_END_DECLS
 

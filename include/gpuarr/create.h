@@ -12,11 +12,15 @@ GPUARR_API gpuarr *gpuarr_from_host(gpuarr_context *ctx, const void *data, gpuar
                                     int ndim, const int64_t *shape);
 
 /* Arrays of one value, which take no memory until they are evaluated. A value that an integer type
- * cannot hold is an error; a fraction is cut off. */
+ * cannot hold is an error, as is a complex one for a real type; a fraction is cut off. */
 GPUARR_API gpuarr *gpuarr_full(gpuarr_context *ctx, double value, gpuarr_dtype dtype, int ndim,
                                const int64_t *shape);
 GPUARR_API gpuarr *gpuarr_full_int(gpuarr_context *ctx, int64_t value, gpuarr_dtype dtype, int ndim,
                                    const int64_t *shape);
+GPUARR_API gpuarr *gpuarr_full_uint(gpuarr_context *ctx, uint64_t value, gpuarr_dtype dtype,
+                                    int ndim, const int64_t *shape);
+GPUARR_API gpuarr *gpuarr_full_complex(gpuarr_context *ctx, double real, double imag,
+                                       gpuarr_dtype dtype, int ndim, const int64_t *shape);
 GPUARR_API gpuarr *gpuarr_zeros(gpuarr_context *ctx, gpuarr_dtype dtype, int ndim,
                                 const int64_t *shape);
 GPUARR_API gpuarr *gpuarr_ones(gpuarr_context *ctx, gpuarr_dtype dtype, int ndim,
@@ -31,9 +35,11 @@ GPUARR_API gpuarr *gpuarr_arange_int(gpuarr_context *ctx, int64_t start, int64_t
 
 /* Weakly typed numbers, as Python's are in NumPy 2: a float32 array times gpuarr_scalar(0.5) is
  * float32. They belong to no context. What Python writes as an operator gives a weak scalar when
- * all its operands are weak; any other function gives an ordinary float64, int64 or bool. */
+ * all its operands are weak; any other function gives an ordinary array of no axes. */
 GPUARR_API gpuarr *gpuarr_scalar(double value);
 GPUARR_API gpuarr *gpuarr_scalar_int(int64_t value);
+GPUARR_API gpuarr *gpuarr_scalar_uint(uint64_t value);
+GPUARR_API gpuarr *gpuarr_scalar_complex(double real, double imag);
 GPUARR_API gpuarr *gpuarr_scalar_bool(bool value);
 
 GPUARR_END_DECLS

@@ -8,8 +8,9 @@
 
 GPUARR_BEGIN_DECLS
 
-/* `a` as another type. A fraction is cut off; NaN or a value out of an integer type's range becomes
- * that type's minimum. */
+/* `a` as another type. Integers wrap around, and a fraction or an imaginary part is cut off. NaN or
+ * a float out of the range of int32 or int64 becomes that type's minimum; for other integers, see
+ * doc/numpy.md. */
 GPUARR_API gpuarr *gpuarr_astype(const gpuarr *a, gpuarr_dtype dtype);
 
 /* Arithmetic. Integers wrap around. gpuarr_div is true division: integers give float64. */
@@ -24,7 +25,7 @@ GPUARR_API gpuarr *gpuarr_abs(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_square(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_sign(const gpuarr *a);
 
-/* a * b + c, rounded once. Integers give float64, and booleans float32. */
+/* a * b + c, rounded once. It is typed as gpuarr_sqrt is. */
 GPUARR_API gpuarr *gpuarr_fma(const gpuarr *a, const gpuarr *b, const gpuarr *c);
 
 /* Rounding down, up and towards 0, in the type of `a`; and to the nearest, with ties to even, which
@@ -50,7 +51,7 @@ GPUARR_API gpuarr *gpuarr_maximum(const gpuarr *a, const gpuarr *b);
 /* minimum(maximum(a, low), high). */
 GPUARR_API gpuarr *gpuarr_clip(const gpuarr *a, const gpuarr *low, const gpuarr *high);
 
-/* Comparisons, which give booleans. */
+/* Comparisons, which give booleans. Complex numbers go by their real parts first. */
 GPUARR_API gpuarr *gpuarr_equal(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_not_equal(const gpuarr *a, const gpuarr *b);
 GPUARR_API gpuarr *gpuarr_less(const gpuarr *a, const gpuarr *b);
@@ -82,7 +83,8 @@ GPUARR_API gpuarr *gpuarr_right_shift(const gpuarr *a, const gpuarr *b);
 /* `a` where `condition` is not zero, and `b` elsewhere. */
 GPUARR_API gpuarr *gpuarr_where(const gpuarr *condition, const gpuarr *a, const gpuarr *b);
 
-/* Functions. Integers give float64, and booleans float32. */
+/* Functions. Booleans and integers give the smallest float that holds them, or float64. All but
+ * cbrt and erf take complex numbers. */
 GPUARR_API gpuarr *gpuarr_sqrt(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_cbrt(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_exp(const gpuarr *a);
@@ -113,8 +115,20 @@ GPUARR_API gpuarr *gpuarr_hypot(const gpuarr *a, const gpuarr *b);
 /* 1 / (1 + exp(-a)), typed as the functions above. */
 GPUARR_API gpuarr *gpuarr_sigmoid(const gpuarr *a);
 
+/* a * (1 + erf(a / sqrt(2))) / 2, accurate in the negative tail too, and typed as they are. */
+GPUARR_API gpuarr *gpuarr_gelu(const gpuarr *a);
+
 /* maximum(a, 0), in the type of `a`. */
 GPUARR_API gpuarr *gpuarr_relu(const gpuarr *a);
+
+/* real + i * imag, for real operands: complex64 if float32 holds both, and complex128 if not. */
+GPUARR_API gpuarr *gpuarr_complex(const gpuarr *real, const gpuarr *imag);
+
+/* The parts of an array of any type, its conjugate, and arctan2(imag(a), real(a)). */
+GPUARR_API gpuarr *gpuarr_real(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_imag(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_conj(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_angle(const gpuarr *a);
 
 GPUARR_END_DECLS
 

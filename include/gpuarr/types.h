@@ -50,7 +50,8 @@ typedef enum gpuarr_status {
     GPUARR_ERROR_BUILD = 11    /* OpenCL C that the user wrote does not compile */
 } gpuarr_status;
 
-/* Element types. A GPUARR_BOOL takes one byte, which is 0 or 1. */
+/* Element types. A GPUARR_BOOL takes one byte, which is 0 or 1. GPUARR_F16 is IEEE 754's binary16.
+ * A complex element is its real part, and then its imaginary part. */
 typedef enum gpuarr_dtype {
     GPUARR_DTYPE_INVALID = -1,
     GPUARR_BOOL = 0,

@@ -208,10 +208,10 @@ static company company_of(const signature *s)
         const gpuarr_term *term = p->given;
         if (!term || !gpuarr_spells(p->annotation, "operand"))
             continue;
-        found.arrays |= !gpuarr_term_is_number(term);
+        found.arrays |= !gpuarr_term_is_scalar(term);
         found.floats |=
-            term->kind == GPUARR_TERM_FLOAT ||
-            (term->kind == GPUARR_TERM_ARRAY && gpuarr_is_float(gpuarr_dtype_of(term->array)));
+            term->kind == GPUARR_TERM_FLOAT || term->kind == GPUARR_TERM_COMPLEX ||
+            (term->kind == GPUARR_TERM_ARRAY && gpuarr_is_inexact(gpuarr_dtype_of(term->array)));
     }
     return found;
 }

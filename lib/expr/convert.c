@@ -2,6 +2,7 @@
 #include "expr/convert.h"
 
 #include <gpuarr.h>
+#include <stdlib.h>
 
 #include "base/arith.h"
 #include "expr/lex.h"
@@ -14,8 +15,13 @@ static const struct {
     const char *name;
     gpuarr_dtype dtype;
 } dtype_aliases[] = {
-    {"bool_", GPUARR_BOOL}, {"intc", GPUARR_I32},   {"int", GPUARR_I64},   {"int_", GPUARR_I64},
-    {"intp", GPUARR_I64},   {"single", GPUARR_F32}, {"float", GPUARR_F64}, {"double", GPUARR_F64},
+    {"bool_", GPUARR_BOOL},   {"intc", GPUARR_I32},    {"int", GPUARR_I64},
+    {"int_", GPUARR_I64},     {"intp", GPUARR_I64},    {"single", GPUARR_F32},
+    {"float", GPUARR_F64},    {"double", GPUARR_F64},  {"byte", GPUARR_I8},
+    {"short", GPUARR_I16},    {"ubyte", GPUARR_U8},    {"ushort", GPUARR_U16},
+    {"uintc", GPUARR_U32},    {"uint", GPUARR_U64},    {"uintp", GPUARR_U64},
+    {"half", GPUARR_F16},     {"csingle", GPUARR_C64}, {"cdouble", GPUARR_C128},
+    {"complex", GPUARR_C128},
 };
 
 static gpuarr_status mismatch(const char *wanted, const gpuarr_term *term)
@@ -34,18 +40,32 @@ static gpuarr_dtype own_dtype(const gpuarr_term *term)
         return gpuarr_dtype_of(term->array);
     if (term->kind == GPUARR_TERM_BOOL)
         return GPUARR_BOOL;
-    return term->kind == GPUARR_TERM_INT ? GPUARR_I64 : GPUARR_F64;
+    if (term->kind == GPUARR_TERM_INT)
+        return !gpuarr_fits_int64(term->integer) && gpuarr_fits_uint64(term->integer) ? GPUARR_U64
+                                                                                      : GPUARR_I64;
+    return term->kind == GPUARR_TERM_COMPLEX ? GPUARR_C128 : GPUARR_F64;
+}
+
+static bool has_exact_type(const gpuarr_term *number)
+{
+    return gpuarr_term_is_integer(number) &&
+           (gpuarr_fits_int64(number->integer) || gpuarr_fits_uint64(number->integer));
 }
 
 static gpuarr_status cast_number(const gpuarr_term *number, gpuarr_dtype dtype, gpuarr_value *cast)
 {
-    const bool exact = gpuarr_term_is_integer(number) && gpuarr_fits_int64(number->integer);
-    const gpuarr_dtype from = exact ? GPUARR_I64 : GPUARR_F64;
-    const gpuarr_value value = exact ? (gpuarr_value){.i64 = (int64_t)number->integer}
-                                     : (gpuarr_value){.f64 = gpuarr_term_real(number)};
+    gpuarr_dtype from = GPUARR_F64;
+    gpuarr_value value = {.c128 = {gpuarr_term_real(number)}};
+    if (has_exact_type(number)) {
+        from = number->integer < 0 ? GPUARR_I64 : GPUARR_U64;
+        value.u64 = (uint64_t)number->integer;
+    } else if (number->kind == GPUARR_TERM_COMPLEX) {
+        from = GPUARR_C128;
+        value.c128[1] = number->imag;
+    }
     /* Rounding could bring an integer just below the range into it. */
-    const bool rounded = gpuarr_term_is_integer(number) && !exact;
-    if (!gpuarr_value_fits(value, from, dtype) || (rounded && dtype == GPUARR_I64))
+    const bool rounded = gpuarr_term_is_integer(number) && !has_exact_type(number);
+    if (!gpuarr_value_fits(value, from, dtype) || (rounded && gpuarr_is_integer(dtype)))
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s is out of the range of %s",
                            gpuarr_term_describe(number), gpuarr_dtype_name(dtype));
     *cast = gpuarr_value_cast(value, from, dtype);
@@ -57,6 +77,7 @@ typedef struct nest {
     int rank;
     int64_t shape[GPUARR_MAX_DIMS];
     gpuarr_dtype dtype;
+    bool holds_arrays;
     char *next; /* the place of the next element */
 } nest;
 
@@ -92,7 +113,7 @@ static gpuarr_status ragged(const nest *n)
 static gpuarr_status walk(nest *n, const gpuarr_term *term, int axis,
                           gpuarr_status (*visit)(nest *, const gpuarr_term *))
 {
-    if (gpuarr_term_is_number(term))
+    if (gpuarr_term_is_scalar(term))
         return axis == n->rank ? visit(n, term) : ragged(n);
     if (term->kind == GPUARR_TERM_ARRAY)
         return gpuarr_shape_equal(n->rank - axis, n->shape + axis, gpuarr_ndim(term->array),
@@ -111,25 +132,36 @@ static gpuarr_status walk(nest *n, const gpuarr_term *term, int axis,
 static gpuarr_status widen(nest *n, const gpuarr_term *leaf)
 {
     const gpuarr_dtype dtype = own_dtype(leaf);
+    n->holds_arrays |= leaf->kind == GPUARR_TERM_ARRAY;
     n->dtype = n->dtype == GPUARR_DTYPE_INVALID ? dtype : gpuarr_promote(n->dtype, dtype);
     return GPUARR_OK;
 }
 
 static gpuarr_status store(nest *n, const gpuarr_term *leaf)
 {
-    size_t bytes = gpuarr_dtype_size(n->dtype);
-    if (leaf->kind == GPUARR_TERM_ARRAY) {
-        bytes *= (size_t)gpuarr_size(leaf->array);
-        GPUARR_TRY(gpuarr_to_host(gpuarr_astype(leaf->array, n->dtype), n->next, bytes));
-    } else {
-        gpuarr_value value;
-        GPUARR_TRY(cast_number(leaf, n->dtype, &value));
-        memcpy(n->next, &value, bytes);
-    }
+    const size_t bytes = gpuarr_dtype_size(n->dtype);
+    gpuarr_value value;
+    GPUARR_TRY(cast_number(leaf, n->dtype, &value));
+    memcpy(n->next, &value, bytes);
     n->next += bytes;
     return GPUARR_OK;
 }
 
+/* Stacking leaves the arrays lazy, and where they are. */
+/* NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than the rank. */
+static gpuarr *stack_items(gpuarr_context *ctx, const gpuarr_term *term, gpuarr_dtype dtype)
+{
+    const gpuarr **items = gpuarr_calloc((size_t)term->count, sizeof(const gpuarr *));
+    if (!items)
+        return NULL;
+    for (int i = 0; i < term->count; i++)
+        items[i] = gpuarr_to_array(ctx, &term->items[i], dtype);
+    gpuarr *stack = gpuarr_stack(term->count, items, 0);
+    free(items);
+    return stack;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static gpuarr *nested_array(gpuarr_context *ctx, const gpuarr_term *term, gpuarr_dtype dtype)
 {
     nest n = {.dtype = GPUARR_DTYPE_INVALID};
@@ -139,6 +171,8 @@ static gpuarr *nested_array(gpuarr_context *ctx, const gpuarr_term *term, gpuarr
         n.dtype = dtype;
     else if (n.dtype == GPUARR_DTYPE_INVALID)
         n.dtype = GPUARR_F64;
+    if (n.holds_arrays)
+        return stack_items(ctx, term, n.dtype);
 
     void *data = NULL;
     gpuarr *array = gpuarr_new_on_host("array", ctx, n.dtype, n.rank, n.shape, &data);
@@ -165,12 +199,13 @@ static gpuarr *adopt(gpuarr_context *ctx, gpuarr *array)
         "array", gpuarr_node_constant(ctx, node->value, node->dtype, node->rank, node->shape));
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 gpuarr *gpuarr_to_array(gpuarr_context *ctx, const gpuarr_term *term, gpuarr_dtype dtype)
 {
     const bool chosen = dtype != GPUARR_DTYPE_INVALID;
     if (term->kind == GPUARR_TERM_ARRAY)
         return adopt(ctx, chosen ? gpuarr_astype(term->array, dtype) : term->array);
-    if (gpuarr_term_is_number(term))
+    if (gpuarr_term_is_scalar(term))
         return number_array(ctx, term, chosen ? dtype : own_dtype(term));
     return nested_array(ctx, term, dtype);
 }
@@ -183,21 +218,29 @@ gpuarr *gpuarr_to_operand(gpuarr_context *ctx, const gpuarr_term *term)
         return gpuarr_scalar_bool(term->integer != 0);
     if (term->kind == GPUARR_TERM_FLOAT)
         return gpuarr_scalar(term->real);
-    if (term->kind == GPUARR_TERM_INT && gpuarr_fits_int64(term->integer))
-        return gpuarr_scalar_int((int64_t)term->integer);
+    if (term->kind == GPUARR_TERM_COMPLEX)
+        return gpuarr_scalar_complex(term->real, term->imag);
+    if (has_exact_type(term))
+        return term->integer < 0 ? gpuarr_scalar_int((int64_t)term->integer)
+                                 : gpuarr_scalar_uint((uint64_t)term->integer);
     return gpuarr_to_array(ctx, term, GPUARR_DTYPE_INVALID);
 }
 
 gpuarr_term gpuarr_item_of(const gpuarr *array)
 {
     const gpuarr_dtype dtype = gpuarr_dtype_of(array);
-    double real = 0;
-    int64_t integer = 0;
-    if (gpuarr_is_float(dtype))
-        return gpuarr_item(array, &real) ? GPUARR_FAILED_TERM : gpuarr_float_term(real);
-    if (gpuarr_item_int(array, &integer) != GPUARR_OK)
+    gpuarr_value item = {0};
+    if (gpuarr_is_inexact(dtype)) {
+        if (gpuarr_item_complex(array, item.c128) != GPUARR_OK)
+            return GPUARR_FAILED_TERM;
+        return gpuarr_is_float(dtype) ? gpuarr_float_term(item.c128[0])
+                                      : gpuarr_complex_term(item.c128[0], item.c128[1]);
+    }
+    if (dtype == GPUARR_U64)
+        return gpuarr_item_uint(array, &item.u64) ? GPUARR_FAILED_TERM : gpuarr_int_term(item.u64);
+    if (gpuarr_item_int(array, &item.i64) != GPUARR_OK)
         return GPUARR_FAILED_TERM;
-    return dtype == GPUARR_BOOL ? gpuarr_bool_term(integer != 0) : gpuarr_int_term(integer);
+    return dtype == GPUARR_BOOL ? gpuarr_bool_term(item.i64 != 0) : gpuarr_int_term(item.i64);
 }
 
 static bool is_scalar_array(const gpuarr_term *term)
@@ -209,16 +252,18 @@ gpuarr_term gpuarr_to_number(const gpuarr_term *term)
 {
     if (gpuarr_term_is_number(term))
         return *term;
-    if (is_scalar_array(term))
+    const bool is_complex = (is_scalar_array(term) || gpuarr_term_is_scalar(term)) &&
+                            gpuarr_is_complex(own_dtype(term));
+    if (is_scalar_array(term) && !is_complex)
         return gpuarr_item_of(term->array);
-    mismatch("a number", term);
+    mismatch(is_complex ? "a real number" : "a number", term);
     return GPUARR_FAILED_TERM;
 }
 
 gpuarr_term gpuarr_to_integer(const gpuarr_term *term)
 {
-    if (term->kind == GPUARR_TERM_INT || (is_scalar_array(term) && own_dtype(term) != GPUARR_BOOL &&
-                                          !gpuarr_is_float(own_dtype(term))))
+    if (term->kind == GPUARR_TERM_INT ||
+        (is_scalar_array(term) && gpuarr_is_integer(own_dtype(term))))
         return gpuarr_to_number(term);
     mismatch("an integer", term);
     return GPUARR_FAILED_TERM;
@@ -245,14 +290,6 @@ gpuarr_dtype gpuarr_find_dtype(gpuarr_token name)
         if (gpuarr_spells(name, dtype_aliases[i].name))
             return dtype_aliases[i].dtype;
     return GPUARR_DTYPE_INVALID;
-}
-
-gpuarr_status gpuarr_refuse_missing_dtype(gpuarr_token name)
-{
-    for (int type = GPUARR_DTYPE_COUNT; type < GPUARR_NUMPY_TYPE_COUNT; type++)
-        if (gpuarr_spells(name, gpuarr_dtypes[type].name))
-            return GPUARR_FAIL(GPUARR_ERROR_TYPE, "unsupported type %s", gpuarr_dtypes[type].name);
-    return GPUARR_OK;
 }
 
 gpuarr_status gpuarr_to_dtype(const gpuarr_term *term, gpuarr_dtype *dtype)

@@ -14,7 +14,7 @@ gpuarr *gpuarr_to_operand(gpuarr_context *ctx, const gpuarr_term *term);
 /* Computes an array of one element, and gives that as a number. */
 gpuarr_term gpuarr_item_of(const gpuarr *array);
 
-/* A number, or a 0-d array's. */
+/* A real number, or a 0-d array's. */
 gpuarr_term gpuarr_to_number(const gpuarr_term *term);
 
 /* The same, but neither a float nor a boolean will do. */
@@ -28,8 +28,5 @@ gpuarr_dtype gpuarr_find_dtype(gpuarr_token name);
 
 /* A type, or a string that names one. */
 gpuarr_status gpuarr_to_dtype(const gpuarr_term *term, gpuarr_dtype *dtype);
-
-/* If `name` is one of NumPy's types that gpuarr lacks, fails and says so. */
-gpuarr_status gpuarr_refuse_missing_dtype(gpuarr_token name);
 
 #endif

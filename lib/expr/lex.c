@@ -121,8 +121,11 @@ static gpuarr_status read_number(gpuarr_lexer *lexer)
     const int suffix = word_length(end);
     lexer->kind = GPUARR_LEX_LITERAL;
     lexer->token.length = (int)(end - start) + suffix;
-    if (suffix == 1 && (*end == 'j' || *end == 'J'))
-        return GPUARR_FAIL(GPUARR_ERROR_TYPE, "complex numbers are not supported");
+    if (base == 10 && suffix == 1 && (*end == 'j' || *end == 'J')) {
+        GPUARR_TRY(read_float(lexer));
+        lexer->literal = gpuarr_complex_term(0, lexer->literal.real);
+        return GPUARR_OK;
+    }
     if (suffix > 0 || end == digits)
         return GPUARR_FAIL(GPUARR_ERROR_SYNTAX, "'%.*s' is not a number",
                            GPUARR_SHOWN(lexer->token));

@@ -140,6 +140,12 @@ static gpuarr_term on_integers(const gpuarr_operator *op, const gpuarr_term *lef
     return logical ? gpuarr_bool_term(result != 0) : gpuarr_int_term(result);
 }
 
+static bool is_zero(const gpuarr_term *number)
+{
+    return gpuarr_term_real(number) == 0 &&
+           (number->kind != GPUARR_TERM_COMPLEX || number->imag == 0);
+}
+
 static gpuarr_term on_numbers(gpuarr_workspace *work, const gpuarr_operator *op,
                               const gpuarr_term *operands)
 {
@@ -148,7 +154,7 @@ static gpuarr_term on_numbers(gpuarr_workspace *work, const gpuarr_operator *op,
     const gpuarr_term *right = &operands[gpuarr_operand_count(op) - 1];
     const bool divides = *op->symbol == '/' || *op->symbol == '%';
     const bool inverts = op->precedence == GPUARR_BINDS_POWER && gpuarr_term_real(right) < 0;
-    if ((divides && gpuarr_term_real(right) == 0) || (inverts && gpuarr_term_real(left) == 0))
+    if ((divides && is_zero(right)) || (inverts && is_zero(left)))
         return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "division by zero");
 
     const bool integers = gpuarr_term_is_integer(left) && gpuarr_term_is_integer(right);
@@ -157,7 +163,7 @@ static gpuarr_term on_numbers(gpuarr_workspace *work, const gpuarr_operator *op,
 
     /* The rest is NumPy's arithmetic too, once the operands of 1 / 2 and 2**-1 are floats. */
     gpuarr_term converted[2] = {operands[0], *right};
-    if (divides || inverts)
+    if ((divides || inverts) && gpuarr_term_is_integer(left))
         converted[0] = gpuarr_float_term(gpuarr_term_real(left));
     const gpuarr_term result = on_arrays(work, op, converted);
     return result.kind == GPUARR_TERM_FAILED ? result : gpuarr_item_of(result.array);
@@ -168,7 +174,7 @@ gpuarr_term gpuarr_apply_operator(gpuarr_workspace *work, const gpuarr_operator 
 {
     const gpuarr_term *first = &operands[0];
     const gpuarr_term *last = &operands[gpuarr_operand_count(op) - 1];
-    if (gpuarr_term_is_number(first) && gpuarr_term_is_number(last))
+    if (gpuarr_term_is_scalar(first) && gpuarr_term_is_scalar(last))
         return on_numbers(work, op, operands);
 
     /* Python would join or repeat them, so adding their elements would be a surprise. */

@@ -28,8 +28,8 @@ static const struct {
 static const struct {
     const char *name, *function;
 } attributes[] = {
-    {"T", "transpose"}, {"shape", "shape"},       {"ndim", "ndim"},
-    {"size", "size"},   {"dtype", "result_type"},
+    {"T", "transpose"}, {"shape", "shape"}, {"ndim", "ndim"},         {"size", "size"},
+    {"real", "real"},   {"imag", "imag"},   {"dtype", "result_type"},
 };
 
 /* a.reshape(2, 3) is reshape(a, (2, 3)). */
@@ -49,8 +49,6 @@ static gpuarr_term unknown_name(gpuarr_token name, const gpuarr_inputs *inputs)
     enum {
         MOST_LISTED = 8
     };
-    if (gpuarr_refuse_missing_dtype(name) != GPUARR_OK)
-        return GPUARR_FAILED_TERM;
     if (gpuarr_spells(name, "np") || gpuarr_spells(name, "numpy"))
         return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "write NumPy's names without '%.*s.'",
                                 GPUARR_SHOWN(name));
@@ -102,8 +100,6 @@ static gpuarr_term call(gpuarr_workspace *work, gpuarr_token name, int count,
     const gpuarr_dtype dtype = gpuarr_find_dtype(name);
     if (dtype != GPUARR_DTYPE_INVALID)
         return call_type(work, dtype, count, terms);
-    if (gpuarr_refuse_missing_dtype(name) != GPUARR_OK)
-        return GPUARR_FAILED_TERM;
     return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "unknown function '%.*s'", GPUARR_SHOWN(name));
 }
 

@@ -42,6 +42,11 @@ gpuarr_term gpuarr_float_term(double value)
     return (gpuarr_term){.kind = GPUARR_TERM_FLOAT, .real = value};
 }
 
+gpuarr_term gpuarr_complex_term(double real, double imag)
+{
+    return (gpuarr_term){.kind = GPUARR_TERM_COMPLEX, .real = real, .imag = imag};
+}
+
 gpuarr_term gpuarr_dtype_term(gpuarr_dtype dtype)
 {
     return (gpuarr_term){.kind = GPUARR_TERM_DTYPE, .dtype = dtype};
@@ -69,12 +74,19 @@ gpuarr_term gpuarr_items_term(gpuarr_workspace *work, gpuarr_term_kind kind, int
 const char *gpuarr_term_describe(const gpuarr_term *term)
 {
     static const char *const descriptions[] = {
-        [GPUARR_TERM_FAILED] = "nothing",  [GPUARR_TERM_NONE] = "None",
-        [GPUARR_TERM_ELLIPSIS] = "'...'",  [GPUARR_TERM_BOOL] = "a boolean",
-        [GPUARR_TERM_INT] = "an integer",  [GPUARR_TERM_FLOAT] = "a float",
-        [GPUARR_TERM_STRING] = "a string", [GPUARR_TERM_DTYPE] = "a type",
-        [GPUARR_TERM_ARRAY] = "an array",  [GPUARR_TERM_TUPLE] = "a tuple",
-        [GPUARR_TERM_LIST] = "a list",     [GPUARR_TERM_SLICE] = "a slice",
+        [GPUARR_TERM_FAILED] = "nothing",
+        [GPUARR_TERM_NONE] = "None",
+        [GPUARR_TERM_ELLIPSIS] = "'...'",
+        [GPUARR_TERM_BOOL] = "a boolean",
+        [GPUARR_TERM_INT] = "an integer",
+        [GPUARR_TERM_FLOAT] = "a float",
+        [GPUARR_TERM_STRING] = "a string",
+        [GPUARR_TERM_DTYPE] = "a type",
+        [GPUARR_TERM_ARRAY] = "an array",
+        [GPUARR_TERM_TUPLE] = "a tuple",
+        [GPUARR_TERM_LIST] = "a list",
+        [GPUARR_TERM_SLICE] = "a slice",
+        [GPUARR_TERM_COMPLEX] = "a complex number",
     };
     return descriptions[term->kind];
 }

@@ -20,6 +20,11 @@ static inline bool gpuarr_fits_int64(gpuarr_integer value)
     return value == (int64_t)value;
 }
 
+static inline bool gpuarr_fits_uint64(gpuarr_integer value)
+{
+    return value >= 0 && value >> 32 >> 32 == 0;
+}
+
 typedef enum gpuarr_term_kind {
     GPUARR_TERM_FAILED,
     GPUARR_TERM_NONE,
@@ -27,6 +32,7 @@ typedef enum gpuarr_term_kind {
     GPUARR_TERM_BOOL,
     GPUARR_TERM_INT,
     GPUARR_TERM_FLOAT,
+    GPUARR_TERM_COMPLEX,
     GPUARR_TERM_STRING,
     GPUARR_TERM_DTYPE,
     GPUARR_TERM_ARRAY,
@@ -43,7 +49,9 @@ struct gpuarr_term {
     gpuarr_token keyword; /* the name that it has as an argument, if any */
     union {
         gpuarr_integer integer; /* or boolean */
-        double real;
+        struct {
+            double real, imag;
+        };
         gpuarr_token string;
         gpuarr_dtype dtype;
         gpuarr *array;
@@ -71,6 +79,7 @@ void gpuarr_workspace_release(gpuarr_workspace *work);
 gpuarr_term gpuarr_bool_term(bool value);
 gpuarr_term gpuarr_int_term(gpuarr_integer value);
 gpuarr_term gpuarr_float_term(double value);
+gpuarr_term gpuarr_complex_term(double real, double imag);
 gpuarr_term gpuarr_dtype_term(gpuarr_dtype dtype);
 
 /* A failure for NULL, so that it can wrap any operation. */
@@ -88,9 +97,15 @@ static inline bool gpuarr_term_is_integer(const gpuarr_term *term)
     return term->kind == GPUARR_TERM_BOOL || term->kind == GPUARR_TERM_INT;
 }
 
+/* A real one. */
 static inline bool gpuarr_term_is_number(const gpuarr_term *term)
 {
     return gpuarr_term_is_integer(term) || term->kind == GPUARR_TERM_FLOAT;
+}
+
+static inline bool gpuarr_term_is_scalar(const gpuarr_term *term)
+{
+    return gpuarr_term_is_number(term) || term->kind == GPUARR_TERM_COMPLEX;
 }
 
 static inline bool gpuarr_term_is_sequence(const gpuarr_term *term)
@@ -98,10 +113,10 @@ static inline bool gpuarr_term_is_sequence(const gpuarr_term *term)
     return term->kind == GPUARR_TERM_TUPLE || term->kind == GPUARR_TERM_LIST;
 }
 
-/* The value of a number, rounded if it is a large integer. */
+/* The real part of a scalar, rounded if it is a large integer. */
 static inline double gpuarr_term_real(const gpuarr_term *number)
 {
-    return number->kind == GPUARR_TERM_FLOAT ? number->real : (double)number->integer;
+    return gpuarr_term_is_integer(number) ? (double)number->integer : number->real;
 }
 
 #endif

@@ -226,12 +226,18 @@ static gpuarr_status read_item(const char *operation, const gpuarr *a, gpuarr_dt
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE,
                            "%s: expected one element, but shape %s has %" PRId64, operation,
                            gpuarr_shape_text(node->rank, node->shape).text, node->size);
-    if (gpuarr_is_float(node->dtype) && !gpuarr_is_float(dtype))
-        return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: expected a boolean or an integer, not %s",
-                           operation, gpuarr_dtypes[node->dtype].name);
-    gpuarr_value value = {.i64 = 0};
+    if (gpuarr_is_inexact(node->dtype) &&
+        gpuarr_dtypes[node->dtype].kind > gpuarr_dtypes[dtype].kind)
+        return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: expected %s, not %s", operation,
+                           gpuarr_is_float(dtype) ? "a real number" : "a boolean or an integer",
+                           gpuarr_dtypes[node->dtype].name);
+    gpuarr_value value = {0};
     if (read_all(node, &value, true) != GPUARR_OK)
         return gpuarr_blame(operation);
+    if (!gpuarr_value_fits(value, node->dtype, dtype))
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: %.17g is out of range for %s", operation,
+                           gpuarr_value_cast(value, node->dtype, GPUARR_F64).f64,
+                           gpuarr_dtypes[dtype].name);
     value = gpuarr_value_cast(value, node->dtype, dtype);
     memcpy(item, &value, (size_t)gpuarr_dtypes[dtype].size);
     return GPUARR_OK;
@@ -245,4 +251,14 @@ gpuarr_status gpuarr_item(const gpuarr *a, double *value)
 gpuarr_status gpuarr_item_int(const gpuarr *a, int64_t *value)
 {
     return read_item("item_int", a, GPUARR_I64, value);
+}
+
+gpuarr_status gpuarr_item_uint(const gpuarr *a, uint64_t *value)
+{
+    return read_item("item_uint", a, GPUARR_U64, value);
+}
+
+gpuarr_status gpuarr_item_complex(const gpuarr *a, double parts[2])
+{
+    return read_item("item_complex", a, GPUARR_C128, parts);
 }

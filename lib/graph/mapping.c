@@ -13,9 +13,8 @@
 /* A pending node with the same elements. An empty array gets one, so that it has an address. */
 static gpuarr_node *dense_copy(gpuarr_context *ctx, gpuarr_node *node)
 {
-    return node->size > 0
-               ? gpuarr_node_cast(ctx, node, node->dtype)
-               : gpuarr_node_constant(ctx, (gpuarr_value){.i64 = 0}, node->dtype, 0, NULL);
+    return node->size > 0 ? gpuarr_node_cast(ctx, node, node->dtype)
+                          : gpuarr_node_constant(ctx, (gpuarr_value){0}, node->dtype, 0, NULL);
 }
 
 static gpuarr_status fetch_home(gpuarr_node *node, void *unused)

@@ -29,7 +29,7 @@ static gpuarr_node *make(gpuarr_context *ctx, gpuarr_node_kind kind, size_t oper
     for (int axis = 0; axis < rank; axis++)
         node->size *= node->shape[axis] = shape[axis];
     node->kind = node->size > 0 ? kind : GPUARR_NODE_CONSTANT;
-    node->value.i64 = 0;
+    node->value = (gpuarr_value){0};
     atomic_init(&node->depth, 0);
     atomic_init(&node->pinned, 0);
     atomic_init(&node->largest, 0);

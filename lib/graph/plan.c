@@ -1,6 +1,7 @@
 /* Nodes are taken readers first, so when a node's turn comes all its uses are known. If they are in
  * one kernel and go through one map, it is fused into that kernel. Otherwise it is an output: of a
- * kernel that runs early enough and has its shape, or of a new one. That may be the kernel that reads it. Nothing is computed twice. */
+ * kernel that runs early enough and has its shape, or of a new one. That may be the kernel that
+ * reads it. Nothing is computed twice. */
 #include "graph/plan.h"
 
 #include "base/error.h"
@@ -79,6 +80,12 @@ static bool map_operands(gpuarr_plan *plan, const gpuarr_node *space, const gpua
     return true;
 }
 
+/* The room that one of a node's scalars takes among the arguments. A complex128 may be padded. */
+static int scalar_words(const gpuarr_node *node)
+{
+    return node->working == GPUARR_C128 ? 3 : 1;
+}
+
 /* Whether a kernel can take one more node, should each of its operands be a new input or scalar. */
 static bool has_room(const gpuarr_planned_kernel *kernel, const gpuarr_node *node, bool as_output)
 {
@@ -86,7 +93,7 @@ static bool has_room(const gpuarr_planned_kernel *kernel, const gpuarr_node *nod
     for (int axis = 0; axis < kernel->space->rank; axis++)
         axes += kernel->space->shape[axis] > 1;
     const int inputs = kernel->inputs + node->operand_count - !as_output;
-    const int scalars = kernel->scalars + 3;
+    const int scalars = kernel->scalars + 3 * scalar_words(node);
     const int outputs = kernel->outputs + as_output;
     return kernel->customs < GPUARR_MAX_CUSTOMS && inputs <= GPUARR_MAX_INPUTS &&
            scalars <= GPUARR_MAX_SCALARS && outputs <= GPUARR_MAX_OUTPUTS &&
@@ -128,11 +135,11 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
     kernel->inputs += (node->kind == GPUARR_NODE_PLACE) - !as_output;
     kernel->steps += as_output + (node->kind == GPUARR_NODE_REDUCE);
     kernel->customs += node->details != NULL;
-    kernel->scalars += node->kind == GPUARR_NODE_CONSTANT;
+    kernel->scalars += node->kind == GPUARR_NODE_CONSTANT ? scalar_words(node) : 0;
     for (int i = 0; i < node->operand_count; i++) {
         const gpuarr_node *source = gpuarr_node_source(node->operands[i]);
         if (source->kind == GPUARR_NODE_CONSTANT) {
-            kernel->scalars++;
+            kernel->scalars += scalar_words(node);
             kernel->steps++;
             continue;
         }
@@ -161,7 +168,8 @@ static bool is_worth_storing(const gpuarr_plan *plan, const gpuarr_planned_kerne
         node->storage.bytes <= gpuarr_most(SMALL_BYTES, 2 * node->largest))
         return true;
     return gpuarr_ops[node->op].cost >= GPUARR_TRANSCENDENTAL_COST &&
-           space->size / 4 >= node->size && space->size - node->size >= REPEATS_WORTH_A_LAUNCH && !gpuarr_follows_fold(plan, kernel, node, visit->map);
+           space->size / 4 >= node->size && space->size - node->size >= REPEATS_WORTH_A_LAUNCH &&
+           !gpuarr_follows_fold(plan, kernel, node, visit->map);
 }
 
 /* Work that is forced to different places cannot share a kernel. */

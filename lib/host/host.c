@@ -40,7 +40,7 @@ const gpuarr_loops *gpuarr_loops_for(gpuarr_isa isa)
 
 gpuarr_value gpuarr_host_apply(gpuarr_op op, gpuarr_dtype working, const gpuarr_value operands[3])
 {
-    gpuarr_value result = {.i64 = 0};
+    gpuarr_value result = {0};
     gpuarr_loops_for(GPUARR_ISA_AUTO)
         ->of[working]
         ->ops[op](1, &result, &operands[0], &operands[1], &operands[2]);

@@ -90,8 +90,10 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
     interpreter->inputs = inputs;
     interpreter->outputs = outputs;
     interpreter->streams = gpuarr_program_size(program) >= STREAMING_POINTS;
+    int widest = 1;
     for (int i = 0; i < program->step_count; i++) {
         const gpuarr_step step = program->steps[i];
+        widest = (int)gpuarr_most(widest, gpuarr_dtypes[step.dtype].size);
         const gpuarr_typed_loops *typed = interpreter->loops->of[step.operands];
         interpreter->code[i] = (gpuarr_instruction){
             .loop = step.op == GPUARR_OP_CAST ? typed->casts[step.dtype] : typed->ops[step.op],
@@ -115,7 +117,7 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
         program->folds ? gpuarr_program_extent(program, program->kept, program->rank) : 1;
     const int blocks = (int)gpuarr_div_up(row, GPUARR_BLOCK);
     interpreter->block = blocks * GPUARR_BLOCK;
-    interpreter->slot_bytes = (size_t)blocks * GPUARR_BLOCK_BYTES;
+    interpreter->slot_bytes = (size_t)(interpreter->block * widest);
     interpreter->register_bytes = (size_t)assign_registers(interpreter) * interpreter->slot_bytes;
 }
 

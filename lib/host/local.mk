@@ -15,6 +15,12 @@ LOOP_FILES = \
 	lib/host/forms.h \
 	lib/host/loops.c \
 	lib/host/loops.h \
+	lib/host/loops_complex.c \
+	lib/host/loops_integer.c \
+	lib/host/loops_real.c \
+	lib/host/typed.h \
+	lib/host/typed_casts.h \
+	lib/host/typed_complex.h \
 	lib/host/typed_loops.h \
 	lib/host/typed_reducers.h
 

@@ -1,63 +1,9 @@
 /* The table of loops for the instruction set ISA. This file is compiled once for each. */
-#include "host/forms.h"
+#include "host/typed.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>
 #endif
-
-#include "host/loops.h"
-
-#define APPLY(macro, ...) macro(__VA_ARGS__)
-#define UNWRAP(...) __VA_ARGS__
-#define LOGIC_FORM(logic, integer, real) UNWRAP logic
-#define INTEGER_FORM(logic, integer, real) UNWRAP integer
-#define REAL_FORM(logic, integer, real) UNWRAP real
-
-#define DEFINE_CAST(name, type, expression)                                        \
-    static void name(int count, void *result, const void *a, const void *b UNUSED, \
-                     const void *c UNUSED)                                         \
-    {                                                                              \
-        SIMD for (int i = 0; i < count; i++)                                       \
-        {                                                                          \
-            const ELEMENT x = ((const ELEMENT *)a)[i];                             \
-            ((type *)result)[i] = (expression);                                    \
-        }                                                                          \
-    }
-
-#define REDUCER(state)                                                                           \
-    {                                                                                            \
-        sizeof(TYPED(state)), TYPED(state##_absorb), TYPED(state##_merge), TYPED(state##_finish) \
-    }
-
-#define ELEMENT uint8_t
-#define UNSIGNED uint8_t
-#define IS_FLOAT 0
-#define FORM LOGIC_FORM
-#include "host/typed_loops.h"
-
-#define ELEMENT int32_t
-#define UNSIGNED uint32_t
-#define IS_FLOAT 0
-#define FORM INTEGER_FORM
-#include "host/typed_loops.h"
-
-#define ELEMENT int64_t
-#define UNSIGNED uint64_t
-#define IS_FLOAT 0
-#define FORM INTEGER_FORM
-#include "host/typed_loops.h"
-
-#define ELEMENT float
-#define UNSIGNED uint32_t
-#define IS_FLOAT 1
-#define FORM REAL_FORM
-#include "host/typed_loops.h"
-
-#define ELEMENT double
-#define UNSIGNED uint64_t
-#define IS_FLOAT 1
-#define FORM REAL_FORM
-#include "host/typed_loops.h"
 
 #if defined(__AVX512F__)
 #define STREAM(to, from) _mm512_stream_si512(to, _mm512_loadu_si512(from))
@@ -88,13 +34,12 @@ static void stream(char *to, const char *from, size_t bytes)
         memcpy(to + done, from + done, bytes - done);
 }
 
-#ifndef ISA
-#define ISA baseline
-#endif
 #define QUOTE(word) #word
+#define ROW(dtype) [GPUARR_##dtype] = &LOOPS(dtype)
 
 const gpuarr_loops JOIN(gpuarr_loops_, ISA) = {
     .name = APPLY(QUOTE, ISA),
-    .of = {&loops_uint8_t, &loops_int32_t, &loops_int64_t, &loops_float, &loops_double},
+    .of = {ROW(BOOL), ROW(I8), ROW(I16), ROW(I32), ROW(I64), ROW(U8), ROW(U16), ROW(U32), ROW(U64),
+           ROW(F16), ROW(F32), ROW(F64), ROW(C64), ROW(C128)},
     .stream = stream,
 };

@@ -6,7 +6,6 @@
 
 enum {
     GPUARR_BLOCK = 512, /* the most elements for a loop: a program's blocks stay in the L1 cache */
-    GPUARR_BLOCK_BYTES = GPUARR_BLOCK * sizeof(gpuarr_value),
     GPUARR_CACHE_LINE = 64
 };
 
@@ -40,6 +39,7 @@ typedef struct gpuarr_reducer {
     void (*finish)(const gpuarr_fold *fold, const void *state, void *results, int count);
 } gpuarr_reducer;
 
+/* float16 has no operations and no reducers. Complex types have the reducer for totals. */
 typedef struct gpuarr_typed_loops {
     gpuarr_loop ops[GPUARR_OP_COUNT];
     gpuarr_loop casts[GPUARR_DTYPE_COUNT]; /* from this type */

@@ -55,6 +55,16 @@ static void run_tiles(void *argument, int worker, int64_t first, int64_t end)
         atomic_thread_fence(memory_order_seq_cst);
 }
 
+/* A short block of narrow types is as many bytes as one of float32. */
+static int flowing_block(const gpuarr_program *program)
+{
+    int64_t size = gpuarr_dtypes[gpuarr_output_dtype(program, 0)].size;
+    for (int i = 0; i < program->step_count; i++)
+        if (program->steps[i].op == GPUARR_OP_LOAD)
+            size = gpuarr_most(size, gpuarr_dtypes[program->steps[i].dtype].size);
+    return SHORT_BLOCK * (int)gpuarr_most((int64_t)sizeof(float) / size, 1);
+}
+
 static gpuarr_status map(gpuarr_backend *backend, const gpuarr_program *program,
                          void *const *inputs, void *const *outputs)
 {
@@ -79,8 +89,8 @@ static gpuarr_status map(gpuarr_backend *backend, const gpuarr_program *program,
     job.line_length = row >= LONG_ROW ? row : size;
     job.lines = size / job.line_length;
     job.tile_lines = turned ? TURNED_TILE : 1;
-    job.tile_length =
-        turned || (job.interpreter.streams && program->rank == 1) ? SHORT_BLOCK : GPUARR_BLOCK;
+    const bool flows = job.interpreter.streams && program->rank == 1;
+    job.tile_length = turned ? SHORT_BLOCK : flows ? flowing_block(program) : GPUARR_BLOCK;
     job.tiles_across = gpuarr_div_up(job.line_length, job.tile_length);
     gpuarr_host_share(backend, threads, run_tiles, &job,
                       gpuarr_div_up(job.lines, job.tile_lines) * job.tiles_across);

@@ -1,29 +1,34 @@
-/* The loops for one element type. loops.c includes this once for each, with:
- *
- *     ELEMENT     the type in C, and UNSIGNED the unsigned one of its size
- *     IS_FLOAT    whether it is floating-point
- *     FORM        which of an operation's three forms it takes */
+/* The loops for one element type, whose particulars are the macros that typed.h lists. */
 
-#define TYPED(name) JOIN(name##_, ELEMENT)
+#if KIND == IS_REAL
+typedef VECTOR_OF(ELEMENT) TYPED(lanes);
 
-#define OP(id, name, arity, rule, cost, logic, integer, real) \
-    APPLY(DEFINE_LOOP, TYPED(id), arity, rule, FORM((logic), (integer), (real)))
-#include "ir/ops.def"
-#undef OP
+static inline TYPED(lanes) TYPED(load)(const ELEMENT *from, int count)
+{
+    TYPED(lanes) lanes = {0};
+    memcpy(&lanes, from, (size_t)count * sizeof *from);
+    return lanes;
+}
 
-#if IS_FLOAT
-#define TO_INTEGER(type, least, x) GPUARR_TRUNCATE(type, least, x)
-#define IS_NUMBER(x) ((x) == (x))
-#else
-#define TO_INTEGER(type, least, x) ((type)(x))
-#define IS_NUMBER(x) 1
+static inline void TYPED(store)(ELEMENT *to, TYPED(lanes) lanes, int count)
+{
+    memcpy(to, &lanes, (size_t)count * sizeof *to);
+}
 #endif
 
-DEFINE_CAST(TYPED(to_bool), uint8_t, x != 0)
-DEFINE_CAST(TYPED(to_i32), int32_t, TO_INTEGER(int32_t, INT32_MIN, x))
-DEFINE_CAST(TYPED(to_i64), int64_t, TO_INTEGER(int64_t, INT64_MIN, x))
-DEFINE_CAST(TYPED(to_f32), float, (float)x)
-DEFINE_CAST(TYPED(to_f64), double, (double)x)
+#if KIND == IS_COMPLEX
+#include "host/typed_complex.h"
+#define OP(id, ...) APPLY(DEFINE_LOOP, JOIN(id##_, DTYPE), ARITY_OF_##id, RULE_OF_##id, __VA_ARGS__)
+#include "ir/complex_ops.def"
+#undef OP
+#elif KIND != IS_HALF
+#define OP(id, name, arity, rule, cost, logic, integer, real) \
+    APPLY(DEFINE_LOOP, TYPED(id), arity, GPUARR_RULE_##rule, FORM((logic), (integer), (real)))
+#include "ir/ops.def"
+#undef OP
+#endif
+
+#include "host/typed_casts.h"
 
 static void TYPED(gather)(void *to, const void *from, int rows, int64_t row_stride, int length,
                           int64_t stride)
@@ -46,31 +51,53 @@ static void TYPED(gather)(void *to, const void *from, int rows, int64_t row_stri
     }
 }
 
+#if KIND != IS_HALF
 #include "host/typed_reducers.h"
+#endif
 
-static const gpuarr_typed_loops TYPED(loops) = {
-    .ops =
-        {
+const gpuarr_typed_loops LOOPS(DTYPE) = {
+#if KIND == IS_COMPLEX
+#define OP(id, ...) .ops[GPUARR_OP_##id] = APPLY(LOOP_ENTRY, TYPED(id), __VA_ARGS__),
+#include "ir/complex_ops.def"
+#undef OP
+#elif KIND != IS_HALF
 #define OP(id, name, arity, rule, cost, logic, integer, real) \
-    [GPUARR_OP_##id] = APPLY(LOOP_ENTRY, TYPED(id), FORM((logic), (integer), (real))),
+    .ops[GPUARR_OP_##id] = APPLY(LOOP_ENTRY, TYPED(id), FORM((logic), (integer), (real))),
 #include "ir/ops.def"
 #undef OP
-        },
-    .casts = {TYPED(to_bool), TYPED(to_i32), TYPED(to_i64), TYPED(to_f32), TYPED(to_f64)},
-    .gather = TYPED(gather),
-    .reducers =
-        {
-            [GPUARR_STATE_TOTAL] = REDUCER(total),
-            [GPUARR_STATE_WINNER] = REDUCER(winner),
-#if IS_FLOAT
-            [GPUARR_STATE_MOMENTS] = REDUCER(moments),
+    .reducers[GPUARR_STATE_WINNER] = REDUCER(winner),
 #endif
+#if KIND != IS_HALF
+    .reducers[GPUARR_STATE_TOTAL] = REDUCER(total),
+#endif
+#if KIND == IS_REAL
+    .reducers[GPUARR_STATE_MOMENTS] = REDUCER(moments),
+#endif
+    .casts =
+        {
+            [GPUARR_BOOL] = TYPED(to_BOOL),
+            [GPUARR_I8] = TYPED(to_U8),
+            [GPUARR_I16] = TYPED(to_U16),
+            [GPUARR_I32] = TO_SIGNED(32),
+            [GPUARR_I64] = TO_SIGNED(64),
+            [GPUARR_U8] = TYPED(to_U8),
+            [GPUARR_U16] = TYPED(to_U16),
+            [GPUARR_U32] = TYPED(to_U32),
+            [GPUARR_U64] = TYPED(to_U64),
+            [GPUARR_F16] = TYPED(to_F16),
+            [GPUARR_F32] = TYPED(to_F32),
+            [GPUARR_F64] = TYPED(to_F64),
+            [GPUARR_C64] = TYPED(to_C64),
+            [GPUARR_C128] = TYPED(to_C128),
         },
+    .gather = TYPED(gather),
 };
 
-#undef TO_INTEGER
-#undef IS_NUMBER
+#undef TO_SIGNED
+#undef REAL_DTYPE
+#undef DTYPE
 #undef ELEMENT
+#undef PART
 #undef UNSIGNED
-#undef IS_FLOAT
+#undef KIND
 #undef FORM

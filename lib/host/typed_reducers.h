@@ -26,16 +26,17 @@ static void TYPED(total_finish)(const gpuarr_fold *fold, const void *state, void
     ELEMENT *out = results;
     TYPED(gather)(out, &fold->neutral, 1, 0, count, 0);
     fold->combine(count, out, out, state, NULL);
-#if IS_FLOAT
-    const ELEMENT divisor = (ELEMENT)fold->divisor;
+#if KIND != IS_INTEGRAL
+    const PART divisor = (PART)fold->divisor;
     if (fold->info->divides) {
 #pragma omp simd
-        for (int i = 0; i < count; i++)
-            out[i] /= divisor;
+        for (int i = 0; i < count * (KIND == IS_COMPLEX ? 2 : 1); i++)
+            ((PART *)results)[i] /= divisor;
     }
 #endif
 }
 
+#if KIND != IS_COMPLEX
 typedef struct {
     ELEMENT value[GPUARR_BLOCK];
     int64_t index[GPUARR_BLOCK];
@@ -45,7 +46,11 @@ typedef struct {
 static inline int TYPED(leads)(bool least, ELEMENT value, ELEMENT other)
 {
     const int is_level_or_behind = least ? value >= other : value <= other;
-    return (is_level_or_behind ^ 1) & IS_NUMBER(other);
+#if KIND == IS_REAL
+    return (is_level_or_behind ^ 1) & (other == other);
+#else
+    return is_level_or_behind ^ 1;
+#endif
 }
 
 /* Lane i takes value[i] if that is ahead, or if `by_index` and it is level and earlier. Its index
@@ -100,8 +105,9 @@ static void TYPED(winner_finish)(const gpuarr_fold *fold UNUSED, const void *sta
 {
     memcpy(results, ((const TYPED(winner) *)state)->index, (size_t)count * sizeof(int64_t));
 }
+#endif
 
-#if IS_FLOAT
+#if KIND == IS_REAL
 /* The mean is measured from the lane's first element, so a large offset costs no precision. */
 typedef struct {
     ELEMENT pivot[GPUARR_BLOCK], mean[GPUARR_BLOCK];

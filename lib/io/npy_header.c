@@ -78,7 +78,7 @@ static gpuarr_status read_string(scanner *in, gpuarr_token *string)
 /* The row of gpuarr_dtypes for a code such as f4, or -1. */
 static int find_type(gpuarr_token code)
 {
-    for (int type = 0; type < GPUARR_NUMPY_TYPE_COUNT; type++) {
+    for (int type = 0; type < GPUARR_DTYPE_COUNT; type++) {
         char own[16];
         snprintf(own, sizeof own, "%c%d", kind_letters[gpuarr_dtypes[type].kind],
                  gpuarr_dtypes[type].size);
@@ -98,14 +98,11 @@ static const char *other_type_name(gpuarr_token code)
 
 static gpuarr_status unsupported(const scanner *in, const char *name, gpuarr_token descr)
 {
-    char known[GPUARR_NUMPY_TYPE_COUNT * 16] = "";
-    for (int type = 0; type < GPUARR_DTYPE_COUNT; type++) {
-        const size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
-                 gpuarr_dtypes[type].name);
-    }
-    return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: unsupported type '%.*s', %s; gpuarr has %s",
-                       in->subject, descr.length, descr.text, name, known);
+    return GPUARR_FAIL(
+        GPUARR_ERROR_TYPE,
+        "%s: unsupported type '%.*s', %s; gpuarr has bool, integers of 8 to 64 bits, "
+        "float16 to float64, complex64 and complex128",
+        in->subject, descr.length, descr.text, name);
 }
 
 static gpuarr_status read_descr(scanner *in, gpuarr_npy_header *header)
@@ -119,8 +116,8 @@ static gpuarr_status read_descr(scanner *in, gpuarr_npy_header *header)
     const bool has_order = strchr("<>|=", order) != NULL;
     const gpuarr_token code = {descr.length - has_order, descr.text + has_order};
     const int type = find_type(code);
-    if (type < 0 || type >= GPUARR_DTYPE_COUNT)
-        return unsupported(in, type < 0 ? other_type_name(code) : gpuarr_dtypes[type].name, descr);
+    if (type < 0)
+        return unsupported(in, other_type_name(code), descr);
     header->dtype = (gpuarr_dtype)type;
     header->swapped = (order == '<' || order == '>') && order != HOST_ORDER;
     return GPUARR_OK;

@@ -1,27 +1,26 @@
 /* Element types. Promotion is worked out from kinds and sizes, so it holds for every row. */
 #include "ir/dtype.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/arith.h"
 #include "base/error.h"
 
-const gpuarr_dtype_info gpuarr_dtypes[GPUARR_NUMPY_TYPE_COUNT] = {
+const gpuarr_dtype_info gpuarr_dtypes[GPUARR_DTYPE_COUNT] = {
     [GPUARR_BOOL] = {"bool", GPUARR_KIND_BOOL, 1, "char"},
+    [GPUARR_I8] = {"int8", GPUARR_KIND_SIGNED, 1, "char"},
+    [GPUARR_I16] = {"int16", GPUARR_KIND_SIGNED, 2, "short"},
     [GPUARR_I32] = {"int32", GPUARR_KIND_SIGNED, 4, "int"},
     [GPUARR_I64] = {"int64", GPUARR_KIND_SIGNED, 8, "long"},
+    [GPUARR_U8] = {"uint8", GPUARR_KIND_UNSIGNED, 1, "uchar"},
+    [GPUARR_U16] = {"uint16", GPUARR_KIND_UNSIGNED, 2, "ushort"},
+    [GPUARR_U32] = {"uint32", GPUARR_KIND_UNSIGNED, 4, "uint"},
+    [GPUARR_U64] = {"uint64", GPUARR_KIND_UNSIGNED, 8, "ulong"},
+    [GPUARR_F16] = {"float16", GPUARR_KIND_FLOAT, 2, "ushort"},
     [GPUARR_F32] = {"float32", GPUARR_KIND_FLOAT, 4, "float"},
     [GPUARR_F64] = {"float64", GPUARR_KIND_FLOAT, 8, "double"},
-    {"int8", GPUARR_KIND_SIGNED, 1, "char"},
-    {"int16", GPUARR_KIND_SIGNED, 2, "short"},
-    {"uint8", GPUARR_KIND_UNSIGNED, 1, "uchar"},
-    {"uint16", GPUARR_KIND_UNSIGNED, 2, "ushort"},
-    {"uint32", GPUARR_KIND_UNSIGNED, 4, "uint"},
-    {"uint64", GPUARR_KIND_UNSIGNED, 8, "ulong"},
-    {"float16", GPUARR_KIND_FLOAT, 2, "half"},
-    {"complex64", GPUARR_KIND_COMPLEX, 8, "float2"},
-    {"complex128", GPUARR_KIND_COMPLEX, 16, "double2"},
+    [GPUARR_C64] = {"complex64", GPUARR_KIND_COMPLEX, 8, "float2"},
+    [GPUARR_C128] = {"complex128", GPUARR_KIND_COMPLEX, 16, "double2"},
 };
 
 const char *gpuarr_dtype_name(gpuarr_dtype dtype)
@@ -40,9 +39,24 @@ gpuarr_dtype gpuarr_dtype_from_name(const char *name)
         if (strcmp(name, gpuarr_dtypes[dtype].name) == 0)
             return (gpuarr_dtype)dtype;
     gpuarr_set_error(GPUARR_ERROR_TYPE,
-                     "dtype_from_name: expected bool, int32, int64, float32 or float64, not \"%s\"",
+                     "dtype_from_name: expected bool, int8 to int64, uint8 to uint64, float16 to "
+                     "float64, complex64 or complex128, not \"%s\"",
                      name ? name : "(null)");
     return GPUARR_DTYPE_INVALID;
+}
+
+uint64_t gpuarr_dtype_most(gpuarr_dtype dtype)
+{
+    const gpuarr_dtype_info *type = &gpuarr_dtypes[dtype];
+    if (type->kind == GPUARR_KIND_BOOL)
+        return 1;
+    return UINT64_MAX >> (64 - 8 * type->size + (type->kind == GPUARR_KIND_SIGNED));
+}
+
+int64_t gpuarr_dtype_least(gpuarr_dtype dtype)
+{
+    const bool is_signed = gpuarr_dtypes[dtype].kind == GPUARR_KIND_SIGNED;
+    return is_signed ? -(int64_t)gpuarr_dtype_most(dtype) - 1 : 0;
 }
 
 /* The size that a type of `kind` needs to hold the values of `type`, which is of no higher kind. */
@@ -96,59 +110,13 @@ static gpuarr_kind weak_rank(gpuarr_dtype dtype)
 
 gpuarr_dtype gpuarr_promote_weak(gpuarr_dtype strong, gpuarr_dtype weak)
 {
-    return weak_rank(weak) <= weak_rank(strong) ? strong : weak;
+    if (weak_rank(weak) <= weak_rank(strong))
+        return strong;
+    return gpuarr_is_float(strong) ? gpuarr_lift(strong, GPUARR_KIND_COMPLEX) : weak;
 }
 
 void gpuarr_copy_booleans(uint8_t *to, const uint8_t *from, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         to[i] = from[i] != 0;
-}
-
-static double real_of(gpuarr_value value, gpuarr_dtype dtype)
-{
-    return dtype == GPUARR_F32 ? value.f32 : value.f64;
-}
-
-static int64_t integer_of(gpuarr_value value, gpuarr_dtype dtype)
-{
-    if (dtype == GPUARR_BOOL)
-        return value.b8;
-    return dtype == GPUARR_I32 ? value.i32 : value.i64;
-}
-
-bool gpuarr_value_fits(gpuarr_value value, gpuarr_dtype from, gpuarr_dtype to)
-{
-    if (gpuarr_dtypes[to].kind != GPUARR_KIND_SIGNED)
-        return true;
-    const int64_t most = INT64_MAX >> (64 - 8 * gpuarr_dtypes[to].size);
-    if (!gpuarr_is_float(from))
-        return integer_of(value, from) >= -most - 1 && integer_of(value, from) <= most;
-    const double least = (double)(-most - 1);
-    return trunc(real_of(value, from)) >= least && real_of(value, from) < -least;
-}
-
-gpuarr_value gpuarr_value_cast(gpuarr_value value, gpuarr_dtype from, gpuarr_dtype to)
-{
-    const bool is_real = gpuarr_is_float(from);
-    const double real = is_real ? real_of(value, from) : 0;
-    const int64_t integer = is_real ? 0 : integer_of(value, from);
-    gpuarr_value cast = {.i64 = 0};
-    switch (to) {
-    case GPUARR_BOOL:
-        cast.b8 = real != 0 || integer != 0;
-        break;
-    case GPUARR_I32:
-        cast.i32 = is_real ? GPUARR_TRUNCATE(int32_t, INT32_MIN, real) : (int32_t)integer;
-        break;
-    case GPUARR_I64:
-        cast.i64 = is_real ? GPUARR_TRUNCATE(int64_t, INT64_MIN, real) : integer;
-        break;
-    case GPUARR_F32:
-        cast.f32 = is_real ? (float)real : (float)integer;
-        break;
-    default:
-        cast.f64 = is_real ? real : (double)integer;
-    }
-    return cast;
 }

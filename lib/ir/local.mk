@@ -3,6 +3,7 @@
 libgpuarr_la_SOURCES += \
 	lib/ir/backend.h \
 	lib/ir/custom.h \
+	lib/ir/complex_ops.def \
 	lib/ir/dtype.c \
 	lib/ir/dtype.h \
 	lib/ir/expand.c \

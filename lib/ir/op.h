@@ -33,6 +33,8 @@ typedef enum gpuarr_rule {
     GPUARR_RULE_QUOTIENT, /* booleans and integers become float64 */
     GPUARR_RULE_LOGIC,    /* everything becomes a boolean */
     GPUARR_RULE_TEST,     /* as COMMON, and the result is boolean */
+    GPUARR_RULE_PART,     /* as COMMON, and the result is real */
+    GPUARR_RULE_PAIR,     /* as REAL, but at least float32, and the result is complex */
     GPUARR_RULE_CHOICE    /* as COMMON, but the first operand is a boolean and has no say */
 } gpuarr_rule;
 
@@ -41,7 +43,6 @@ typedef struct gpuarr_op_info {
     int arity;
     gpuarr_rule rule;
     int cost;
-    const char *forms[3]; /* function bodies in OpenCL C: for booleans, integers and floats */
 } gpuarr_op_info;
 
 extern const gpuarr_op_info gpuarr_ops[GPUARR_OP_COUNT];
@@ -65,7 +66,16 @@ static inline gpuarr_dtype gpuarr_op_operand_dtype(gpuarr_op op, gpuarr_dtype wo
 
 static inline gpuarr_dtype gpuarr_op_result_dtype(gpuarr_op op, gpuarr_dtype working)
 {
-    return gpuarr_ops[op].rule == GPUARR_RULE_TEST ? GPUARR_BOOL : working;
+    switch (gpuarr_ops[op].rule) {
+    case GPUARR_RULE_TEST:
+        return GPUARR_BOOL;
+    case GPUARR_RULE_PART:
+        return gpuarr_part_dtype(working);
+    case GPUARR_RULE_PAIR:
+        return gpuarr_lift(working, GPUARR_KIND_COMPLEX);
+    default:
+        return working;
+    }
 }
 
 #endif

@@ -196,6 +196,14 @@ bool gpuarr_program_uses(const gpuarr_program *program, gpuarr_dtype dtype)
     return false;
 }
 
+bool gpuarr_program_needs_doubles(const gpuarr_program *program)
+{
+    for (int i = 0; i < program->step_count; i++)
+        if (gpuarr_needs_doubles(program->steps[i].dtype))
+            return true;
+    return false;
+}
+
 gpuarr_dtype gpuarr_output_dtype(const gpuarr_program *program, int index)
 {
     const gpuarr_output output = program->outputs[index];

@@ -20,7 +20,8 @@ enum {
 };
 
 /* One value of the program. `args` names earlier steps; for GPUARR_OP_LOAD and GPUARR_OP_INDEX it
- * names an input, for GPUARR_OP_SCALAR a scalar, and for GPUARR_OP_FOLD an output. Unused ones are 0. */
+ * names an input, for GPUARR_OP_SCALAR a scalar, and for GPUARR_OP_FOLD an output. Unused ones are
+ * 0. */
 typedef struct gpuarr_step {
     uint8_t op;       /* a gpuarr_op */
     uint8_t dtype;    /* of the result */
@@ -129,6 +130,7 @@ int gpuarr_program_cost(const gpuarr_program *program);
 
 bool gpuarr_program_is_transcendental(const gpuarr_program *program);
 bool gpuarr_program_uses(const gpuarr_program *program, gpuarr_dtype dtype);
+bool gpuarr_program_needs_doubles(const gpuarr_program *program);
 
 /* The type that output `index` is stored as. */
 gpuarr_dtype gpuarr_output_dtype(const gpuarr_program *program, int index);

@@ -20,9 +20,12 @@ const gpuarr_reduction_info gpuarr_reductions[GPUARR_REDUCTION_COUNT] = {
 gpuarr_value gpuarr_reduction_neutral(gpuarr_reduction reduction, gpuarr_dtype dtype)
 {
     const double neutral = gpuarr_reductions[reduction].neutral;
-    if (gpuarr_is_float(dtype) || isfinite(neutral))
+    if (isfinite(neutral))
         return gpuarr_value_cast((gpuarr_value){.f64 = neutral}, GPUARR_F64, dtype);
-    const int64_t most = INT64_MAX >> (64 - 8 * gpuarr_dtypes[dtype].size);
-    const int64_t least = gpuarr_dtypes[dtype].kind == GPUARR_KIND_SIGNED ? -most - 1 : 0;
-    return gpuarr_value_cast((gpuarr_value){.i64 = neutral > 0 ? most : least}, GPUARR_I64, dtype);
+    if (gpuarr_is_inexact(dtype))
+        return gpuarr_value_cast((gpuarr_value){.c128 = {neutral, neutral}}, GPUARR_C128, dtype);
+    return neutral > 0 ? gpuarr_value_cast((gpuarr_value){.u64 = gpuarr_dtype_most(dtype)},
+                                           GPUARR_U64, dtype)
+                       : gpuarr_value_cast((gpuarr_value){.i64 = gpuarr_dtype_least(dtype)},
+                                           GPUARR_I64, dtype);
 }

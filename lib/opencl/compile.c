@@ -130,7 +130,7 @@ static cl_int prime(const gpuarr_cl_recipe *recipe, cl_program program, const gp
     gpuarr_cl_args idle = *args;
     for (int i = 0; i < idle.count && i < GPUARR_CL_MAX_ARGS; i++)
         if (idle.is_memory[i])
-            idle.values[i] = (gpuarr_value){.i64 = 0};
+            idle.values[i] = (gpuarr_value){0};
 
     const gpuarr_cl_device *device = recipe->device;
     const size_t items = (size_t)recipe->source->group;

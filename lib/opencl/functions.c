@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/arith.h"
 #include "kernels/embedded.h"
@@ -18,14 +19,18 @@ const char *gpuarr_cl_width_suffix(int width)
 static const char *mask_type(gpuarr_dtype dtype)
 {
     static const char *const types[] = {"char", "short", "int", "long"};
-    return types[gpuarr_top_bit(gpuarr_dtypes[dtype].size)];
+    return types[gpuarr_top_bit(gpuarr_dtypes[gpuarr_part_dtype(dtype)].size)];
 }
 
 /* Fills in a template for one type and width. `more` are further bindings, or NULL. */
 static void instantiate(gpuarr_text *text, const char *pattern, gpuarr_dtype dtype, int width,
                         const gpuarr_binding *more)
 {
-    gpuarr_binding bindings[20] = {
+    char name[32];
+    snprintf(name, sizeof name, "%s_", gpuarr_dtypes[dtype].name);
+    gpuarr_binding bindings[24] = {
+        {"name", name},
+        {"real", gpuarr_is_complex(dtype) ? ".x" : ""},
         {"type", gpuarr_dtypes[dtype].opencl},
         {"mask", mask_type(dtype)},
         {"is_vector", width > 1 ? "1" : "0"},
@@ -33,7 +38,10 @@ static void instantiate(gpuarr_text *text, const char *pattern, gpuarr_dtype dty
         {"is_float", gpuarr_is_float(dtype) ? "1" : "0"},
         {"w", gpuarr_cl_width_suffix(width)},
     };
-    for (int count = 6; more && more->name; more++)
+    int count = 0;
+    while (bindings[count].name)
+        count++;
+    for (; more && more->name; more++)
         bindings[count++] = *more;
     gpuarr_text_fill(text, pattern, bindings, 1);
 }
@@ -46,21 +54,45 @@ void gpuarr_cl_write_function_name(gpuarr_text *text, gpuarr_step step, int widt
         gpuarr_text_printf(text, "custom%d_%d", step.custom, step.op - GPUARR_OP_CUSTOM_NUMBER);
     else
         gpuarr_text_put(text, gpuarr_ops[step.op].name);
-    gpuarr_text_printf(text, "_%s%s", gpuarr_dtypes[step.operands].opencl,
+    gpuarr_text_printf(text, "_%s_%s", gpuarr_dtypes[step.operands].name,
                        gpuarr_cl_width_suffix(width));
+}
+
+/* The type whose words of ir/ops.def serve a type's operations. */
+static gpuarr_dtype words_for(gpuarr_dtype dtype)
+{
+    return gpuarr_part_dtype(gpuarr_computing_dtype(dtype));
+}
+
+/* What turns `x`, of type T, into the result of a cast. */
+static const char *conversion(gpuarr_dtype from, gpuarr_dtype to)
+{
+    if (to == GPUARR_BOOL)
+        return gpuarr_is_complex(from) ? "return x != 0 || a.y != 0;"
+                                       : "return TRUTH(x != ALL(0));";
+    if (gpuarr_is_complex(to))
+        return gpuarr_is_complex(from) ? "return convert_$type(a);" : "return ($type)(x, 0);";
+    if (to == GPUARR_F16)
+        return gpuarr_needs_doubles(from) ? "RETURN_AS_HALF(x);"
+                                          : "RETURN_AS_HALF(convert_float$w(x));";
+    if (gpuarr_is_float(to) || !gpuarr_is_inexact(from))
+        return "return convert_$type$w(x);";
+    /* See GPUARR_TO_INT32 and the rest. */
+    if (to == GPUARR_U64)
+        return "const T high = x >= 0x1p63f ? ALL(0x1p63f) : ALL(0);\n    return "
+               "as_ulong$w(convert_long$w(WITHIN(x - high, 0x1p63f))) ^ convert_ulong$w(high);";
+    if (to == GPUARR_I64 || to == GPUARR_U32)
+        return "return convert_$type$w(convert_long$w(WITHIN(x, 0x1p63f)));";
+    return "return convert_$type$w(convert_int$w(WITHIN(x, 0x1p31f)));";
 }
 
 static void write_cast(gpuarr_text *text, gpuarr_step step, int width)
 {
-    const gpuarr_dtype_info *to = &gpuarr_dtypes[step.dtype];
-    if (to->kind == GPUARR_KIND_BOOL)
-        gpuarr_text_put(text, "return TRUTH(a != ALL(0));");
-    else if (to->kind == GPUARR_KIND_SIGNED && gpuarr_is_float(step.operands))
-        gpuarr_text_printf(text, "return convert_%s%s(WITHIN(a, 0x1p%df));", to->opencl,
-                           gpuarr_cl_width_suffix(width), 8 * to->size - 1);
-    else
-        gpuarr_text_printf(text, "return convert_%s%s(a);", to->opencl,
-                           gpuarr_cl_width_suffix(width));
+    instantiate(text,
+                step.operands == GPUARR_F16 ? "const T x = from_half(a);\n    "
+                                            : "const T x = a$real;\n    ",
+                step.operands, width, NULL);
+    instantiate(text, conversion(step.operands, step.dtype), step.dtype, width, NULL);
 }
 
 /* Whether an earlier step calls the same function. */
@@ -130,29 +162,50 @@ static void write_operations(gpuarr_text *text, const gpuarr_program *program,
                              const gpuarr_step *steps, int count, int width)
 {
     for (gpuarr_dtype dtype = 0; (int)dtype < GPUARR_DTYPE_COUNT; dtype++) {
-
         bool has_words = false;
+        bool has_complex_words = false;
         for (const gpuarr_step *step = steps; step < steps + count; step++) {
-            if (step->operands != dtype || gpuarr_ops[step->op].arity == 0 || repeats(steps, step))
+            if (words_for(step->operands) != dtype || gpuarr_ops[step->op].arity == 0 ||
+                repeats(steps, step))
                 continue;
             if (!has_words)
                 instantiate(text, gpuarr_forms_cl, dtype, width, NULL);
+            if (!has_complex_words && gpuarr_is_complex(step->operands))
+                gpuarr_text_put(text, gpuarr_complex_cl);
             has_words = true;
+            has_complex_words |= gpuarr_is_complex(step->operands);
             write_operation(text, program, *step, width);
         }
     }
 }
 
+/* Some types share their type in OpenCL C, and so their functions for memory. */
+static void write_accesses(gpuarr_text *text, const gpuarr_program *program, int width)
+{
+    for (gpuarr_dtype dtype = 0; (int)dtype < GPUARR_DTYPE_COUNT; dtype++) {
+        bool is_new = gpuarr_program_uses(program, dtype);
+        for (gpuarr_dtype other = 0; is_new && other < dtype; other++)
+            is_new = strcmp(gpuarr_dtypes[other].opencl, gpuarr_dtypes[dtype].opencl) != 0 ||
+                     !gpuarr_program_uses(program, other);
+        if (is_new)
+            instantiate(text, gpuarr_access_cl, dtype, width, NULL);
+    }
+    if (gpuarr_program_uses(program, GPUARR_F16))
+        instantiate(text, gpuarr_half_cl, GPUARR_F16, width, NULL);
+}
+
+/* What follows a cast to the type. */
 static void format_neutral(char *literal, size_t size, gpuarr_reduction reduction,
                            gpuarr_dtype dtype)
 {
     const double real = gpuarr_reductions[reduction].neutral;
     const gpuarr_value value = gpuarr_reduction_neutral(reduction, dtype);
-    if (gpuarr_is_float(dtype) && isinf(real))
-        snprintf(literal, size, "%sINFINITY", real < 0 ? "-" : "");
+    if (gpuarr_is_inexact(dtype) && isinf(real))
+        snprintf(literal, size, "(%sINFINITY)", real < 0 ? "-" : "");
+    else if (gpuarr_is_complex(dtype))
+        snprintf(literal, size, "(%d, 0)", (int)real);
     else
-        snprintf(literal, size, "%#" PRIx64 "UL",
-                 (uint64_t)gpuarr_value_cast(value, dtype, GPUARR_I64).i64);
+        snprintf(literal, size, "%#" PRIx64 "UL", gpuarr_value_cast(value, dtype, GPUARR_U64).u64);
 }
 
 /* Writes a template for output `index`. */
@@ -193,9 +246,7 @@ void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program,
         [GPUARR_STATE_MOMENTS] = gpuarr_state_moments_cl,
         [GPUARR_STATE_WINNER] = gpuarr_state_winner_cl,
     };
-    for (gpuarr_dtype dtype = 0; (int)dtype < GPUARR_DTYPE_COUNT; dtype++)
-        if (gpuarr_program_uses(program, dtype))
-            instantiate(text, gpuarr_access_cl, dtype, width, NULL);
+    write_accesses(text, program, width);
 
     /* The operations that merge totals come first, and are needed for single lanes too. */
     gpuarr_step steps[GPUARR_MAX_OUTPUTS + GPUARR_MAX_STEPS];

@@ -9,7 +9,7 @@
 /* What follows a type's name in that of its vector: "4", or "" for a width of 1. */
 const char *gpuarr_cl_width_suffix(int width);
 
-/* The name of the function that does a step, such as add_float4. */
+/* The name of the function that does a step, such as add_float32_4. */
 void gpuarr_cl_write_function_name(gpuarr_text *text, gpuarr_step step, int width);
 
 /* The user's snippets, as functions of single elements. They come before any macro of ours. */

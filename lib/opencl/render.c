@@ -143,7 +143,7 @@ gpuarr_cl_source gpuarr_cl_source_of(const gpuarr_cl_variant *variant)
     return (gpuarr_cl_source){
         .name = skeletons[variant->traits.skeleton].name,
         .group = variant->group,
-        .doubles = gpuarr_program_uses(program, GPUARR_F64),
+        .doubles = gpuarr_program_needs_doubles(program),
         .is_users = program->custom_count > 0,
         .key = gpuarr_hash_more(gpuarr_program_hash(program), &variant->traits,
                                 sizeof variant->traits),

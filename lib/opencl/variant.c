@@ -10,6 +10,8 @@
 enum {
     GPU_GROUP = 256,
     GPU_WIDTH = 4,
+    GPU_LOAD_BYTES = 16,
+    COMPLEX_COST = 4, /* times the real operation's */
     CPU_RUN = 128,
     CPU_TEAMS = 16,
     CPU_WIDTH = 16,
@@ -43,6 +45,23 @@ static bool is_aligned(const gpuarr_program *program, int axis, int width)
             bits |= other == axis ? 0 : access->strides[other];
     }
     return bits % width == 0;
+}
+
+/* Where all arrays are of narrow types, a cheap map needs more lanes to fill its loads. */
+static uint8_t gpu_width(const gpuarr_program *program, int axis, bool may_widen)
+{
+    int64_t width = may_widen ? GPU_LOAD_BYTES : GPU_WIDTH;
+    for (int i = 0; i < program->step_count; i++) {
+        /* A value in between may take twice the bytes: float16 is computed in float32. */
+        const int bytes = (program->steps[i].op == GPUARR_OP_LOAD ? 1 : 2) * GPU_LOAD_BYTES;
+        width = gpuarr_least(width, bytes / gpuarr_dtypes[program->steps[i].dtype].size);
+    }
+    for (int k = 0; k < program->output_count; k++)
+        width = gpuarr_least(width,
+                             GPU_LOAD_BYTES / gpuarr_dtypes[gpuarr_output_dtype(program, k)].size);
+    if (width > GPU_WIDTH && is_aligned(program, axis, (int)width))
+        return (uint8_t)width;
+    return is_aligned(program, axis, GPU_WIDTH) ? GPU_WIDTH : 1;
 }
 
 /* Half the range of 32 bits is left for the work-items past the end. */
@@ -185,7 +204,9 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
         (reduces && !program->folds && gpuarr_program_favours_columns(program) ? program->kept
                                                                                : program->rank) -
         1;
-    const bool is_cheap = gpuarr_program_cost(program) <= CHEAP;
+    const bool is_complex =
+        gpuarr_program_uses(program, GPUARR_C64) || gpuarr_program_uses(program, GPUARR_C128);
+    const bool is_cheap = gpuarr_program_cost(program) * (is_complex ? COMPLEX_COST : 1) <= CHEAP;
 
     variant->program = program;
     gpuarr_cl_traits *traits = &variant->traits;
@@ -202,8 +223,10 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
     /* A vector is stored to neighbouring elements. */
     const bool scatters =
         program->is_placed && traits->strides[gpuarr_program_target(program)] == GPUARR_CL_STRIDED;
+    /* A complex number is an OpenCL vector already, so it cannot be the lane of one. */
+    const bool has_lanes = !scatters && !is_complex;
     if (traits->for_gpu) {
-        traits->width = !scatters && is_aligned(program, axis, GPU_WIDTH) ? GPU_WIDTH : 1;
+        traits->width = has_lanes ? gpu_width(program, axis, is_cheap && !reduces) : 1;
         traits->batch = is_cheap && (reduces || traits->width == 1) ? BATCH : 1;
         traits->run = 1;
         variant->group = gpu_group(queue->device, variant);
@@ -216,7 +239,7 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
         }
     } else {
         traits->width =
-            !scatters && (program->rank == 1 || program->shape[axis] >= CPU_WIDTH) ? CPU_WIDTH : 1;
+            has_lanes && (program->rank == 1 || program->shape[axis] >= CPU_WIDTH) ? CPU_WIDTH : 1;
         traits->batch = is_cheap && traits->skeleton == GPUARR_CL_REDUCE ? BATCH : 1;
         traits->ragged = traits->width > 1;
         traits->run = reduces ? CPU_TEAMS : CPU_RUN;

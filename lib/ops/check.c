@@ -34,6 +34,12 @@ gpuarr_status gpuarr_check_fits(const char *operation, gpuarr_value value, gpuar
 {
     if (gpuarr_value_fits(value, from, to))
         return GPUARR_OK;
+    if (gpuarr_is_complex(from))
+        return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: a complex number cannot be of type %s",
+                           operation, gpuarr_dtypes[to].name);
+    if (from == GPUARR_U64)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: %" PRIu64 " is out of range for %s",
+                           operation, value.u64, gpuarr_dtypes[to].name);
     if (gpuarr_is_float(from))
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: %.17g is out of range for %s", operation,
                            gpuarr_value_cast(value, from, GPUARR_F64).f64, gpuarr_dtypes[to].name);

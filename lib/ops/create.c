@@ -24,6 +24,17 @@ gpuarr *gpuarr_scalar_int(int64_t value)
     return scalar("scalar_int", (gpuarr_value){.i64 = value}, GPUARR_I64);
 }
 
+gpuarr *gpuarr_scalar_uint(uint64_t value)
+{
+    return scalar("scalar_uint", (gpuarr_value){.u64 = value},
+                  value > INT64_MAX ? GPUARR_U64 : GPUARR_I64);
+}
+
+gpuarr *gpuarr_scalar_complex(double real, double imag)
+{
+    return scalar("scalar_complex", (gpuarr_value){.c128 = {real, imag}}, GPUARR_C128);
+}
+
 gpuarr *gpuarr_scalar_bool(bool value)
 {
     return scalar("scalar_bool", (gpuarr_value){.b8 = value}, GPUARR_BOOL);
@@ -52,6 +63,19 @@ gpuarr *gpuarr_full_int(gpuarr_context *ctx, int64_t value, gpuarr_dtype dtype, 
                         const int64_t *shape)
 {
     return full("full_int", ctx, (gpuarr_value){.i64 = value}, GPUARR_I64, dtype, ndim, shape);
+}
+
+gpuarr *gpuarr_full_uint(gpuarr_context *ctx, uint64_t value, gpuarr_dtype dtype, int ndim,
+                         const int64_t *shape)
+{
+    return full("full_uint", ctx, (gpuarr_value){.u64 = value}, GPUARR_U64, dtype, ndim, shape);
+}
+
+gpuarr *gpuarr_full_complex(gpuarr_context *ctx, double real, double imag, gpuarr_dtype dtype,
+                            int ndim, const int64_t *shape)
+{
+    return full("full_complex", ctx, (gpuarr_value){.c128 = {real, imag}}, GPUARR_C128, dtype, ndim,
+                shape);
 }
 
 gpuarr *gpuarr_zeros(gpuarr_context *ctx, gpuarr_dtype dtype, int ndim, const int64_t *shape)
@@ -87,17 +111,20 @@ static gpuarr *arange(const char *operation, gpuarr_context *ctx, range ends, gp
         return gpuarr_result(operation, gpuarr_node_constant(ctx, first, dtype, 1, &ends.count));
     if (gpuarr_check_shape(operation, GPUARR_I64, 1, &ends.count) != GPUARR_OK)
         return NULL;
-    const gpuarr_value step = gpuarr_host_apply(
-        GPUARR_OP_SUB, dtype,
-        (const gpuarr_value[3]){gpuarr_value_cast(ends.second, ends.given, dtype), first});
+    const gpuarr_dtype working = gpuarr_computing_dtype(dtype);
+    const gpuarr_value second = gpuarr_value_cast(ends.second, ends.given, dtype);
+    const gpuarr_value step =
+        gpuarr_host_apply(GPUARR_OP_SUB, working,
+                          (const gpuarr_value[3]){gpuarr_value_cast(second, dtype, working),
+                                                  gpuarr_value_cast(first, dtype, working)});
 
-    const gpuarr_map_call like = {.ctx = ctx, .working = dtype, .rank = 1, .shape = {ends.count}};
+    const gpuarr_map_call like = {.ctx = ctx, .working = working, .rank = 1, .shape = {ends.count}};
     gpuarr_node *scaled = gpuarr_map_like(
         &like, GPUARR_OP_MUL, gpuarr_node_new(ctx, GPUARR_NODE_INDEX, GPUARR_I64, 1, like.shape),
-        gpuarr_node_constant(NULL, step, dtype, 0, NULL));
-    return gpuarr_result(operation,
-                         gpuarr_map_like(&like, GPUARR_OP_ADD, scaled,
-                                         gpuarr_node_constant(NULL, first, dtype, 0, NULL)));
+        gpuarr_node_constant(NULL, step, working, 0, NULL));
+    gpuarr_node *moved = gpuarr_map_like(&like, GPUARR_OP_ADD, scaled,
+                                         gpuarr_node_constant(NULL, first, dtype, 0, NULL));
+    return gpuarr_result(operation, gpuarr_map_cast(moved, dtype));
 }
 
 gpuarr *gpuarr_arange(gpuarr_context *ctx, double start, double stop, double step,

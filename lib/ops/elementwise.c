@@ -1,20 +1,16 @@
 /* The element-wise operations. What each computes is in ir/ops.def. */
 #include <gpuarr/elementwise.h>
 
+#include <math.h>
+
+#include "host/host.h"
 #include "ops/map.h"
 
-static gpuarr *apply(const char *operation, gpuarr_op op, bool is_operator,
-                     const gpuarr *const *operands)
-{
-    gpuarr_map_call map;
-    if (gpuarr_map_init(&map, operation, op, is_operator, operands) != GPUARR_OK)
-        return NULL;
-    return gpuarr_result(operation, gpuarr_map_node(&map));
-}
-
 /* What Python writes as an operator, and what NumPy has as a function. */
-#define OPERATOR(name, op, ...) apply(name, GPUARR_OP_##op, true, (const gpuarr *[]){__VA_ARGS__})
-#define FUNCTION(name, op, ...) apply(name, GPUARR_OP_##op, false, (const gpuarr *[]){__VA_ARGS__})
+#define OPERATOR(name, op, ...) \
+    gpuarr_map_result(name, GPUARR_OP_##op, true, (const gpuarr *[]){__VA_ARGS__})
+#define FUNCTION(name, op, ...) \
+    gpuarr_map_result(name, GPUARR_OP_##op, false, (const gpuarr *[]){__VA_ARGS__})
 
 gpuarr *gpuarr_astype(const gpuarr *a, gpuarr_dtype dtype)
 {
@@ -74,12 +70,55 @@ gpuarr *gpuarr_pow(const gpuarr *a, const gpuarr *b)
     const gpuarr_node *power = map.operands[1];
     if (power->kind != GPUARR_NODE_CONSTANT || power->size == 0 || map.weak)
         return gpuarr_result("pow", gpuarr_map_node(&map));
-    const double exponent = gpuarr_value_cast(power->value, power->dtype, GPUARR_F64).f64;
-    if (exponent < 0 && !gpuarr_is_float(map.working))
+    const gpuarr_dtype dtype = map.working;
+    const gpuarr_value parts =
+        gpuarr_value_cast(gpuarr_value_cast(power->value, power->dtype, dtype), dtype, GPUARR_C128);
+    const double exponent = parts.c128[1] == 0 ? parts.c128[0] : NAN;
+    if (exponent < 0 && !gpuarr_is_inexact(dtype))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                 "pow: integers cannot be raised to the negative power %.0f",
                                 exponent);
-    return gpuarr_result("pow", constant_power(&map, exponent));
+    /* Several multiplications are still one operation, after which float16 is rounded. */
+    if (exponent == 3 || exponent == 4)
+        map.working = gpuarr_computing_dtype(dtype);
+    gpuarr_node *base = gpuarr_node_retain(map.operands[0]);
+    base = map.operands[0] = base->weak ? gpuarr_map_cast(base, dtype) : base;
+    gpuarr_node *node = base ? gpuarr_map_cast(constant_power(&map, exponent), dtype) : NULL;
+    gpuarr_node_release(base);
+    return gpuarr_result("pow", node);
+}
+
+/* No type holds both uint64 and a signed integer. Where that is negative its sign decides, and
+ * elsewhere it is a uint64 too. */
+static gpuarr_node *compare_across_signs(gpuarr_map_call *map)
+{
+    const int side = map->operands[0]->dtype == GPUARR_U64;
+    gpuarr_value samples[3] = {0};
+    samples[side].i64 = -1;
+    const bool if_negative = gpuarr_host_apply(map->op, GPUARR_I64, samples).b8;
+
+    map->working = GPUARR_U64;
+    gpuarr_node *as_unsigned = gpuarr_map_node(map);
+    map->working = GPUARR_I64;
+    gpuarr_node *sign =
+        gpuarr_map_like(map, if_negative ? GPUARR_OP_LESS : GPUARR_OP_GREATER_EQUAL,
+                        gpuarr_node_retain(map->operands[side]),
+                        gpuarr_node_constant(NULL, (gpuarr_value){0}, GPUARR_I64, 0, NULL));
+    map->working = GPUARR_BOOL;
+    return gpuarr_map_like(map, if_negative ? GPUARR_OP_OR : GPUARR_OP_AND, sign, as_unsigned);
+}
+
+static gpuarr *compare(gpuarr_op op, const gpuarr *a, const gpuarr *b)
+{
+    const char *operation = gpuarr_ops[op].name;
+    gpuarr_map_call map;
+    if (gpuarr_map_init(&map, operation, op, true, (const gpuarr *[]){a, b}) != GPUARR_OK)
+        return NULL;
+    const bool would_round = map.working == GPUARR_F64 &&
+                             gpuarr_is_integer(map.operands[0]->dtype) &&
+                             gpuarr_is_integer(map.operands[1]->dtype);
+    return gpuarr_result(operation,
+                         would_round ? compare_across_signs(&map) : gpuarr_map_node(&map));
 }
 
 gpuarr *gpuarr_add(const gpuarr *a, const gpuarr *b)
@@ -117,11 +156,6 @@ gpuarr *gpuarr_neg(const gpuarr *a)
     return OPERATOR("neg", NEG, a);
 }
 
-gpuarr *gpuarr_abs(const gpuarr *a)
-{
-    return FUNCTION("abs", ABS, a);
-}
-
 gpuarr *gpuarr_minimum(const gpuarr *a, const gpuarr *b)
 {
     return FUNCTION("minimum", MINIMUM, a, b);
@@ -134,32 +168,32 @@ gpuarr *gpuarr_maximum(const gpuarr *a, const gpuarr *b)
 
 gpuarr *gpuarr_equal(const gpuarr *a, const gpuarr *b)
 {
-    return OPERATOR("equal", EQUAL, a, b);
+    return compare(GPUARR_OP_EQUAL, a, b);
 }
 
 gpuarr *gpuarr_not_equal(const gpuarr *a, const gpuarr *b)
 {
-    return OPERATOR("not_equal", NOT_EQUAL, a, b);
+    return compare(GPUARR_OP_NOT_EQUAL, a, b);
 }
 
 gpuarr *gpuarr_less(const gpuarr *a, const gpuarr *b)
 {
-    return OPERATOR("less", LESS, a, b);
+    return compare(GPUARR_OP_LESS, a, b);
 }
 
 gpuarr *gpuarr_less_equal(const gpuarr *a, const gpuarr *b)
 {
-    return OPERATOR("less_equal", LESS_EQUAL, a, b);
+    return compare(GPUARR_OP_LESS_EQUAL, a, b);
 }
 
 gpuarr *gpuarr_greater(const gpuarr *a, const gpuarr *b)
 {
-    return OPERATOR("greater", GREATER, a, b);
+    return compare(GPUARR_OP_GREATER, a, b);
 }
 
 gpuarr *gpuarr_greater_equal(const gpuarr *a, const gpuarr *b)
 {
-    return OPERATOR("greater_equal", GREATER_EQUAL, a, b);
+    return compare(GPUARR_OP_GREATER_EQUAL, a, b);
 }
 
 gpuarr *gpuarr_bitwise_and(const gpuarr *a, const gpuarr *b)
@@ -225,6 +259,11 @@ gpuarr *gpuarr_tanh(const gpuarr *a)
 gpuarr *gpuarr_sigmoid(const gpuarr *a)
 {
     return FUNCTION("sigmoid", SIGMOID, a);
+}
+
+gpuarr *gpuarr_gelu(const gpuarr *a)
+{
+    return FUNCTION("gelu", GELU, a);
 }
 
 gpuarr *gpuarr_relu(const gpuarr *a)
@@ -397,7 +436,21 @@ gpuarr *gpuarr_fma(const gpuarr *a, const gpuarr *b, const gpuarr *c)
     return FUNCTION("fma", FMA, a, b, c);
 }
 
+/* Whether a bound is a weak integer beyond the range of `a`'s type, on its own side. */
+static bool is_idle(const gpuarr *bound, const gpuarr *a, bool is_low)
+{
+    const gpuarr_node *node = bound->node;
+    return node->weak && !a->node->weak && gpuarr_is_integer(node->dtype) &&
+           !gpuarr_value_fits(node->value, node->dtype, a->node->dtype) &&
+           (node->dtype == GPUARR_I64 && node->value.i64 < 0) == is_low;
+}
+
 gpuarr *gpuarr_clip(const gpuarr *a, const gpuarr *low, const gpuarr *high)
 {
-    return FUNCTION("clip", CLIP, a, low, high);
+    if (!a || !low || !high)
+        return GPUARR_PASS_NULL("clip");
+    if (is_idle(low, a, true))
+        low = a;
+    return is_idle(high, a, false) ? FUNCTION("clip", MAXIMUM, a, low)
+                                   : FUNCTION("clip", CLIP, a, low, high);
 }

@@ -176,12 +176,12 @@ static bool can_pass(role as, const gpuarr_parameter *parameter)
     }
 }
 
-/* Signs do not count, since arrays have no unsigned types. void and structures take any array. */
+/* Signs do not count. A complex array is one of its parts. void and structures take any array. */
 static gpuarr_status check_elements(const gpuarr *a, const gpuarr_cl_type *type)
 {
     const gpuarr_dtype dtype = a->node->dtype;
-    if (!type || (type->size == gpuarr_dtypes[dtype].size &&
-                  (type->kind == GPUARR_KIND_FLOAT) == gpuarr_is_float(dtype)))
+    if (!type || (type->size == gpuarr_dtypes[gpuarr_part_dtype(dtype)].size &&
+                  (type->kind == GPUARR_KIND_FLOAT) == gpuarr_is_inexact(dtype)))
         return GPUARR_OK;
     return GPUARR_FAIL(GPUARR_ERROR_TYPE, "cannot be an array of %s", gpuarr_dtypes[dtype].name);
 }

@@ -4,6 +4,7 @@
 
 #include <gpuarr/elementwise.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "ops/map.h"
 #include "ops/reduce.h"
@@ -59,8 +60,10 @@ static gpuarr_node *prepare(const factors *pair, int side)
 /* A product of two vectors is a reduction, into which pending work fuses. */
 static gpuarr_node *inner_product(const factors *pair)
 {
-    const gpuarr_map_call like = {
-        .ctx = pair->ctx, .working = pair->dtype, .rank = 1, .shape = {pair->nodes[0]->size}};
+    const gpuarr_map_call like = {.ctx = pair->ctx,
+                                  .working = gpuarr_computing_dtype(pair->dtype),
+                                  .rank = 1,
+                                  .shape = {pair->nodes[0]->size}};
     gpuarr_node *terms = gpuarr_map_like(&like, GPUARR_OP_MUL, gpuarr_node_retain(pair->nodes[0]),
                                          gpuarr_node_retain(pair->nodes[1]));
     gpuarr_node *sum = terms
@@ -71,28 +74,65 @@ static gpuarr_node *inner_product(const factors *pair)
     return sum;
 }
 
-/* The products, in a shape with the elements of (batch..., m, n). */
-static gpuarr_node *multiply(const factors *pair, int rank, const int64_t *shape)
+static gpuarr_node *product_node(const factors *pair, int rank, const int64_t *shape)
 {
-    if (pair->nodes[0]->rank == 1 && pair->nodes[1]->rank == 1)
-        return inner_product(pair);
-    if (gpuarr_check_shape("the result", pair->dtype, rank, shape) != GPUARR_OK)
-        return NULL;
-    if (pair->nodes[0]->size == 0 || pair->nodes[1]->size == 0)
-        return gpuarr_node_constant(pair->ctx, (gpuarr_value){.i64 = 0}, pair->dtype, rank, shape);
-
     gpuarr_node *left = prepare(pair, 0);
     gpuarr_node *right = left ? prepare(pair, 1) : NULL;
     gpuarr_node *node =
         right ? gpuarr_node_routine(pair->ctx, run_product, 2, pair->dtype, rank, shape) : NULL;
     if (node) {
-
         gpuarr_node_add_operand(node, left);
         gpuarr_node_add_operand(node, right);
     }
     gpuarr_node_release(left);
     gpuarr_node_release(right);
     return node;
+}
+
+/* A complex product as four real ones, which is no more work, and has their tuned kernels. */
+static gpuarr_node *product_of_parts(const factors *pair, int rank, const int64_t *shape)
+{
+    factors real = *pair;
+    real.dtype = gpuarr_part_dtype(pair->dtype);
+    gpuarr_node *parts[2][2];
+    for (int i = 0; i < 4; i++)
+        parts[i / 2][i % 2] =
+            gpuarr_map_cast(gpuarr_map_part(pair->nodes[i / 2], i % 2), real.dtype);
+    gpuarr_node *products[2][2];
+    for (int i = 0; i < 4; i++) {
+        real.nodes[0] = parts[0][i / 2];
+        real.nodes[1] = parts[1][i % 2];
+        products[i / 2][i % 2] =
+            real.nodes[0] && real.nodes[1] ? product_node(&real, rank, shape) : NULL;
+    }
+    for (int i = 0; i < 4; i++)
+        gpuarr_node_release(parts[i / 2][i % 2]);
+
+    gpuarr_map_call like = {.ctx = pair->ctx, .working = real.dtype, .rank = rank};
+    memcpy(like.shape, shape, (size_t)rank * sizeof *shape);
+    return gpuarr_map_like(&like, GPUARR_OP_COMPLEX,
+                           gpuarr_map_like(&like, GPUARR_OP_SUB, products[0][0], products[1][1]),
+                           gpuarr_map_like(&like, GPUARR_OP_ADD, products[0][1], products[1][0]));
+}
+
+/* The products, in a shape with the elements of (batch..., m, n). */
+static gpuarr_node *multiply(const factors *pair, int rank, const int64_t *shape)
+{
+    if (pair->nodes[0]->rank == 1 && pair->nodes[1]->rank == 1)
+        return inner_product(pair);
+    factors wide = *pair;
+    wide.dtype = gpuarr_computing_dtype(pair->dtype);
+    if (gpuarr_check_shape("the result", wide.dtype, rank, shape) != GPUARR_OK)
+        return NULL;
+    if (pair->nodes[0]->size == 0 || pair->nodes[1]->size == 0)
+        return gpuarr_node_constant(pair->ctx, (gpuarr_value){0}, pair->dtype, rank, shape);
+
+    /* With a vector, the one pass of a program is quicker than taking the matrix apart. */
+    const int last = pair->layouts[0].rank - 1;
+    if (gpuarr_is_complex(pair->dtype) && pair->layouts[0].shape[last - 1] > 1 &&
+        pair->layouts[1].shape[last] > 1)
+        return product_of_parts(pair, rank, shape);
+    return gpuarr_map_cast(product_node(&wide, rank, shape), pair->dtype);
 }
 
 /* Checks two operands, and lays each out as matrices: a vector as a row on the left, and as a
@@ -108,7 +148,8 @@ static gpuarr_status pair_up(factors *pair, const char *operation, const gpuarr 
     pair->dtype = gpuarr_promote(a->node->dtype, b->node->dtype);
     for (int side = 0; side < 2; side++) {
         gpuarr_node *node = pair->nodes[side] = side ? b->node : a->node;
-        GPUARR_TRY(gpuarr_check_shape(operation, pair->dtype, node->rank, node->shape));
+        GPUARR_TRY(gpuarr_check_shape(operation, gpuarr_computing_dtype(pair->dtype), node->rank,
+                                      node->shape));
         gpuarr_layout_dense(&pair->layouts[side], node->rank, node->shape);
         if (node->rank == 1)
             gpuarr_layout_insert_axis(&pair->layouts[side], side);

@@ -27,25 +27,41 @@ static gpuarr_status broadcast(gpuarr_map_call *map, const char *operation)
                               map->shape);
 }
 
+/* Python has one type of integer, of which uint64 stands for the values beyond int64. */
+static gpuarr_dtype promote_weaks(gpuarr_dtype a, gpuarr_dtype b)
+{
+    if (gpuarr_is_integer(a) && gpuarr_is_integer(b))
+        return a == GPUARR_U64 ? a : b;
+    return gpuarr_promote(a, b);
+}
+
 /* The operands' common type. Sets map->weak if all of them are weak. */
 static gpuarr_dtype common_dtype(gpuarr_map_call *map)
 {
+    const gpuarr_op_info *info = &gpuarr_ops[map->op];
+    /* hypot of int8 and uint8 is float16, which holds each, though not their common type. */
+    const bool lifts = info->rule == GPUARR_RULE_REAL && info->arity == 2;
     gpuarr_dtype strong = GPUARR_BOOL;
     gpuarr_dtype weak = GPUARR_BOOL;
     map->weak = true;
-    for (int i = gpuarr_ops[map->op].rule == GPUARR_RULE_CHOICE; i < gpuarr_ops[map->op].arity;
-         i++) {
-        const gpuarr_node *operand = map->operands[i];
-        gpuarr_dtype *side = operand->weak ? &weak : &strong;
-        *side = *side == GPUARR_BOOL ? operand->dtype : gpuarr_promote(*side, operand->dtype);
-        map->weak &= operand->weak;
+    for (int i = info->rule == GPUARR_RULE_CHOICE; i < info->arity; i++) {
+        const gpuarr_dtype dtype = map->operands[i]->dtype;
+        map->weak &= map->operands[i]->weak;
+        if (map->operands[i]->weak)
+            weak = promote_weaks(weak, dtype);
+        else if (strong == GPUARR_BOOL || strong == dtype)
+            strong = dtype;
+        else if (lifts)
+            strong = gpuarr_promote(gpuarr_lift(strong, GPUARR_KIND_FLOAT), dtype);
+        else
+            strong = gpuarr_promote(strong, dtype);
     }
     return weak == GPUARR_BOOL ? strong : gpuarr_promote_weak(strong, weak);
 }
 
 static gpuarr_value fold(const gpuarr_map_call *map, gpuarr_dtype working)
 {
-    gpuarr_value values[3] = {{0}};
+    gpuarr_value values[3] = {0};
     for (int i = 0; i < gpuarr_ops[map->op].arity; i++)
         values[i] = gpuarr_value_cast(map->operands[i]->value, map->operands[i]->dtype,
                                       gpuarr_op_operand_dtype(map->op, working, i));
@@ -57,18 +73,23 @@ static gpuarr_dtype python_dtype(const gpuarr_map_call *map, gpuarr_dtype common
 {
     const bool is_logic =
         map->op == GPUARR_OP_AND || map->op == GPUARR_OP_OR || map->op == GPUARR_OP_XOR;
-    if (is_logic || gpuarr_is_float(common))
+    if (is_logic || gpuarr_is_inexact(common))
         return common;
+    const gpuarr_dtype integer = common == GPUARR_U64 ? GPUARR_U64 : GPUARR_I64;
     if (gpuarr_ops[map->op].rule == GPUARR_RULE_TEST || !gpuarr_op_form(map->op, GPUARR_F64))
-        return GPUARR_I64;
+        return integer;
+    for (int i = 0; i < gpuarr_ops[map->op].arity; i++)
+        if (!gpuarr_value_fits(map->operands[i]->value, map->operands[i]->dtype, integer))
+            return GPUARR_F64;
     const double real = fold(map, GPUARR_F64).f64;
-    const double whole =
-        gpuarr_op_form(map->op, GPUARR_I64) ? (double)fold(map, GPUARR_I64).i64 : real;
+    const double whole = gpuarr_op_form(map->op, integer)
+                             ? gpuarr_value_cast(fold(map, integer), integer, GPUARR_F64).f64
+                             : real;
     const bool is_inverse = map->op == GPUARR_OP_POW && map->operands[1]->dtype == GPUARR_I64 &&
                             map->operands[1]->value.i64 < 0;
     const bool wraps = fabs(real - whole) > 0x1p62 && map->op != GPUARR_OP_FLOOR_DIVIDE &&
                        map->op != GPUARR_OP_REMAINDER;
-    return is_inverse || wraps ? GPUARR_F64 : GPUARR_I64;
+    return is_inverse || wraps ? GPUARR_F64 : integer;
 }
 
 /* A weak integer must fit the type that it is used in. It can be compared with any integer. */
@@ -81,7 +102,7 @@ static gpuarr_status check_weak(gpuarr_map_call *map, const char *operation)
             continue;
         if (gpuarr_ops[map->op].rule != GPUARR_RULE_TEST)
             return gpuarr_check_fits(operation, operand->value, operand->dtype, dtype);
-        map->working = GPUARR_I64;
+        map->working = gpuarr_promote(map->working, operand->dtype);
     }
     return GPUARR_OK;
 }
@@ -104,7 +125,22 @@ gpuarr_status gpuarr_map_init(gpuarr_map_call *map, const char *operation, gpuar
     return broadcast(map, operation);
 }
 
-gpuarr_node *gpuarr_map_node(const gpuarr_map_call *map)
+gpuarr_node *gpuarr_map_cast(gpuarr_node *node, gpuarr_dtype dtype)
+{
+    if (!node || node->dtype == dtype)
+        return node;
+    gpuarr_node *cast = NULL;
+    if (gpuarr_check_shape("a cast", dtype, node->rank, node->shape) == GPUARR_OK)
+        cast = node->kind == GPUARR_NODE_CONSTANT
+                   ? gpuarr_node_constant(node->ctx,
+                                          gpuarr_value_cast(node->value, node->dtype, dtype), dtype,
+                                          node->rank, node->shape)
+                   : gpuarr_node_cast(node->ctx, node, dtype);
+    gpuarr_node_release(node);
+    return cast;
+}
+
+static gpuarr_node *plain_node(const gpuarr_map_call *map)
 {
     const gpuarr_dtype dtype = gpuarr_op_result_dtype(map->op, map->working);
     gpuarr_node *node = gpuarr_node_new(map->ctx, map->ctx ? GPUARR_NODE_MAP : GPUARR_NODE_CONSTANT,
@@ -121,6 +157,61 @@ gpuarr_node *gpuarr_map_node(const gpuarr_map_call *map)
     for (int i = 0; i < gpuarr_ops[map->op].arity; i++)
         gpuarr_node_add_operand(node, map->operands[i]);
     return node;
+}
+
+/* The operation in float32, between the roundings of its operands and of its result. */
+static gpuarr_node *rounded_node(const gpuarr_map_call *map)
+{
+    const int arity = gpuarr_ops[map->op].arity;
+    gpuarr_map_call wide = *map;
+    wide.working = GPUARR_F32;
+    bool has_all = gpuarr_check_shape("the result", gpuarr_op_result_dtype(map->op, GPUARR_F32),
+                                      map->rank, map->shape) == GPUARR_OK;
+    for (int i = 0; i < arity; i++) {
+        gpuarr_node *operand = gpuarr_node_retain(map->operands[i]);
+        const bool rounds = gpuarr_op_operand_dtype(map->op, GPUARR_F16, i) == GPUARR_F16 &&
+                            gpuarr_promote(operand->dtype, GPUARR_F16) != GPUARR_F16;
+        wide.operands[i] = rounds ? gpuarr_map_cast(operand, GPUARR_F16) : operand;
+        has_all &= wide.operands[i] != NULL;
+    }
+    gpuarr_node *node = has_all ? plain_node(&wide) : NULL;
+    for (int i = 0; i < arity; i++)
+        gpuarr_node_release(wide.operands[i]);
+    return gpuarr_map_cast(node, gpuarr_op_result_dtype(map->op, GPUARR_F16));
+}
+
+gpuarr_node *gpuarr_map_node(const gpuarr_map_call *map)
+{
+    return map->working == GPUARR_F16 && map->op != GPUARR_OP_CAST ? rounded_node(map)
+                                                                   : plain_node(map);
+}
+
+gpuarr *gpuarr_map_result(const char *operation, gpuarr_op op, bool is_operator,
+                          const gpuarr *const *operands)
+{
+    gpuarr_map_call map;
+    if (gpuarr_map_init(&map, operation, op, is_operator, operands) != GPUARR_OK)
+        return NULL;
+    return gpuarr_result(operation, gpuarr_map_node(&map));
+}
+
+gpuarr_map_call gpuarr_map_over(const gpuarr_node *node, gpuarr_dtype working)
+{
+    gpuarr_map_call like = {.ctx = node->ctx, .working = working, .rank = node->rank};
+    for (int axis = 0; axis < node->rank; axis++)
+        like.shape[axis] = node->shape[axis];
+    return like;
+}
+
+gpuarr_node *gpuarr_map_part(gpuarr_node *node, bool imaginary)
+{
+    if (!imaginary)
+        return gpuarr_map_cast(gpuarr_node_retain(node), gpuarr_part_dtype(node->dtype));
+    if (!gpuarr_is_complex(node->dtype))
+        return gpuarr_node_constant(node->ctx, (gpuarr_value){0}, node->dtype, node->rank,
+                                    node->shape);
+    const gpuarr_map_call like = gpuarr_map_over(node, node->dtype);
+    return gpuarr_map_like(&like, GPUARR_OP_IMAG, gpuarr_node_retain(node), NULL);
 }
 
 gpuarr_node *gpuarr_map_like(const gpuarr_map_call *like, gpuarr_op op, gpuarr_node *a,

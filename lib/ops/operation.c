@@ -172,8 +172,11 @@ gpuarr *gpuarr_apply(gpuarr_operation *operation, int count, const gpuarr *const
     if (node) {
         operation->was_applied = true;
         operation->references++;
-        node->details = operation;
-        node->release_details = release;
+        /* For float16, the node only rounds the operation's result. */
+        const bool rounds = node->kind == GPUARR_NODE_MAP && node->op == GPUARR_OP_CAST;
+        gpuarr_node *own = rounds ? node->operands[0] : node;
+        own->details = operation;
+        own->release_details = release;
     }
     return gpuarr_result(operation->name, node);
 }

@@ -4,7 +4,9 @@
 #include <gpuarr/reduce.h>
 #include <math.h>
 
-gpuarr_node *gpuarr_reduce_node(gpuarr_node *operand, gpuarr_reduce how)
+#include "ops/map.h"
+
+static gpuarr_node *plain_node(gpuarr_node *operand, gpuarr_reduce how)
 {
     int64_t shape[GPUARR_MAX_DIMS];
     int rank = 0;
@@ -26,9 +28,10 @@ gpuarr_node *gpuarr_reduce_node(gpuarr_node *operand, gpuarr_reduce how)
         if (isinf(info->neutral))
             return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "an empty axis of shape %s has no extreme",
                                     GPUARR_SHAPE_OF(operand));
-        const gpuarr_value value = {.f64 = info->divides && divisor == 0 ? (double)NAN
-                                                                         : info->neutral};
-        return gpuarr_node_constant(ctx, gpuarr_value_cast(value, GPUARR_F64, dtype), dtype, rank,
+        const gpuarr_value value = info->divides && divisor == 0
+                                       ? (gpuarr_value){.c128 = {NAN, NAN}}
+                                       : (gpuarr_value){.c128 = {info->neutral}};
+        return gpuarr_node_constant(ctx, gpuarr_value_cast(value, GPUARR_C128, dtype), dtype, rank,
                                     shape);
     }
 
@@ -43,18 +46,74 @@ gpuarr_node *gpuarr_reduce_node(gpuarr_node *operand, gpuarr_reduce how)
     return node;
 }
 
-static gpuarr_dtype working_dtype(gpuarr_reduction reduction, gpuarr_dtype dtype)
+/* Takes over the reference, and passes on NULL. */
+static gpuarr_node *reduce_made(gpuarr_node *operand, gpuarr_reduce how)
 {
-    if (gpuarr_is_float(dtype))
+    gpuarr_node *node = operand ? plain_node(operand, how) : NULL;
+    gpuarr_node_release(operand);
+    return node;
+}
+
+/* The variance of complex numbers is the sum of their parts', which one pass finds. */
+static gpuarr_node *complex_moment(gpuarr_node *operand, gpuarr_reduce how)
+{
+    const bool roots = gpuarr_reductions[how.reduction].roots;
+    how.reduction = GPUARR_REDUCE_VAR;
+    how.working = gpuarr_part_dtype(how.working);
+    gpuarr_node *real = reduce_made(gpuarr_map_part(operand, false), how);
+    if (!real)
+        return NULL;
+    const gpuarr_map_call like = gpuarr_map_over(real, how.working);
+    gpuarr_node *sum = gpuarr_map_like(&like, GPUARR_OP_ADD, real,
+                                       reduce_made(gpuarr_map_part(operand, true), how));
+    return roots ? gpuarr_map_like(&like, GPUARR_OP_SQRT, sum, NULL) : sum;
+}
+
+/* The first complex number that has a NaN, or equals the extreme. With a NaN, none equals that. */
+static gpuarr_node *complex_winner(gpuarr_node *operand, gpuarr_reduce how)
+{
+    const gpuarr_reduction extreme =
+        how.reduction == GPUARR_REDUCE_ARGMIN ? GPUARR_REDUCE_MIN : GPUARR_REDUCE_MAX;
+    gpuarr_node *best =
+        plain_node(operand, (gpuarr_reduce){extreme, how.axes, true, 0, how.working});
+    if (!best)
+        return NULL;
+    gpuarr_map_call like = gpuarr_map_over(operand, how.working);
+    like.ctx = best->ctx;
+    gpuarr_node *is_best =
+        gpuarr_map_like(&like, GPUARR_OP_EQUAL, gpuarr_node_retain(operand), best);
+    gpuarr_node *is_nan =
+        gpuarr_map_like(&like, GPUARR_OP_ISNAN, gpuarr_node_retain(operand), NULL);
+    how.reduction = GPUARR_REDUCE_ARGMAX;
+    how.working = like.working = GPUARR_BOOL;
+    return reduce_made(gpuarr_map_like(&like, GPUARR_OP_OR, is_best, is_nan), how);
+}
+
+gpuarr_node *gpuarr_reduce_node(gpuarr_node *operand, gpuarr_reduce how)
+{
+    const gpuarr_state state = gpuarr_reductions[how.reduction].state;
+    if (gpuarr_is_complex(how.working) && state != GPUARR_STATE_TOTAL)
+        return state == GPUARR_STATE_MOMENTS ? complex_moment(operand, how)
+                                             : complex_winner(operand, how);
+    const gpuarr_dtype dtype = state == GPUARR_STATE_WINNER ? GPUARR_I64 : how.working;
+    how.working = gpuarr_computing_dtype(how.working);
+    return gpuarr_map_cast(plain_node(operand, how), dtype);
+}
+
+gpuarr_dtype gpuarr_reduce_dtype(gpuarr_reduction reduction, gpuarr_dtype dtype)
+{
+    if (gpuarr_is_inexact(dtype))
         return dtype;
     if (gpuarr_reductions[reduction].divides)
         return GPUARR_F64;
-    return reduction == GPUARR_REDUCE_SUM || reduction == GPUARR_REDUCE_PROD ? GPUARR_I64 : dtype;
+    if (reduction != GPUARR_REDUCE_SUM && reduction != GPUARR_REDUCE_PROD)
+        return dtype;
+    return gpuarr_dtypes[dtype].kind == GPUARR_KIND_UNSIGNED ? GPUARR_U64 : GPUARR_I64;
 }
 
 static gpuarr *reduce(const gpuarr *a, gpuarr_reduce how)
 {
-    how.working = working_dtype(how.reduction, a->node->dtype);
+    how.working = gpuarr_reduce_dtype(how.reduction, a->node->dtype);
     return gpuarr_result(gpuarr_reductions[how.reduction].name, gpuarr_reduce_node(a->node, how));
 }
 

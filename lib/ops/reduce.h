@@ -13,7 +13,11 @@ typedef struct gpuarr_reduce {
     gpuarr_dtype working;
 } gpuarr_reduce;
 
-/* NULL and an error, which does not name the operation, on failure. */
+/* The type that NumPy does a reduction of `dtype` in. */
+gpuarr_dtype gpuarr_reduce_dtype(gpuarr_reduction reduction, gpuarr_dtype dtype);
+
+/* float16 is reduced in float32, and then rounded. NULL and an error, which does not name the
+ * operation, on failure. */
 gpuarr_node *gpuarr_reduce_node(gpuarr_node *operand, gpuarr_reduce how);
 
 #endif

@@ -1,2 +1,4 @@
-pkginclude_HEADERS += 
-libgpuarr_la_SOURCES +=
+libgpuarr_la_SOURCES += \
+	lib/ir/half.h \
+	lib/ir/value.c \
+	lib/ops/complex.c

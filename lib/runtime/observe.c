@@ -11,6 +11,7 @@ static void put_value(gpuarr_text *text, const gpuarr_program *program, int inde
 {
     const gpuarr_step step = program->steps[index];
     const gpuarr_value value = program->scalars[step.op == GPUARR_OP_SCALAR ? step.args[0] : 0];
+    const gpuarr_value wide = gpuarr_value_cast(value, step.dtype, GPUARR_C128);
     if (step.op == GPUARR_OP_LOAD)
         gpuarr_text_printf(text, "in%d", step.args[0]);
     else if (step.op == GPUARR_OP_INDEX)
@@ -19,8 +20,12 @@ static void put_value(gpuarr_text *text, const gpuarr_program *program, int inde
         gpuarr_text_printf(text, "out%d", step.args[0]);
     else if (step.op != GPUARR_OP_SCALAR)
         gpuarr_text_printf(text, "t%d", index);
+    else if (gpuarr_is_complex(step.dtype))
+        gpuarr_text_printf(text, "%g%+gj", wide.c128[0], wide.c128[1]);
+    else if (step.dtype == GPUARR_U64)
+        gpuarr_text_printf(text, "%" PRIu64, value.u64);
     else if (gpuarr_is_float(step.dtype))
-        gpuarr_text_printf(text, "%g", gpuarr_value_cast(value, step.dtype, GPUARR_F64).f64);
+        gpuarr_text_printf(text, "%g", wide.c128[0]);
     else
         gpuarr_text_printf(text, "%" PRId64, gpuarr_value_cast(value, step.dtype, GPUARR_I64).i64);
 }

@@ -49,7 +49,10 @@ static gpuarr_status stream_results(const stream *job)
         const gpuarr_box box = box_at(job, start);
         void *results[GPUARR_MAX_OUTPUTS];
         for (int k = 0; k < program->output_count; k++)
-            results[k] = result_at(job, k, start / gpuarr_program_extent(program, gpuarr_output_rank(program, k), program->rank));
+            results[k] =
+                result_at(job, k,
+                          start / gpuarr_program_extent(program, gpuarr_output_rank(program, k),
+                                                        program->rank));
         GPUARR_TRY(gpuarr_run_chunk(job->device, program, box, job->inputs, results));
         start += box.count * job->inner;
     }
@@ -140,7 +143,7 @@ static gpuarr_status stream_output(const stream *job, int output, partial *parts
             GPUARR_TRY(gpuarr_run_chunk(job->device, &asking, box, job->inputs,
                                         (void *[]){&part->value, &part->detail}));
         }
-        gpuarr_value result = {.i64 = 0};
+        gpuarr_value result = {0};
         GPUARR_TRY(combine(job, output, parts, part - parts, &result));
         memcpy(result_at(job, output, index), &result,
                (size_t)gpuarr_dtypes[gpuarr_output_dtype(program, output)].size);
@@ -194,7 +197,8 @@ static void cut(stream *job, int64_t budget)
         job->axis++;
     job->inner = gpuarr_program_extent(program, job->axis + 1, program->rank);
     job->count = gpuarr_pow2_up(program->shape[job->axis]);
-    while (last >= 0 && job->count > 1 && box_bytes(program, job->axis, job->count) > (double)budget)
+    while (last >= 0 && job->count > 1 &&
+           box_bytes(program, job->axis, job->count) > (double)budget)
         job->count /= 2;
 }
 
@@ -224,8 +228,9 @@ static gpuarr_status run_chunks(stream *job, int64_t budget)
                          "streaming through %s in chunks of up to %" PRId64 " bytes",
                          backend->pool.name, budget);
         cut(job, budget);
-        const gpuarr_status status =
-            job->axis < job->program->kept || job->program->folds ? stream_results(job) : stream_partials(job);
+        const gpuarr_status status = job->axis < job->program->kept || job->program->folds
+                                         ? stream_results(job)
+                                         : stream_partials(job);
         if (status != GPUARR_ERROR_MEMORY)
             return status;
         gpuarr_check_after_failure(job->device->ctx, backend);

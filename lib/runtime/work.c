@@ -16,7 +16,7 @@ gpuarr_work gpuarr_work_of_program(const gpuarr_program *program, gpuarr_storage
         .name = gpuarr_program_name(program),
         .op_class = gpuarr_class_of(program),
         .size = gpuarr_program_size(program),
-        .doubles = gpuarr_program_uses(program, GPUARR_F64),
+        .doubles = gpuarr_program_needs_doubles(program),
         .start = start_program,
         .program = program,
         .input_count = program->input_count,
@@ -52,7 +52,7 @@ gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage
         .op_class = is_dot ? GPUARR_CLASS_DOT : GPUARR_CLASS_MATMUL,
         .size = is_dot ? llround(fmin(gpuarr_product_multiplications(product), 0x1p62))
                        : gpuarr_product_size(product),
-        .doubles = product->dtype == GPUARR_F64,
+        .doubles = gpuarr_needs_doubles(product->dtype),
         .start = start_product,
         .product = product,
         .input_count = 2,

@@ -27,7 +27,9 @@ typedef struct twin {
     extents shape;
     int64_t size;
     number *values; /* in row-major order */
-    number *slack;  /* how far off each may be. NULL if none may: only such twins are operands */
+    number *imag;   /* the imaginary parts that go with those, if the type is complex */
+    number
+        *slack; /* how far off each part may be. NULL if none may: only such twins are operands */
     const struct twin *operands[3]; /* of an element-wise operation, for messages */
     char text[200];
     struct twin *older;
@@ -83,13 +85,16 @@ const twin *twin_bind(twin *self, gpuarr *array, const char *format, ...)
 /* Binds a new twin to a copy of its values. */
 const twin *twin_upload(twin *self);
 
+/* Gives an element the value of one of another twin's, both parts. */
+void twin_copy(twin *self, int64_t index, const twin *source, int64_t from);
+
 /* Lets an element be off by `slack`. */
 void twin_allow(twin *self, int64_t index, number slack);
 
 const twin *twin_random(test_rig *rig, gpuarr_dtype dtype, number_mix mix, int rank,
                         const int64_t *shape);
 
-/* A weak scalar; `dtype` is GPUARR_BOOL, GPUARR_I64 or GPUARR_F64. */
+/* A weak scalar; `dtype` is GPUARR_BOOL, GPUARR_I64, GPUARR_U64 or GPUARR_F64. */
 const twin *twin_scalar(test_rig *rig, gpuarr_dtype dtype, number value);
 
 const twin *twin_full(test_rig *rig, gpuarr_dtype dtype, int value, int rank, const int64_t *shape);
@@ -106,6 +111,9 @@ bool extents_broadcast(extents *shape, const extents *other);
 
 /* The element that broadcasting `self` to `shape` puts at a row-major index. */
 number twin_at(const twin *self, const extents *shape, int64_t index);
+
+/* Its row-major index in `self`. */
+int64_t twin_place(const twin *self, const extents *shape, int64_t index);
 
 const twin *twin_reshape(const twin *source, int rank, const int64_t *shape);
 const twin *twin_permute(const twin *source, const int *axes);
@@ -179,7 +187,7 @@ typedef struct fibre {
 } fibre;
 
 typedef enum result_rule {
-    TOTAL,   /* int64, unless real */
+    TOTAL,   /* int64 or uint64, unless real */
     MOMENT,  /* float64, unless real */
     EXTREME, /* the operand's type; needs an element */
     POSITION /* int64; needs an element */

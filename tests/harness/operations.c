@@ -11,6 +11,18 @@ static whole floored(whole a, whole b)
     return a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 
+/* That of two uint64 would overflow 128 signed bits. */
+static whole product(whole a, whole b)
+{
+    const uint64_t low_bits = (uint64_t)a * (uint64_t)b;
+    return low_bits;
+}
+
+static number real_gelu(number a)
+{
+    return isinf(a) && a < 0 ? -0.0L : a / 2 * erfc(-a * M_SQRT1_2l);
+}
+
 static number real_floored(number a, number b)
 {
     if (b == 0 || a == 0 || isunordered(a, b))
@@ -103,7 +115,10 @@ static gpuarr_dtype common_type(const operation *op, const twin *const *operands
     gpuarr_dtype weak = GPUARR_BOOL;
     for (int i = op->rule == CHOICE; i < op->arity; i++) {
         gpuarr_dtype *so_far = operands[i]->weak ? &weak : &strong;
-        *so_far = number_promote(*so_far, operands[i]->dtype, BOOLEANS);
+        /* Each array is lifted to a real type on its own. */
+        const bool lifts =
+            op->rule == FUNCTION && op->arity == 2 && so_far == &strong && strong != GPUARR_BOOL;
+        *so_far = number_promote(*so_far, operands[i]->dtype, lifts ? REALS : BOOLEANS);
     }
     return number_types[weak].kind > number_types[strong].kind ? weak : strong;
 }
@@ -131,6 +146,22 @@ gpuarr *operation_call(const operation *op, const twin *const *operands)
     return op->call(arrays);
 }
 
+/* float16 has the error of float32, and of one more rounding. */
+static number allowance(const operation *op, number value, gpuarr_dtype working)
+{
+    if (working == GPUARR_F16)
+        return op->ulps * number_ulp(value, GPUARR_F32) + number_ulp(value, working) / 2;
+    return op->ulps * number_ulp(value, working);
+}
+
+/* Integers are compared exactly, whatever their types. */
+static bool compares_integers(const operation *op, const twin *const *operands)
+{
+    return op->rule == TEST && op->arity == 2 &&
+           number_types[operands[0]->dtype].kind == INTEGERS &&
+           number_types[operands[1]->dtype].kind == INTEGERS;
+}
+
 /* Rounding +, -, *, / or sqrt to float64 and then to a narrower type is as good as rounding once.
  */
 static void compute(const operation *op, gpuarr_dtype working, const number *x, twin *result,
@@ -139,7 +170,7 @@ static void compute(const operation *op, gpuarr_dtype working, const number *x, 
     number *value = &result->values[index];
     if (!is_real(working)) {
         const whole ones = working == GPUARR_BOOL ? 1 : -1;
-        const whole exact = op->integer((int64_t)x[0], (int64_t)x[1], (int64_t)x[2], ones);
+        const whole exact = op->integer(whole_of(x[0]), whole_of(x[1]), whole_of(x[2]), ones);
         *value = number_wrap(exact, result->dtype);
     } else if (op->ulps == 0) {
         const double rounded = op->rounded((double)x[0], (double)x[1], (double)x[2]);
@@ -147,13 +178,14 @@ static void compute(const operation *op, gpuarr_dtype working, const number *x, 
     } else {
         *value = op->precise(x[0], x[1], x[2]);
         if (isfinite(*value) && *value != 0)
-            twin_allow(result, index, op->ulps * number_ulp(*value, working));
+            twin_allow(result, index, allowance(op, *value, working));
     }
 }
 
 const twin *twin_apply(const operation *op, const twin *const *operands)
 {
     const gpuarr_dtype working = working_type(op, common_type(op, operands));
+    const bool is_exact = compares_integers(op, operands);
     extents shape = {0};
     const char *texts[3] = {"", "", ""};
     for (int i = 0; i < op->arity; i++) {
@@ -166,10 +198,13 @@ const twin *twin_apply(const operation *op, const twin *const *operands)
         twin_new(operands[0]->rig, op->rule == TEST ? GPUARR_BOOL : working, shape.rank, shape.of);
     for (int64_t index = 0; index < result->size; index++) {
         number x[3] = {0};
-        for (int i = 0; i < op->arity; i++)
-            x[i] = number_cast(twin_at(operands[i], &shape, index), operands[i]->dtype,
-                               op->rule == CHOICE && i == 0 ? GPUARR_BOOL : working);
-        compute(op, working, x, result, index);
+        for (int i = 0; i < op->arity; i++) {
+            const gpuarr_dtype taken = op->rule == CHOICE && i == 0 ? GPUARR_BOOL : working;
+            x[i] = twin_at(operands[i], &shape, index);
+            if (!is_exact && taken != operands[i]->dtype)
+                x[i] = number_cast(x[i], operands[i]->dtype, taken);
+        }
+        compute(op, is_exact ? GPUARR_I64 : working, x, result, index);
     }
     for (int i = 0; i < op->arity; i++)
         result->operands[i] = operands[i];
@@ -182,6 +217,12 @@ const twin *twin_cast(const twin *source, gpuarr_dtype dtype)
     twin *result = twin_new(source->rig, dtype, source->shape.rank, source->shape.of);
     for (int64_t i = 0; i < result->size; i++)
         result->values[i] = number_cast(source->values[i], source->dtype, dtype);
+    for (int64_t i = 0; source->imag && i < result->size; i++) {
+        if (result->imag)
+            result->imag[i] = number_cast(source->imag[i], source->dtype, dtype);
+        else if (dtype == GPUARR_BOOL && source->imag[i] != 0)
+            result->values[i] = 1;
+    }
     result->operands[0] = source;
     return twin_bind(result, gpuarr_astype(source->array, dtype), "astype(%s, %s)", source->text,
                      number_types[dtype].name);

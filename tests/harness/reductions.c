@@ -16,7 +16,7 @@ static number integer_total(const fibre *elements, bool product)
 {
     uint64_t total = product;
     for (int64_t i = 0; i < elements->count; i++) {
-        const uint64_t value = (uint64_t)(int64_t)elements->values[i];
+        const uint64_t value = (uint64_t)whole_of(elements->values[i]);
         total = product ? total * value : total + value;
     }
     return number_wrap(total, elements->dtype);
@@ -182,6 +182,8 @@ static gpuarr_dtype result_type(const reduction *op, gpuarr_dtype dtype)
 {
     if (op->rule == EXTREME || (op->rule != POSITION && is_real(dtype)))
         return dtype;
+    if (op->rule == TOTAL && is_unsigned(dtype))
+        return GPUARR_U64;
     return op->rule == MOMENT ? GPUARR_F64 : GPUARR_I64;
 }
 
@@ -231,10 +233,17 @@ const twin *twin_reduce(const reduction *op, const twin *source, reach over)
     number *values = sorted_into_fibres(source, over);
     for (int64_t i = 0; op->rule == MOMENT && i < source->size; i++)
         values[i] = number_cast(values[i], source->dtype, result->dtype);
-    fibre elements = {values, fibre_length(source, over), over.ddof, result->dtype};
+    /* float16 is reduced in float32. */
+    const bool rounds = result->dtype == GPUARR_F16;
+    fibre elements = {values, fibre_length(source, over), over.ddof,
+                      rounds ? GPUARR_F32 : result->dtype};
     for (int64_t i = 0; i < result->size; i++, elements.values += elements.count) {
         number slack = 0;
         result->values[i] = op->reference(&elements, &slack);
+        if (rounds && slack == 0)
+            result->values[i] = number_cast(result->values[i], GPUARR_F32, GPUARR_F16);
+        else if (rounds)
+            slack += number_ulp(fabsl(result->values[i]) + slack, GPUARR_F16) / 2;
         if (isfinite(result->values[i]))
             twin_allow(result, i, slack);
     }

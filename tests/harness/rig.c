@@ -24,16 +24,27 @@ bool rig_is_thorough(const test_rig *rig)
     return !test_is_device(rig->backend) || test_full();
 }
 
-static void fail_at(const twin *result, int64_t index, number got)
+/* The real part, or with `is_imag` the imaginary one. */
+static void check_part(const twin *result, int64_t index, bool is_imag, number got)
 {
+    const number wanted = (is_imag ? result->imag : result->values)[index];
+    const number slack = result->slack ? result->slack[index] : 0;
+    if (number_matches(got, wanted, slack, result->dtype))
+        return;
     char operands[256] = "";
-    for (int i = 0, used = 0; i < COUNT_OF(result->operands) && result->operands[i]; i++)
+    for (int i = 0, used = 0; i < COUNT_OF(result->operands) && result->operands[i]; i++) {
+        const twin *operand = result->operands[i];
+        const int64_t place = twin_place(operand, &result->shape, index);
         used += snprintf(operands + used, sizeof operands - (size_t)used, "%s%.20Lg",
-                         i ? ", " : ", from ", twin_at(result->operands[i], &result->shape, index));
-    ck_abort_msg("%s%s: %s: element %lld of %lld is %.20Lg, not %.20Lg give or take %.3Lg%s",
+                         i ? ", " : ", from ", operand->values[place]);
+        if (operand->imag)
+            used += snprintf(operands + used, sizeof operands - (size_t)used, "%+.20Lgj",
+                             operand->imag[place]);
+    }
+    ck_abort_msg("%s%s: %s: %selement %lld of %lld is %.20Lg, not %.20Lg give or take %.3Lg%s",
                  test_backend_name(result->rig->backend), result->rig->note, result->text,
-                 (long long)index, (long long)result->size, got, result->values[index],
-                 result->slack ? result->slack[index] : 0, operands);
+                 is_imag ? "the imaginary part of " : "", (long long)index, (long long)result->size,
+                 got, wanted, slack, operands);
 }
 
 static void fail_with_error(const twin *result)
@@ -53,10 +64,10 @@ const twin *twin_check(const twin *result)
         fail_with_error(result);
 
     for (int64_t i = 0; i < result->size; i++) {
-        const number got = type->load(data, i);
-        const number slack = result->slack ? result->slack[i] : 0;
-        if (!number_matches(got, result->values[i], slack, result->dtype))
-            fail_at(result, i, got);
+        check_part(result, i, false, type->load(data, i));
+        if (result->imag)
+            check_part(result, i, true,
+                       number_types[part_type(result->dtype)].load(data, 2 * i + 1));
     }
     for (size_t i = bytes; i < bytes + GUARD_BYTES; i++)
         if (data[i] != GUARD)
@@ -95,6 +106,7 @@ void rig_clear(test_rig *rig)
         rig->newest = gone->older;
         gpuarr_free(gone->array);
         free(gone->values);
+        free(gone->imag);
         free(gone->slack);
         free(gone);
     }

@@ -15,6 +15,7 @@ twin *twin_new(test_rig *rig, gpuarr_dtype dtype, int rank, const int64_t *shape
         self->size *= shape[axis];
     }
     self->values = test_alloc(self->size, sizeof *self->values);
+    self->imag = is_complex(dtype) ? test_alloc(self->size, sizeof *self->imag) : NULL;
     rig->newest = self;
     return self;
 }
@@ -57,11 +58,20 @@ const twin *twin_upload(twin *self)
     void *data = test_alloc(self->size, type->size);
     for (int64_t i = 0; i < self->size; i++)
         type->store(data, i, self->values[i]);
+    for (int64_t i = 0; self->imag && i < self->size; i++)
+        number_types[part_type(self->dtype)].store(data, 2 * i + 1, self->imag[i]);
     gpuarr *array = gpuarr_from_host(self->rig->ctx, data, self->dtype, shape->rank, shape->of);
     free(data);
     char text[128];
     return twin_bind(self, array, "%s[%s]", type->name,
                      shape_text(text, sizeof text, shape->rank, shape->of));
+}
+
+void twin_copy(twin *self, int64_t index, const twin *source, int64_t from)
+{
+    self->values[index] = source->values[from];
+    if (self->imag)
+        self->imag[index] = source->imag ? source->imag[from] : 0;
 }
 
 void twin_allow(twin *self, int64_t index, number slack)
@@ -79,6 +89,8 @@ const twin *twin_random(test_rig *rig, gpuarr_dtype dtype, number_mix mix, int r
     twin *self = twin_new(rig, dtype, rank, shape);
     for (int64_t i = 0; i < self->size; i++)
         self->values[i] = number_random(&rig->random, dtype, mix);
+    for (int64_t i = 0; self->imag && i < self->size; i++)
+        self->imag[i] = number_random(&rig->random, dtype, mix) / (mix == MIX_UNIT ? 64 : 1);
     return twin_upload(self);
 }
 
@@ -91,6 +103,8 @@ const twin *twin_scalar(test_rig *rig, gpuarr_dtype dtype, number value)
         return twin_bind(self, gpuarr_scalar_bool(value != 0), "%s", value != 0 ? "True" : "False");
     if (dtype == GPUARR_I64)
         return twin_bind(self, gpuarr_scalar_int((int64_t)value), "%.0Lf", value);
+    if (dtype == GPUARR_U64)
+        return twin_bind(self, gpuarr_scalar_uint((uint64_t)value), "%.0Lf", value);
     return twin_bind(self, gpuarr_scalar((double)value), "%#Lg", value);
 }
 
@@ -99,8 +113,11 @@ const twin *twin_full(test_rig *rig, gpuarr_dtype dtype, int value, int rank, co
     twin *self = twin_new(rig, dtype, rank, shape);
     for (int64_t i = 0; i < self->size; i++)
         self->values[i] = number_cast(value, GPUARR_I64, dtype);
-    return twin_bind(self, gpuarr_full_int(rig->ctx, value, dtype, rank, shape), "full(%d, %s)",
-                     value, number_types[dtype].name);
+    gpuarr *array =
+        is_unsigned(dtype)
+            ? gpuarr_full_uint(rig->ctx, (uint64_t)number_wrap(value, dtype), dtype, rank, shape)
+            : gpuarr_full_int(rig->ctx, value, dtype, rank, shape);
+    return twin_bind(self, array, "full(%d, %s)", value, number_types[dtype].name);
 }
 
 const twin *twin_arange(test_rig *rig, gpuarr_dtype dtype, int64_t start, int64_t step,

@@ -26,21 +26,28 @@ bool extents_broadcast(extents *shape, const extents *other)
     return true;
 }
 
-static number element(const twin *self, const int64_t *at)
+static int64_t place_of(const twin *self, const int64_t *at)
 {
     int64_t index = 0;
     for (int axis = 0; axis < self->shape.rank; axis++)
         index = index * self->shape.of[axis] + at[axis] % self->shape.of[axis];
-    return self->values[index];
+    return index;
+}
+
+int64_t twin_place(const twin *self, const extents *shape, int64_t index)
+{
+    if (self->size == 1)
+        return 0;
+    if (memcmp(self->shape.of, shape->of, (size_t)shape->rank * sizeof *shape->of) == 0)
+        return index;
+    int64_t at[GPUARR_MAX_DIMS] = {0};
+    extents_unravel(shape, index, at);
+    return place_of(self, at + shape->rank - self->shape.rank);
 }
 
 number twin_at(const twin *self, const extents *shape, int64_t index)
 {
-    if (memcmp(self->shape.of, shape->of, (size_t)shape->rank * sizeof *shape->of) == 0)
-        return self->values[index];
-    int64_t at[GPUARR_MAX_DIMS] = {0};
-    extents_unravel(shape, index, at);
-    return element(self, at + shape->rank - self->shape.rank);
+    return self->values[twin_place(self, shape, index)];
 }
 
 static twin *like(const twin *source, const extents *shape)
@@ -52,7 +59,7 @@ const twin *twin_reshape(const twin *source, int rank, const int64_t *shape)
 {
     twin *view = twin_new(source->rig, source->dtype, rank, shape);
     for (int64_t i = 0; i < view->size; i++)
-        view->values[i] = source->values[i];
+        twin_copy(view, i, source, i);
     return twin_bind(view, gpuarr_reshape(source->array, rank, shape), "reshape(%s)", source->text);
 }
 
@@ -68,7 +75,7 @@ static twin *permuted(const twin *source, const int *axes)
         extents_unravel(&shape, i, at);
         for (int axis = 0; axis < shape.rank; axis++)
             from[axes[axis]] = at[axis];
-        view->values[i] = element(source, from);
+        twin_copy(view, i, source, place_of(source, from));
     }
     return view;
 }
@@ -97,7 +104,7 @@ static twin *picked(const twin *source, int axis, int64_t first, int64_t step, i
     for (int64_t i = 0; i < view->size; i++) {
         extents_unravel(&shape, i, at);
         at[axis] = first + at[axis] * step;
-        view->values[i] = element(source, at);
+        twin_copy(view, i, source, place_of(source, at));
     }
     return view;
 }
@@ -143,7 +150,7 @@ const twin *twin_broadcast(const twin *source, const extents *shape)
 {
     twin *view = like(source, shape);
     for (int64_t i = 0; i < view->size; i++)
-        view->values[i] = twin_at(source, shape, i);
+        twin_copy(view, i, source, twin_place(source, shape, i));
     return twin_bind(view, gpuarr_broadcast_to(source->array, shape->rank, shape->of),
                      "broadcast(%s)", source->text);
 }

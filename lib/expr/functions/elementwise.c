@@ -1,7 +1,9 @@
 /* The element-wise functions of the language, which the operators stand for too. */
 #include <gpuarr.h>
+#include <math.h>
 
 #include "expr/call.h"
+#include "expr/convert.h"
 
 #define UNARY(function) "x: operand", gpuarr_apply_unary, .operation.unary = (function)
 #define BINARY(function) \
@@ -46,6 +48,37 @@ static gpuarr_term divmod(const gpuarr_call *call)
 static gpuarr_term astype(const gpuarr_call *call)
 {
     return gpuarr_array_term(gpuarr_astype(call->args[0].array, call->args[1].dtype));
+}
+
+/* As in Python, plain numbers give a plain number. */
+static gpuarr_term plain_if(bool is_plain, gpuarr *result)
+{
+    return is_plain && result ? gpuarr_item_of(result) : gpuarr_array_term(result);
+}
+
+static gpuarr_term pair(const gpuarr_call *call)
+{
+    gpuarr_context *ctx = call->work->ctx;
+    const gpuarr_term *real = &call->args[0].term;
+    const gpuarr_term *imag = &call->args[1].term;
+    if (call->args[1].none)
+        return plain_if(gpuarr_term_is_scalar(real), gpuarr_to_array(ctx, real, GPUARR_C128));
+    return plain_if(gpuarr_term_is_scalar(real) && gpuarr_term_is_scalar(imag),
+                    gpuarr_complex(gpuarr_to_operand(ctx, real), gpuarr_to_operand(ctx, imag)));
+}
+
+static gpuarr_term part(const gpuarr_call *call)
+{
+    const gpuarr_term *z = &call->args[0].term;
+    return plain_if(gpuarr_term_is_scalar(z),
+                    call->function->operation.unary(gpuarr_to_operand(call->work->ctx, z)));
+}
+
+static gpuarr_term angle(const gpuarr_call *call)
+{
+    gpuarr *radians = gpuarr_angle(call->args[0].array);
+    return gpuarr_array_term(call->args[1].truth ? gpuarr_mul(radians, gpuarr_scalar(180 / M_PI))
+                                                 : radians);
 }
 
 const gpuarr_function gpuarr_elementwise_functions[] = {
@@ -134,8 +167,15 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"hypot", BINARY(gpuarr_hypot)},
     {"sigmoid", UNARY(gpuarr_sigmoid)},
     {"relu", UNARY(gpuarr_relu)},
+    {"gelu", UNARY(gpuarr_gelu)},
 
-    {"where", "condition: operand, x: operand, y: operand", TERNARY(gpuarr_where)},
+    {"complex", "real: any, imag: any = None", pair, {0}},
+    {"real", "val: any", part, .operation.unary = gpuarr_real},
+    {"imag", "val: any", part, .operation.unary = gpuarr_imag},
+    {"conj", UNARY(gpuarr_conj)},
+    {"conjugate", UNARY(gpuarr_conj)},
+    {"angle", "z, deg: bool = False", angle, {0}},
+
     {"astype", "x: operand, dtype: dtype", astype, {0}},
     {0},
 };
