@@ -16,6 +16,7 @@ enum {
     ROWS_A_THREAD = 4,      /* that even out the threads' work without that */
     BATCH = 2048,           /* words that are packed at a time, and stay in the L1 cache */
     LEAST_BATCH = 128,      /* the same, while a selection has yet to find a good threshold */
+    ROW_GAP = 8, /* between short rows that are sorted one after the other */
     SELECTION_RATIO = 16    /* it pays to select if a row is so many times what is kept */
 };
 
@@ -171,7 +172,8 @@ static void find_indices(void *argument, int worker, int64_t first, int64_t end)
     }
 }
 
-/* Words without indices don't depend on their row, so short rows are packed many at a time. */
+/* Words without indices don't depend on their row, so short rows are packed many at a time. They
+ * are sorted out of turn, since a vector that overlaps one just stored has to wait for it. */
 static void sort_elements(void *argument, int worker, int64_t first, int64_t end)
 {
     const sort_job *job = argument;
@@ -182,8 +184,9 @@ static void sort_elements(void *argument, int worker, int64_t first, int64_t end
         const gpuarr_sort_row row = row_after(job->row, first);
         char *words = gpuarr_sorts_in_place(&row) ? row.results : job->scratch + worker * job->room;
         sorter->pack(&row.packing, words, row.elements, 0, count);
-        for (int64_t start = 0; start < count; start += length)
-            sorter->sort(words + start * sorter->size, length);
+        for (int64_t lead = 0; lead < ROW_GAP * length && lead < count; lead += length)
+            for (int64_t start = lead; start < count; start += ROW_GAP * length)
+                sorter->sort(words + start * sorter->size, length);
         sorter->unpack(&row.packing, row.results, words, count);
     }
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ops/compose.h"
+#include "ops/several.h"
 #include "runtime/dispatch.h"
 #include "runtime/sort_work.h"
 
@@ -118,6 +119,28 @@ gpuarr *gpuarr_sort_axis(const gpuarr *a, int axis)
 gpuarr *gpuarr_argsort_axis(const gpuarr *a, int axis)
 {
     return sort_whole("argsort", a, axis, true);
+}
+
+gpuarr_status gpuarr_top_k(const gpuarr *a, int64_t k, int axis, bool largest, gpuarr **values,
+                           gpuarr **indices)
+{
+    const char *operation = "top_k";
+    if (!a)
+        return gpuarr_pass_error(operation);
+    gpuarr **const outputs[] = {values, indices};
+    GPUARR_TRY(gpuarr_check_outputs(operation, 2, outputs));
+    GPUARR_TRY(gpuarr_check_axis(operation, a->node, &axis));
+    if (k < 0 || k > a->node->shape[axis])
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "%s: cannot take %" PRId64 " elements along axis %d of shape %s",
+                           operation, k, axis, GPUARR_SHAPE_OF(a->node));
+    gpuarr_scope *scope = gpuarr_compose_begin(operation, 1, &a);
+    if (!scope)
+        return gpuarr_failure();
+    const gpuarr_sorting how = {.gives_indices = true, .is_descending = largest, .keep = k};
+    const gpuarr *order = sort_along(a, axis, how);
+    const gpuarr *const results[] = {gpuarr_take_along_axis(a, order, axis), order};
+    return gpuarr_compose_end_all(operation, scope, 2, results, outputs);
 }
 
 gpuarr *gpuarr_searchsorted(const gpuarr *sorted, const gpuarr *values, gpuarr_side side)

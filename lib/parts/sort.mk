@@ -13,7 +13,11 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/sort_radix.c \
 	lib/runtime/sort_work.c \
 	lib/runtime/sort_work.h \
+	lib/ops/quantile.c \
+	lib/ops/several.c \
+	lib/ops/several.h \
 	lib/ops/sort.c \
+	lib/ops/unique.c \
 	lib/expr/functions/sort.c
 
 # These belong in LOOP_FILES.

@@ -5,7 +5,7 @@
 
 #include "base/arith.h"
 
-float gpuarr_median(float *values, int count)
+float gpuarr_median_of(float *values, int count)
 {
     for (int next = 1; next < count; next++) {
         const float value = values[next];
@@ -28,5 +28,5 @@ void gpuarr_estimate_add(gpuarr_estimate *estimate, double ratio)
     estimate->ratios[estimate->samples++ % GPUARR_SAMPLES] = (float)ratio;
     float sorted[GPUARR_SAMPLES];
     memcpy(sorted, estimate->ratios, sizeof sorted);
-    estimate->median = gpuarr_median(sorted, (int)gpuarr_least(estimate->samples, GPUARR_SAMPLES));
+    estimate->median = gpuarr_median_of(sorted, (int)gpuarr_least(estimate->samples, GPUARR_SAMPLES));
 }

@@ -42,6 +42,6 @@ static inline double gpuarr_estimate_factor(const gpuarr_estimate *estimate)
 }
 
 /* Sorts one or more values, and returns the middle one, or the lower of two. */
-float gpuarr_median(float *values, int count);
+float gpuarr_median_of(float *values, int count);
 
 #endif

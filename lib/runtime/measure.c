@@ -120,7 +120,7 @@ static gpuarr_status time_calls(bench *b, action act, int64_t size, double *medi
         times[count++] = (float)seconds;
         total += seconds;
     }
-    *median = fmax(gpuarr_median(times, count), CLOCK_TICK);
+    *median = fmax(gpuarr_median_of(times, count), CLOCK_TICK);
     return GPUARR_OK;
 }
 
