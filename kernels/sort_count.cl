@@ -30,17 +30,13 @@ KERNEL void sort_count(ulong groups, PASS_PARAMETERS, global INDEX *below, CODIN
         return;
     const tile_bounds tile = bounds_of(groups - 1 - group_index(), length, tile_size, tiles);
     const uint id = get_local_id(0);
-    const int room = (int)tile.size - (int)id;
-    keys += offset + tile.first + id;
-
-    KEY mine[ITEMS];
-    UNROLL for (int i = 0; i < ITEMS; i++) mine[i] = i * GROUP < room ? keys[i * GROUP] : 0;
     counts[id] = 0;
+    KEY mine[ITEMS];
+    load_keys(mine, keys + offset + tile.first + id, GROUP, (int)tile.size - (int)id, shift,
+              CODING);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (IS_FIRST_PASS) {
-        UNROLL for (int i = 0; i < ITEMS; i++) mine[i] = encode(CODING, mine[i]);
-    }
-    UNROLL for (int i = 0; i < ITEMS; i++) if (i * GROUP < room)
+    UNROLL
+    for (int i = 0; i < ITEMS; i++)
         atomic_inc(&counts[DIGIT_OF(mine[i])]);
     barrier(CLK_LOCAL_MEM_FENCE);
 

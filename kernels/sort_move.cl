@@ -57,8 +57,8 @@ INLINE void team_barrier(void)
 INLINE uint team_peers(uint digit, local uchar *board)
 {
     uint peers = ~0u;
-    UNROLL for (uint bit = 1; bit < RADIX; bit *= 2)
-    {
+    UNROLL
+    for (uint bit = 1; bit < RADIX; bit *= 2) {
         uint alike;
         asm volatile("{ .reg .pred set;\n"
                      "setp.ne.u32 set, %1, 0;\n"
@@ -109,22 +109,19 @@ KERNEL void sort_move(ulong groups, PASS_PARAMETERS, MOVE_PARAMETERS, CODING_PAR
     const uint id = get_local_id(0), team = id / TEAM, member = id % TEAM;
     const uint origin = team * TEAM * ITEMS + member;
     const int room = (int)tile.size - (int)origin;
-    keys += offset + tile.first + origin;
 
-    /* What pads a short tile has the last digit, and stays behind the keys. */
-    KEY mine[ITEMS];
-    UNROLL for (int i = 0; i < ITEMS; i++) mine[i] = i * TEAM < room ? keys[i * TEAM] : LAST_KEY;
     const uint first_slot = below[tile.column + id * tiles];
     const INDEX first_place = places[tile.column + id * tiles];
-    UNROLL for (int i = 0; i < RADIX / TEAM; i++) counts[team][i * TEAM + member] = 0;
-    if (IS_FIRST_PASS) {
-        UNROLL for (int i = 0; i < ITEMS; i++) mine[i] =
-            i * TEAM < room ? encode(CODING, mine[i]) : LAST_KEY;
-    }
+    UNROLL
+    for (int i = 0; i < RADIX / TEAM; i++)
+        counts[team][i * TEAM + member] = 0;
+    KEY mine[ITEMS];
+    load_keys(mine, keys + offset + tile.first + origin, TEAM, room, shift, CODING);
+    distances[id] = first_place - first_slot; /* here, so that these loads overlap those */
 
     uint slots[ITEMS];
-    UNROLL_ROUNDS for (int i = 0; i < ITEMS; i++)
-    {
+    UNROLL_ROUNDS
+    for (int i = 0; i < ITEMS; i++) {
         const uint digit = DIGIT_OF(mine[i]);
         const uint peers = team_peers(digit, (local uchar *)board);
         slots[i] = counts[team][digit] + popcount(peers & ((1u << member) - 1));
@@ -135,48 +132,68 @@ KERNEL void sort_move(ulong groups, PASS_PARAMETERS, MOVE_PARAMETERS, CODING_PAR
     barrier(CLK_LOCAL_MEM_FENCE);
 
     uint slot = first_slot;
-    UNROLL for (int i = 0; i < TEAMS; i++)
-    {
+    UNROLL
+    for (int i = 0; i < TEAMS; i++) {
         const uint count = counts[i][id];
         counts[i][id] = slot;
         slot += count;
     }
-    distances[id] = first_place - first_slot;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    UNROLL for (int i = 0; i < ITEMS; i++) slots[i] += counts[team][DIGIT_OF(mine[i])];
-    UNROLL for (int i = 0; i < ITEMS; i++) staged_keys[slots[i]] = mine[i];
+    UNROLL
+    for (int i = 0; i < ITEMS; i++)
+        slots[i] += counts[team][DIGIT_OF(mine[i])];
+    UNROLL
+    for (int i = 0; i < ITEMS; i++)
+        staged_keys[slots[i]] = mine[i];
 #if INDICES
     INDEX carried[ITEMS];
-    UNROLL for (int i = 0; i < ITEMS; i++) carried[i] =
-        !IS_FIRST_PASS && i * TEAM < room ? indices[tile.first + origin + i * TEAM]
-                                          : tile.start + origin + i * TEAM;
-    UNROLL for (int i = 0; i < ITEMS; i++) staged_indices[slots[i]] = carried[i];
+    UNROLL
+    for (int i = 0; i < ITEMS; i++)
+        carried[i] = !IS_FIRST_PASS && i * TEAM < room ? indices[tile.first + origin + i * TEAM]
+                                                       : tile.start + origin + i * TEAM;
+    UNROLL
+    for (int i = 0; i < ITEMS; i++)
+        staged_indices[slots[i]] = carried[i];
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
 
     INDEX to[ITEMS];
-    UNROLL for (int i = 0; i < ITEMS; i++)
-    {
+    UNROLL
+    for (int i = 0; i < ITEMS; i++) {
         mine[i] = staged_keys[i * GROUP + id];
         to[i] = distances[DIGIT_OF(mine[i])] + i * GROUP + id;
     }
-    const int left = (int)tile.size - (int)id;
     if (!INDICES && IS_LAST_PASS) {
-        UNROLL for (int i = 0; i < ITEMS; i++) mine[i] = decode(CODING, mine[i]);
+        UNROLL
+        for (int i = 0; i < ITEMS; i++)
+            mine[i] = decode(CODING, mine[i]);
     }
+
+    moved_keys += tile.row * length;
+#if INDICES
+    moved_indices += tile.row * length;
+#define STORE(i) moved_keys[to[i]] = mine[i], moved_indices[to[i]] = staged_indices[i * GROUP + id]
+#else
+#define STORE(i) moved_keys[to[i]] = mine[i]
+#endif
+
+    /* Padding goes past the end of its row. */
     if (INDICES && IS_LAST_PASS) {
-        UNROLL for (int i = 0; i < ITEMS; i++) if (i * GROUP < left && to[i] < keep)
-            results[tile.row * keep + to[i]] = staged_indices[i * GROUP + id];
+        results += tile.row * keep;
+        UNROLL
+        for (int i = 0; i < ITEMS; i++)
+            if (to[i] < (INDEX)keep)
+                results[to[i]] = staged_indices[i * GROUP + id];
+    } else if (tile.size == TILE) {
+        UNROLL
+        for (int i = 0; i < ITEMS; i++)
+            STORE(i);
     } else {
-        UNROLL for (int i = 0; i < ITEMS; i++)
-        {
-            if (i * GROUP < left) {
-                moved_keys[tile.row * length + to[i]] = mine[i];
-                if (INDICES)
-                    moved_indices[tile.row * length + to[i]] = staged_indices[i * GROUP + id];
-            }
-        }
+        UNROLL
+        for (int i = 0; i < ITEMS; i++)
+            if (to[i] < (INDEX)length)
+                STORE(i);
     }
 }
 

@@ -41,9 +41,11 @@ INLINE void put_in_order(entry *low, entry *high)
     *high = is_swapped ? a : b;
 }
 
-INLINE entry complement_if(entry e, uint bit)
+/* All ones if a slot's run goes the other way after `phase` than before it, and else zero. */
+INLINE entry turn_of(uint slot, uint phase, uint run_mask)
 {
-    return bit & 1 ? ~e : e;
+    const uint directions = (slot & run_mask) >> phase;
+    return (directions ^ directions >> 1) & 1 ? ~(entry)0 : (entry)0;
 }
 
 /* Where a slot is kept. Whichever three bits work-items take, neighbours use different banks. */
@@ -60,22 +62,26 @@ INLINE void merge_octets(local entry *tile, uint phase, uint lowest, uint run_ma
     for (uint octet = get_local_id(0); octet < TILE / 8; octet += GROUP) {
         const uint first = (octet >> shift << (shift + 3)) | (octet & ((1u << shift) - 1));
         entry e[8];
-        UNROLL for (uint i = 0; i < 8; i++) e[i] = tile[cell_of(first) ^ cell_of(i << shift)];
-        UNROLL for (uint gap = 4; gap > 0; gap /= 2)
-        {
+        UNROLL
+        for (uint i = 0; i < 8; i++)
+            e[i] = tile[cell_of(first) ^ cell_of(i << shift)];
+        UNROLL
+        for (uint gap = 4; gap > 0; gap /= 2) {
             if (stages & gap) {
-                UNROLL for (uint i = 0; i < 8; i++) if (!(i & gap))
-                    put_in_order(&e[i], &e[i | gap]);
+                UNROLL
+                for (uint i = 0; i < 8; i++)
+                    if (!(i & gap))
+                        put_in_order(&e[i], &e[i | gap]);
             }
         }
         if (lowest == 0) {
-            UNROLL for (uint i = 0; i < 8; i++)
-            {
-                const uint directions = ((first | i) & run_mask) >> phase;
-                e[i] = complement_if(e[i], directions ^ directions >> 1);
-            }
+            UNROLL
+            for (uint i = 0; i < 8; i++)
+                e[i] ^= turn_of(first, phase, run_mask) ^ turn_of(i, phase, run_mask);
         }
-        UNROLL for (uint i = 0; i < 8; i++) tile[cell_of(first) ^ cell_of(i << shift)] = e[i];
+        UNROLL
+        for (uint i = 0; i < 8; i++)
+            tile[cell_of(first) ^ cell_of(i << shift)] = e[i];
     }
 }
 
@@ -98,8 +104,8 @@ KERNEL void sort_network(ulong groups, global const WORD *elements, ulong offset
         entry e[8];
         WORD bits[8];
         bool is_element[8];
-        UNROLL for (uint i = 0; i < 8; i++)
-        {
+        UNROLL
+        for (uint i = 0; i < 8; i++) {
             const uint slot = octet + i * (TILE / 8);
             const ulong row = first_row + (slot >> row_bits), position = start + (slot & row_mask);
             const bool is_inside = row < rows && position < length;
@@ -108,12 +114,12 @@ KERNEL void sort_network(ulong groups, global const WORD *elements, ulong offset
             e[i] = is_candidate ? candidates[row * length + position] : ~(entry)0;
             bits[i] = is_element[i] ? elements[offset + row * length + position] : 0;
         }
-        UNROLL for (uint i = 0; i < 8; i++)
-        {
+        UNROLL
+        for (uint i = 0; i < 8; i++) {
             const uint slot = octet + i * (TILE / 8);
             if (is_element[i])
                 e[i] = ENTRY(encode(CODING, bits[i]), start + (slot & row_mask));
-            tile[cell_of(slot)] = complement_if(e[i], (slot & run_mask) >> 1);
+            tile[cell_of(slot)] = slot & run_mask & 2 ? ~e[i] : e[i];
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -32,6 +32,23 @@ INLINE tile_bounds bounds_of(ulong group, ulong length, ulong tile_size, ulong t
                          row * RADIX * tiles + tile};
 }
 
+#if ITEMS
+/* Loads a work-item's keys, which are `stride` apart. Those from `room` on are padding, which has
+ * the last digit, so it is below nothing and stays behind the rest. */
+INLINE void load_keys(KEY mine[ITEMS], global const WORD *keys, int stride, int room, uint shift,
+                      coding how)
+{
+    UNROLL
+    for (int i = 0; i < ITEMS; i++)
+        mine[i] = i * stride < room ? keys[i * stride] : LAST_KEY;
+    if (IS_FIRST_PASS) {
+        UNROLL
+        for (int i = 0; i < ITEMS; i++)
+            mine[i] = encode(how, mine[i]) | (i * stride < room ? 0 : LAST_KEY);
+    }
+}
+#endif
+
 /* The sum of `value` over this work-item and those before it in its run of `members`, which is a
  * power of two. It leaves those sums in `sums`, for all to read. */
 INLINE INDEX running_sum(local INDEX *sums, INDEX value, uint members)

@@ -53,9 +53,9 @@ GPUARR_API gpuarr *gpuarr_median(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_median_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims);
 
 /* For each fraction in `q`, the value that far through the sorted elements, on a straight line
- * between the two nearest. The result has the axes of `q` first, and the common type of `a` and `q`:
- * a weak scalar keeps float32. These read `q` at once. They fail if it is not from 0 to 1, or if
- * either array is complex. */
+ * between the two nearest. The result has the axes of `q` first, and the common type of `a` and
+ * `q`: a weak scalar keeps float32. These read `q` at once. They fail if it is not from 0 to 1, or
+ * if either array is complex. */
 GPUARR_API gpuarr *gpuarr_quantile(const gpuarr *a, const gpuarr *q);
 GPUARR_API gpuarr *gpuarr_quantile_axes(const gpuarr *a, const gpuarr *q, int naxes,
                                         const int *axes, bool keepdims);

@@ -20,15 +20,19 @@ enum {
  * with the words at half the distance, a quarter, and so on. These are the last of those stages. */
 INLINE vector finish_lanes(vector v, int run)
 {
-    UNROLL for (int bit = 3; bit >= 0; bit--) if (2 << bit <= run) v =
-        order_lanes(v, 1 << bit, 1 << bit);
+    UNROLL
+    for (int bit = 3; bit >= 0; bit--)
+        if (2 << bit <= run)
+            v = order_lanes(v, 1 << bit, 1 << bit);
     return v;
 }
 
 INLINE vector sort_lanes(vector v)
 {
-    UNROLL for (int bit = 0; bit < 4; bit++) if (2 << bit <= LANES) v =
-        finish_lanes(order_lanes(v, (2 << bit) - 1, 1 << bit), 1 << bit);
+    UNROLL
+    for (int bit = 0; bit < 4; bit++)
+        if (2 << bit <= LANES)
+            v = finish_lanes(order_lanes(v, (2 << bit) - 1, 1 << bit), 1 << bit);
     return v;
 }
 
@@ -44,29 +48,33 @@ INLINE void sort_vectors(word *words, int count, int bits)
 {
     const int vectors = 1 << bits;
     vector v[1 << NETWORK_BITS];
-    UNROLL for (int i = 0; i < vectors; i++)
-    {
+    UNROLL
+    for (int i = 0; i < vectors; i++) {
         const int some = (int)gpuarr_clamp(count - i * LANES, 0, LANES);
         v[i] = sort_lanes(i < vectors / 2 ? load(words + i * LANES)
                                           : load_some(words + i * LANES, some, LAST_WORD));
     }
-    UNROLL for (int phase = 0; phase < bits; phase++)
-    {
-        UNROLL for (int i = 0; i < vectors; i++)
-        {
+    UNROLL
+    for (int phase = 0; phase < bits; phase++) {
+        UNROLL
+        for (int i = 0; i < vectors; i++) {
             vector *mirror = &v[i ^ ((2 << phase) - 1)];
             if (!(i >> phase & 1))
                 order_vectors(&v[i], mirror, swap_lanes(*mirror, LANES - 1));
         }
-        UNROLL for (int bit = NETWORK_BITS - 1; bit >= 0; bit--)
-        {
-            UNROLL for (int i = 0; i < vectors; i++) if (bit < phase && !(i >> bit & 1))
-                order_vectors(&v[i], &v[i | 1 << bit], v[i | 1 << bit]);
+        UNROLL
+        for (int bit = NETWORK_BITS - 1; bit >= 0; bit--) {
+            UNROLL
+            for (int i = 0; i < vectors; i++)
+                if (bit < phase && !(i >> bit & 1))
+                    order_vectors(&v[i], &v[i | 1 << bit], v[i | 1 << bit]);
         }
-        UNROLL for (int i = 0; i < vectors; i++) v[i] = finish_lanes(v[i], LANES);
+        UNROLL
+        for (int i = 0; i < vectors; i++)
+            v[i] = finish_lanes(v[i], LANES);
     }
-    UNROLL for (int i = 0; i < vectors; i++)
-    {
+    UNROLL
+    for (int i = 0; i < vectors; i++) {
         if (i < vectors / 2)
             memcpy(words + i * LANES, &v[i], sizeof v[i]);
         else
@@ -113,8 +121,12 @@ INLINE void advance(parting *p, int vectors)
     else
         from = p->end -= vectors * LANES;
     vector v[STEP];
-    UNROLL for (int i = 0; i < vectors; i++) v[i] = load(from + i * LANES);
-    UNROLL for (int i = 0; i < vectors; i++) place(p, v[i]);
+    UNROLL
+    for (int i = 0; i < vectors; i++)
+        v[i] = load(from + i * LANES);
+    UNROLL
+    for (int i = 0; i < vectors; i++)
+        place(p, v[i]);
 }
 
 static int64_t partition_few(word *words, int64_t count, word pivot)
@@ -139,8 +151,8 @@ static int64_t partition(void *memory, int64_t count, uint64_t pivot)
     parting p = {words, words + STEP_WORDS, words + count - STEP_WORDS, words + count,
                  splat((word)pivot)};
     vector aside[2 * STEP];
-    UNROLL for (int i = 0; i < STEP; i++)
-    {
+    UNROLL
+    for (int i = 0; i < STEP; i++) {
         aside[i] = load(words + i * LANES);
         aside[STEP + i] = load(p.end + i * LANES);
     }
@@ -155,7 +167,9 @@ static int64_t partition(void *memory, int64_t count, uint64_t pivot)
         advance(&p, STEP);
     while (p.end > p.first)
         advance(&p, 1);
-    UNROLL for (int i = 0; i < 2 * STEP; i++) place(&p, aside[i]);
+    UNROLL
+    for (int i = 0; i < 2 * STEP; i++)
+        place(&p, aside[i]);
     return p.left - words;
 }
 

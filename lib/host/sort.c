@@ -16,7 +16,7 @@ enum {
     ROWS_A_THREAD = 4,      /* that even out the threads' work without that */
     BATCH = 2048,           /* words that are packed at a time, and stay in the L1 cache */
     LEAST_BATCH = 128,      /* the same, while a selection has yet to find a good threshold */
-    ROW_GAP = 8, /* between short rows that are sorted one after the other */
+    ROW_GAP = 8,            /* between short rows that are sorted one after the other */
     SELECTION_RATIO = 16    /* it pays to select if a row is so many times what is kept */
 };
 

@@ -5,10 +5,17 @@
 #include "opencl/sort.h"
 
 enum {
-    RADIX = 256,            /* and so many work-items in a group, in the GPU's shape */
-    FIXED_LOCAL = 11 << 10, /* bytes of local memory that sort_move needs beside its tile */
-    ITEM_WORDS = 48,        /* the registers that a work-item has for its keys and their slots */
-    PLAIN_ITEMS = 12, /* keys for a work-item at most, on a device whose registers we don't know */
+    RADIX = 256, /* and so many work-items in a group, in the GPU's shape */
+
+    /* Bytes of local memory: that this shape needs, and that sort_move has beside its tile. */
+    LEAST_LOCAL = 32 << 10,
+    FIXED_LOCAL = 11 << 10,
+
+    /* A work-item holds each of its keys, and any index, and two more words. With this many in all,
+     * three work-groups fit in the registers of one of NVIDIA's units. */
+    NVIDIA_WORDS = 60,
+    OTHER_WORDS = 36,
+
     LEAST_CPU_TILE = 1 << 14,
     CPU_TILES_A_UNIT = 4,
     TILES_A_MEMBER = 4 /* of a line in sort_places, until the whole work-group shares it */
@@ -66,13 +73,13 @@ static gpuarr_cl_source source_of(const radix_sort *sort, const variant *v)
 static int items_for(const gpuarr_cl_queue *queue, const variant *v)
 {
     const gpuarr_cl_device *device = queue->device;
-    if (!gpuarr_cl_wants_gpu_shape(queue) || device->largest_group < RADIX)
+    if (!gpuarr_cl_wants_gpu_shape(queue) || device->largest_group < RADIX ||
+        device->local_memory < LEAST_LOCAL)
         return 0;
     const int entry_size = v->types.key + (v->gives_indices ? v->types.index : 0);
-    const int64_t fitting = (device->local_memory - FIXED_LOCAL) / RADIX / entry_size;
-    const int held = ITEM_WORDS / (entry_size / 4 + 1);
-    return (int)gpuarr_clamp(fitting, 0,
-                             device->is_nvidia ? held : gpuarr_least(held, PLAIN_ITEMS));
+    const int words = device->is_nvidia ? NVIDIA_WORDS : OTHER_WORDS;
+    return (int)gpuarr_least(words / (entry_size / 4 + 2),
+                             (device->local_memory - FIXED_LOCAL) / RADIX / entry_size);
 }
 
 static radix_sort plan(gpuarr_cl_queue *queue, const gpuarr_sorting *sorting)

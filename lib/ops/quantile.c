@@ -148,7 +148,8 @@ static const gpuarr *quantiles(const gpuarr *a, const gpuarr *q, double scale, g
     const positions found = {memory, memory + count, (char *)(memory + 2 * count)};
     const gpuarr *result = NULL;
     if (locate(&found, q, scale, length, dtype) == GPUARR_OK)
-        result = is_element ? pick(sorted, q->node, found.below) : interpolate(sorted, q->node, &found, dtype);
+        result = is_element ? pick(sorted, q->node, found.below)
+                            : interpolate(sorted, q->node, &found, dtype);
     free(memory);
     return spread_nans(sorted, result);
 }

@@ -28,5 +28,6 @@ void gpuarr_estimate_add(gpuarr_estimate *estimate, double ratio)
     estimate->ratios[estimate->samples++ % GPUARR_SAMPLES] = (float)ratio;
     float sorted[GPUARR_SAMPLES];
     memcpy(sorted, estimate->ratios, sizeof sorted);
-    estimate->median = gpuarr_median_of(sorted, (int)gpuarr_least(estimate->samples, GPUARR_SAMPLES));
+    estimate->median =
+        gpuarr_median_of(sorted, (int)gpuarr_least(estimate->samples, GPUARR_SAMPLES));
 }

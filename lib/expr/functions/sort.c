@@ -6,10 +6,13 @@
 #include "expr/functions/axes.h"
 #include "expr/lex.h"
 
-#define SORTING "a, axis: any = -1, kind: any = None, *, stable: bool = None, descending: bool = False"
-#define QUANTILES "a: operand, q: operand, axis: axes = None, *, method: any = 'linear', keepdims: bool = False"
+#define SORTING \
+    "a, axis: any = -1, kind: any = None, *, stable: bool = None, descending: bool = False"
+#define QUANTILES \
+    "a: operand, q: operand, axis: axes = None, *, method: any = 'linear', keepdims: bool = False"
 
-/* Which of `words`, which ends with NULL, the argument called `name` is. -1 and an error if none. */
+/* Which of `words`, which ends with NULL, the argument called `name` is. -1 and an error if none.
+ */
 static int choose(const gpuarr_call *call, int index, const char *name, const char *const *words)
 {
     const gpuarr_term *term = &call->args[index].term;
@@ -19,13 +22,17 @@ static int choose(const gpuarr_call *call, int index, const char *name, const ch
     char list[80] = "";
     for (int i = 0, used = 0; words[i]; i++)
         used += snprintf(list + used, sizeof list - (size_t)used, "%s'%s'",
-                         i == 0 ? "" : words[i + 1] ? ", " : " or ", words[i]);
+                         i == 0         ? ""
+                         : words[i + 1] ? ", "
+                                        : " or ",
+                         words[i]);
     if (term->kind == GPUARR_TERM_STRING)
         gpuarr_set_error(GPUARR_ERROR_ARGUMENT, "%s: %s: expected %s, not '%.*s'",
-                         call->function->name, name, list, (int)term->string.length, term->string.text);
+                         call->function->name, name, list, (int)term->string.length,
+                         term->string.text);
     else
-        gpuarr_set_error(GPUARR_ERROR_TYPE, "%s: %s: expected %s, not %s", call->function->name, name,
-                         list, gpuarr_term_describe(term));
+        gpuarr_set_error(GPUARR_ERROR_TYPE, "%s: %s: expected %s, not %s", call->function->name,
+                         name, list, gpuarr_term_describe(term));
     return -1;
 }
 
@@ -116,7 +123,8 @@ static gpuarr_term median(const gpuarr_call *call)
 }
 
 static gpuarr_term quantiles_with(const gpuarr_call *call,
-                                  gpuarr *(*find)(const gpuarr *, const gpuarr *, int, const int *, bool))
+                                  gpuarr *(*find)(const gpuarr *, const gpuarr *, int, const int *,
+                                                  bool))
 {
     const gpuarr_argument *args = call->args;
     if (choose(call, 3, "method", (const char *const[]){"linear", NULL}) < 0)
@@ -142,7 +150,8 @@ const gpuarr_function gpuarr_sort_functions[] = {
     {"searchsorted", "a, v, side: any = 'left', sorter = None", searchsorted, {0}},
     {"unique",
      "ar, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False",
-     unique, {0}},
+     unique,
+     {0}},
     {"median", "a, axis: axes = None, *, keepdims: bool = False", median, {0}},
     {"quantile", QUANTILES, quantile, {0}},
     {"percentile", QUANTILES, percentile, {0}},
