@@ -45,11 +45,11 @@ INLINE ulong group_sum(local ulong *sums, ulong value)
     const uint item = get_local_id(0);
     sums[item] = value;
     for (uint reach = GROUP / 2; reach > 0; reach /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
+        meet();
         if (item < reach)
             sums[item] += sums[item + reach];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    meet();
     return sums[0];
 }
 
@@ -69,6 +69,7 @@ KERNEL void compact(ulong groups, global const uchar *mask, ulong length, ulong 
     count = group_sum(sums, count);
     if (get_local_id(0) == 0)
         counts[segment] = count;
+    meet();
 }
 
 #else
@@ -83,13 +84,13 @@ INLINE uint list_tile(local ushort *list, local uint *counts, local uint *teams,
     const uint team = item / TEAM;
     const uint own = popcount(bits);
     counts[item] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    meet();
     uint place = 0;
     for (uint i = 0; i < TEAM; i++)
         place += i < item % TEAM ? counts[team * TEAM + i] : 0;
     if (item % TEAM == TEAM - 1)
         teams[team] = place + own;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    meet();
     uint total = 0;
     for (uint i = 0; i < GROUP / TEAM; i++) {
         place += i < team ? teams[i] : 0;
@@ -97,7 +98,7 @@ INLINE uint list_tile(local ushort *list, local uint *counts, local uint *teams,
     }
     for (; bits; bits &= bits - 1)
         list[place++] = item * RUN + 63 - clz(bits & -bits);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    meet();
     return total;
 }
 

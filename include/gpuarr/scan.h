@@ -6,6 +6,14 @@
 
 GPUARR_BEGIN_DECLS
 
+/* Running sums and products: of all elements in row-major order, as a 1-d array, or along an axis,
+ * which may be negative and fails if it is out of range. Booleans and signed integers give int64,
+ * unsigned integers give uint64, and other types their own. */
+GPUARR_API gpuarr *gpuarr_cumsum(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_cumsum_axis(const gpuarr *a, int axis);
+GPUARR_API gpuarr *gpuarr_cumprod(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_cumprod_axis(const gpuarr *a, int axis);
+
 /* The shapes of the following results depend on data. So each of these calls evaluates its mask,
  * waits for the count of true elements, and fails as gpuarr_to_host does. Only the count leaves a
  * device. An element is true unless it is zero, so NaN is. The order is row-major. */

@@ -3,9 +3,12 @@
 #define GPUARR_RUNTIME_SCAN_WORK_H
 
 #include "ir/compaction.h"
+#include "ir/scan.h"
 #include "runtime/work.h"
 
-/* It points to its arguments. */
+/* These point to their arguments. */
+gpuarr_work gpuarr_work_of_scan(const gpuarr_scan *scan, gpuarr_storage *const input[1],
+                                gpuarr_storage *const output[1]);
 gpuarr_work gpuarr_work_of_compaction(const gpuarr_compaction *compaction,
                                       gpuarr_storage *const *inputs,
                                       gpuarr_storage *const output[1]);

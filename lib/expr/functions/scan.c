@@ -1,19 +1,33 @@
 /* The running totals of the language, and its functions that find and select true elements. */
 #include <gpuarr.h>
-#include <limits.h>
 
-#include "base/arith.h"
-#include "expr/call.h"
+#include "expr/functions/axes.h"
 
-static gpuarr *flattened(const gpuarr *a)
-{
-    return gpuarr_reshape(a, 1, (const int64_t[]){gpuarr_size(a)});
-}
-
-/* One that is too large for an int is out of range in any case. */
 static int axis_of(const gpuarr_argument *axis)
 {
-    return axis->none ? 0 : (int)gpuarr_clamp(axis->integer, INT_MIN, INT_MAX);
+    return axis->none ? 0 : gpuarr_one_axis(axis);
+}
+
+/* The arguments are a, axis and dtype. Small integers wrap around as their wider totals do. */
+static gpuarr_term running(const gpuarr_call *call, gpuarr *(*scan)(const gpuarr *, int))
+{
+    const gpuarr_argument *axis = &call->args[1];
+    const gpuarr_argument *dtype = &call->args[2];
+    const gpuarr *a = call->args[0].array;
+    a = dtype->none ? a : gpuarr_as(a, dtype->dtype);
+    gpuarr *totals = scan(axis->none ? gpuarr_flat(a) : a, axis_of(axis));
+    const bool is_wider = !dtype->none && gpuarr_dtype_of(totals) != dtype->dtype;
+    return gpuarr_array_term(is_wider ? gpuarr_astype(totals, dtype->dtype) : totals);
+}
+
+static gpuarr_term cumsum(const gpuarr_call *call)
+{
+    return running(call, gpuarr_cumsum_axis);
+}
+
+static gpuarr_term cumprod(const gpuarr_call *call)
+{
+    return running(call, gpuarr_cumprod_axis);
 }
 
 static gpuarr_term nonzero(const gpuarr_call *call)
@@ -43,10 +57,12 @@ static gpuarr_term compress(const gpuarr_call *call)
     const gpuarr_argument *axis = &call->args[2];
     const gpuarr *a = call->args[1].array;
     return gpuarr_array_term(
-        gpuarr_compress(call->args[0].array, axis->none ? flattened(a) : a, axis_of(axis)));
+        gpuarr_compress(call->args[0].array, axis->none ? gpuarr_flat(a) : a, axis_of(axis)));
 }
 
 const gpuarr_function gpuarr_scan_functions[] = {
+    {.name = "cumsum", "a, axis: int = None, dtype: dtype = None", cumsum},
+    {.name = "cumprod", "a, axis: int = None, dtype: dtype = None", cumprod},
     {.name = "nonzero", "a", nonzero},
     {.name = "where", "condition: operand, x: operand = None, y: operand = None", where},
     {"flatnonzero", "a", gpuarr_apply_unary, .operation.unary = gpuarr_flatnonzero},
