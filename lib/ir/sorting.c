@@ -9,8 +9,7 @@ enum {
 
 static int part_size(gpuarr_dtype dtype)
 {
-    const gpuarr_dtype_info *info = &gpuarr_dtypes[dtype];
-    return info->kind == GPUARR_KIND_COMPLEX ? info->size / 2 : info->size;
+    return gpuarr_dtypes[gpuarr_part_dtype(dtype)].size;
 }
 
 static uint64_t all_bits(gpuarr_dtype dtype)
@@ -39,7 +38,7 @@ static gpuarr_coding exact_coding(gpuarr_dtype dtype)
 gpuarr_coding gpuarr_coding_to_compare(gpuarr_dtype dtype)
 {
     gpuarr_coding coding = exact_coding(dtype);
-    if (gpuarr_dtypes[dtype].kind >= GPUARR_KIND_FLOAT) {
+    if (gpuarr_is_inexact(dtype)) {
         coding.zero = coding.positive - coding.bias;
         coding.minus_zero = coding.zero - 1;
         coding.nan = 2 * coding.zero; /* there are as many numbers from 0 up as from -0 down */

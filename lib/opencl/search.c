@@ -29,9 +29,9 @@ gpuarr_status gpuarr_cl_search(gpuarr_backend *backend, const gpuarr_search *req
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     const bool is_gpu = gpuarr_cl_wants_gpu_shape(queue);
-    const gpuarr_dtype_info *info = &gpuarr_dtypes[request->dtype];
-    const int parts = info->kind == GPUARR_KIND_COMPLEX ? 2 : 1;
-    const variant v = {gpuarr_cl_key_types_for(info->size / parts, request->length), parts,
+    const int parts = gpuarr_is_complex(request->dtype) ? 2 : 1;
+    const int size = gpuarr_dtypes[request->dtype].size / parts;
+    const variant v = {gpuarr_cl_key_types_for(size, request->length), parts,
                        is_gpu ? GPU_BATCH : CPU_BATCH};
     const gpuarr_cl_source source = {
         .name = "search",

@@ -32,7 +32,7 @@ static const gpuarr *sorted_over(const gpuarr *a, gpuarr_over over)
 /* NaN sorts last, so one element tells whether a result has any. */
 static const gpuarr *spread_nans(const gpuarr *sorted, const gpuarr *result)
 {
-    if (!gpuarr_has_fractions(sorted->node->dtype) || sorted->node->shape[0] == 0)
+    if (!gpuarr_is_inexact(sorted->node->dtype) || sorted->node->shape[0] == 0)
         return result;
     const gpuarr *last = gpuarr_index_axis(sorted, 0, -1);
     return gpuarr_where(gpuarr_not_equal(last, last), last, result);
@@ -116,7 +116,7 @@ static const gpuarr *interpolate(const gpuarr *sorted, const gpuarr_node *q, con
 
     const gpuarr *below = pick(sorted, q, found->below);
     const gpuarr *above = pick(sorted, q, found->above);
-    if (!gpuarr_has_fractions(sorted->node->dtype)) {
+    if (!gpuarr_is_inexact(sorted->node->dtype)) {
         below = gpuarr_astype(below, dtype);
         above = gpuarr_astype(above, dtype);
     }
@@ -128,8 +128,8 @@ static const gpuarr *interpolate(const gpuarr *sorted, const gpuarr_node *q, con
 static const gpuarr *quantiles(const gpuarr *a, const gpuarr *q, double scale, gpuarr_over over)
 {
     const gpuarr_dtype own = a->node->dtype, given = q->node->dtype;
-    const bool is_complex = gpuarr_dtypes[own].kind == GPUARR_KIND_COMPLEX;
-    if (is_complex || gpuarr_dtypes[given].kind == GPUARR_KIND_COMPLEX)
+    const bool is_complex = gpuarr_is_complex(own);
+    if (is_complex || gpuarr_is_complex(given))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "expected real numbers, not %s",
                                 gpuarr_dtype_name(is_complex ? own : given));
     const gpuarr *sorted = sorted_over(a, over);
@@ -138,8 +138,8 @@ static const gpuarr *quantiles(const gpuarr *a, const gpuarr *q, double scale, g
 
     /* An integer quantile is the least or the greatest element, whose type it keeps. */
     const int64_t length = sorted->node->shape[0];
-    const bool is_element = !gpuarr_has_fractions(given) && scale == 1 && length > 0;
-    const gpuarr_dtype real = gpuarr_has_fractions(given) ? given : GPUARR_F64;
+    const bool is_element = !gpuarr_is_inexact(given) && scale == 1 && length > 0;
+    const gpuarr_dtype real = gpuarr_is_inexact(given) ? given : GPUARR_F64;
     const gpuarr_dtype dtype = (q->node->weak ? gpuarr_promote_weak : gpuarr_promote)(own, real);
     const size_t count = (size_t)q->node->size;
     int64_t *memory = gpuarr_calloc(count + 1, 2 * sizeof(int64_t) + sizeof(double));

@@ -92,12 +92,33 @@ static gpuarr *sort_real_rows(const gpuarr *a, gpuarr_sorting how)
     return gpuarr_result("sort", complete(node, &how, sizeof how, how.dtype, 1, &a));
 }
 
-/* Likewise along any axis, which has been checked. */
+/* Three stable sorts, of which the last decides most. Their order is NumPy's, in which a NaN in
+ * either part puts a number after all that have none. */
+static gpuarr *sort_complex_rows(const gpuarr *a, gpuarr_sorting how)
+{
+    if (!a)
+        return NULL;
+    gpuarr_sorting pass = {.gives_indices = true,
+                           .is_descending = how.is_descending,
+                           .keep = a->node->shape[a->node->rank - 1]};
+    gpuarr *order = sort_real_rows(gpuarr_imag(a), pass);
+    const gpuarr *const keys[] = {gpuarr_real(a), gpuarr_isnan(a)};
+    for (int i = 0; i < 2; i++) {
+        pass.keep = i == 1 ? how.keep : pass.keep;
+        const gpuarr *moves = sort_real_rows(gpuarr_take_along_axis(keys[i], order, -1), pass);
+        order = gpuarr_take_along_axis(order, moves, -1);
+    }
+    return how.gives_indices ? order : gpuarr_take_along_axis(a, order, -1);
+}
+
+/* For any type, and any axis that has been checked. */
 static gpuarr *sort_along(const gpuarr *a, int axis, gpuarr_sorting how)
 {
+    gpuarr *(*const sort_rows)(const gpuarr *, gpuarr_sorting) =
+        gpuarr_is_complex(a->node->dtype) ? sort_complex_rows : sort_real_rows;
     if (axis == a->node->rank - 1)
-        return sort_real_rows(a, how);
-    return gpuarr_moveaxis(sort_real_rows(gpuarr_moveaxis(a, axis, -1), how), -1, axis);
+        return sort_rows(a, how);
+    return gpuarr_moveaxis(sort_rows(gpuarr_moveaxis(a, axis, -1), how), -1, axis);
 }
 
 static gpuarr *sort_whole(const char *operation, const gpuarr *a, int axis, bool gives_indices)

@@ -44,3 +44,25 @@ KERNELS += \
 	kernels/sort_network.cl \
 	kernels/sort_places.cl \
 	kernels/sort_radix.cl
+
+dist_manual_DATA += doc/sorting.md
+
+SORTING_REFERENCE = tests/sorting/reference.c tests/sorting/reference.h
+
+SUITES += tests/test_sorting
+tests_test_sorting_SOURCES = \
+	tests/sorting/calls.c \
+	tests/sorting/derived.c \
+	tests/sorting/order.c \
+	tests/sorting/suite.h \
+	$(SORTING_REFERENCE)
+tests_test_sorting_LDADD = $(TEST_LIBS)
+
+SUITES += tests/test_sorting_devices
+tests_test_sorting_devices_SOURCES = \
+	tests/matmul/pretend.c \
+	tests/matmul/pretend.h \
+	tests/sorting/devices.c \
+	$(SORTING_REFERENCE)
+tests_test_sorting_devices_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
+tests_test_sorting_devices_LDADD = $(TEST_LIBS) -ldl

@@ -41,7 +41,7 @@ static gpuarr *turned(const gpuarr_call *call, gpuarr *a)
 {
     if (!a || !call->args[4].truth)
         return a;
-    return gpuarr_has_fractions(gpuarr_dtype_of(a)) ? gpuarr_neg(a) : gpuarr_invert(a);
+    return gpuarr_is_inexact(gpuarr_dtype_of(a)) ? gpuarr_neg(a) : gpuarr_invert(a);
 }
 
 /* There is one method, which is stable, so it serves for every kind. */
