@@ -36,7 +36,8 @@ GPUARR_API gpuarr_context *gpuarr_context_new(void);
  * NULL or the default context. */
 GPUARR_API void gpuarr_context_free(gpuarr_context *ctx);
 
-/* Waits for all work that has been started, and reports a device's failure in it. */
+/* Waits for all work that has been started. Reports a device's failure in it, or else the first
+ * index that was out of range, unless reading a result has reported that already. */
 GPUARR_API gpuarr_status gpuarr_sync(gpuarr_context *ctx);
 
 /* Changes a setting from text, exactly as its environment variable would. `name` is the variable's,

@@ -1,11 +1,14 @@
-/* NumPy's basic indexing, by integers, slices, None and an ellipsis; and Python's of sequences. */
+/* NumPy's indexing, by integers, slices, None, an ellipsis and arrays; and Python's of sequences.
+ */
 #include "expr/subscript.h"
 
 #include <gpuarr.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/arith.h"
 #include "expr/convert.h"
+#include "ops/compose.h"
 
 typedef struct slice {
     int64_t start, stop, step; /* each perhaps GPUARR_NONE */
@@ -31,12 +34,6 @@ static gpuarr_status to_slice(const gpuarr_term *term, slice *s)
 
 static gpuarr_status to_position(const gpuarr_term *index, int64_t *position)
 {
-    if (gpuarr_term_is_sequence(index) ||
-        (index->kind == GPUARR_TERM_ARRAY && gpuarr_ndim(index->array) > 0))
-        return GPUARR_FAIL(GPUARR_ERROR_TYPE,
-                           "index: indexing by %s is not supported; an index is an integer, a "
-                           "slice, None or '...'",
-                           gpuarr_term_describe(index));
     return gpuarr_to_int64(index, INT64_MAX, position) ? gpuarr_blame("index") : GPUARR_OK;
 }
 
@@ -49,8 +46,10 @@ static gpuarr *insert_axis(const gpuarr *a, int axis)
     return gpuarr_reshape(a, rank, shape);
 }
 
-static gpuarr *index_axis(const gpuarr *a, int axis, const gpuarr_term *index)
+static gpuarr *index_axis(gpuarr *a, int axis, const gpuarr_term *index)
 {
+    if (index->kind == GPUARR_TERM_SLICE && index->count == 0)
+        return a;
     if (index->kind == GPUARR_TERM_SLICE) {
         slice s;
         return to_slice(index, &s) ? NULL : gpuarr_slice_axis(a, axis, s.start, s.stop, s.step);
@@ -59,8 +58,7 @@ static gpuarr *index_axis(const gpuarr *a, int axis, const gpuarr_term *index)
     return to_position(index, &position) ? NULL : gpuarr_index_axis(a, axis, position);
 }
 
-static gpuarr_term index_array(gpuarr_workspace *work, gpuarr *a, int count,
-                               const gpuarr_term *indices)
+static gpuarr *view_of(gpuarr_workspace *work, gpuarr *a, int count, const gpuarr_term *indices)
 {
     int named = 0;
     int ellipses = 0;
@@ -70,9 +68,9 @@ static gpuarr_term index_array(gpuarr_workspace *work, gpuarr *a, int count,
     }
     const int rank = gpuarr_ndim(a);
     if (ellipses > 1)
-        return GPUARR_FAIL_TERM(GPUARR_ERROR_SHAPE, "index: there can be only one '...'");
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "index: there can be only one '...'");
     if (named > rank)
-        return GPUARR_FAIL_TERM(GPUARR_ERROR_SHAPE, "index: too many indices, %d, for a %d-d array",
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "index: too many indices, %d, for a %d-d array",
                                 named, rank);
 
     /* Going backwards, each axis still has its first number when an error names it. */
@@ -89,8 +87,144 @@ static gpuarr_term index_array(gpuarr_workspace *work, gpuarr *a, int count,
             break;
         }
     }
-    return gpuarr_array_term(a);
+    return a;
 }
+
+/* Arrays as indices */
+
+gpuarr *gpuarr_to_indices(gpuarr_context *ctx, const gpuarr_term *term)
+{
+    gpuarr *indices = gpuarr_to_array(ctx, term, GPUARR_DTYPE_INVALID);
+    const bool is_empty_list = gpuarr_term_is_sequence(term) && gpuarr_size(indices) == 0;
+    return is_empty_list ? gpuarr_astype(indices, GPUARR_I64) : indices;
+}
+
+static bool is_array_like(const gpuarr_term *index)
+{
+    return index->kind == GPUARR_TERM_ARRAY || index->kind == GPUARR_TERM_BOOL ||
+           gpuarr_term_is_sequence(index);
+}
+
+/* How many axes of the view an array of indices applies to. */
+static int span_of(const gpuarr *indices)
+{
+    return gpuarr_dtype_of(indices) == GPUARR_BOOL ? gpuarr_ndim(indices) : 1;
+}
+
+/* Writes the basic subscript, and notes where in it each array's slices start. A 0-d mask applies
+ * to a new axis. */
+static gpuarr_status take_out_arrays(gpuarr_workspace *work, int count, const gpuarr_term *indices,
+                                     gpuarr_two_steps *steps, int *starts)
+{
+    gpuarr_term *basic = gpuarr_workspace_take(work, count + GPUARR_MAX_INDICES * GPUARR_MAX_DIMS);
+    if (!basic)
+        return gpuarr_failure();
+    int length = 0;
+    for (const gpuarr_term *index = indices; index < indices + count; index++) {
+        if (!is_array_like(index)) {
+            basic[length++] = *index;
+            continue;
+        }
+        const gpuarr *array =
+            steps->count < GPUARR_MAX_INDICES
+                ? gpuarr_to_indices(work->ctx, index)
+                : GPUARR_FAIL_NULL(GPUARR_ERROR_LIMIT, "there can be at most %d arrays of indices",
+                                   GPUARR_MAX_INDICES);
+        if (array && gpuarr_is_inexact(gpuarr_dtype_of(array)))
+            array = GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "expected integers or a mask, not %s",
+                                     gpuarr_dtype_name(gpuarr_dtype_of(array)));
+        if (!array) {
+            work->at = index->at ? index->at : work->at;
+            return gpuarr_blame("index");
+        }
+        starts[steps->count] = length;
+        for (int i = 0; i < span_of(array); i++)
+            basic[length++] = (gpuarr_term){.kind = GPUARR_TERM_SLICE};
+        if (span_of(array) == 0) {
+            basic[length++] = (gpuarr_term){.kind = GPUARR_TERM_NONE};
+            array = gpuarr_flat(array);
+        }
+        steps->indices[steps->count++] = array;
+    }
+    steps->basic = (gpuarr_term){.kind = GPUARR_TERM_TUPLE, .count = length, .items = basic};
+    return GPUARR_OK;
+}
+
+/* Finds each array's axis in the view, and in the array of `rank` that it is a view of. */
+static void number_axes(gpuarr_two_steps *steps, int rank, const int *starts)
+{
+    const gpuarr_term *basic = steps->basic.items;
+    int unnamed = rank;
+    for (int i = 0; i < steps->basic.count; i++)
+        unnamed -= basic[i].kind != GPUARR_TERM_NONE && basic[i].kind != GPUARR_TERM_ELLIPSIS;
+    for (int i = 0, k = 0, axis = 0, name = 0; k < steps->count; i++) {
+        if (i == starts[k]) {
+            steps->axes[k] = axis;
+            steps->names[k++] = name;
+        }
+        const int width = basic[i].kind == GPUARR_TERM_ELLIPSIS ? unnamed : 1;
+        axis += basic[i].kind == GPUARR_TERM_INT ? 0 : width;
+        name += basic[i].kind == GPUARR_TERM_NONE ? 0 : width;
+    }
+}
+
+/* Whether anything stands between two arrays. Beside arrays, integers count as arrays too. */
+static bool are_apart(int count, const gpuarr_term *indices)
+{
+    int groups = 0;
+    bool is_inside = false;
+    for (int i = 0; i < count; i++) {
+        const bool is_array = is_array_like(&indices[i]) || indices[i].kind == GPUARR_TERM_INT;
+        groups += is_array && !is_inside;
+        is_inside = is_array;
+    }
+    return groups > 1;
+}
+
+static void bring_to_front(gpuarr_two_steps *steps)
+{
+    uint32_t indexed = 0;
+    int placed = 0;
+    for (int k = 0; k < steps->count; k++) {
+        const int first = steps->axes[k];
+        steps->axes[k] = placed;
+        for (int axis = first; axis < first + span_of(steps->indices[k]); axis++) {
+            indexed |= UINT32_C(1) << axis;
+            steps->order[placed++] = axis;
+        }
+    }
+    for (int axis = 0; axis < gpuarr_ndim(steps->view); axis++)
+        if (!(indexed >> axis & 1))
+            steps->order[placed++] = axis;
+    steps->view = gpuarr_transpose_axes(steps->view, placed, steps->order);
+}
+
+gpuarr_status gpuarr_split_subscript(gpuarr_workspace *work, gpuarr *a, const gpuarr_term *index,
+                                     gpuarr_two_steps *steps)
+{
+    const bool is_several = index->kind == GPUARR_TERM_TUPLE;
+    const int count = is_several ? index->count : 1;
+    const gpuarr_term *indices = is_several ? index->items : index;
+    steps->count = 0;
+    steps->basic = (gpuarr_term){.kind = GPUARR_TERM_TUPLE, .count = count, .items = indices};
+    memcpy(steps->order, gpuarr_every_axis, sizeof steps->order);
+
+    bool has_arrays = false;
+    for (int i = 0; i < count; i++)
+        has_arrays |= is_array_like(&indices[i]);
+    int starts[GPUARR_MAX_INDICES] = {0};
+    if (has_arrays)
+        GPUARR_TRY(take_out_arrays(work, count, indices, steps, starts));
+    steps->view = view_of(work, a, steps->basic.count, steps->basic.items);
+    if (steps->view && has_arrays) {
+        number_axes(steps, gpuarr_ndim(a), starts);
+        if (are_apart(count, indices))
+            bring_to_front(steps);
+    }
+    return steps->view ? GPUARR_OK : gpuarr_failure();
+}
+
+/* Sequences */
 
 static int64_t clip_bound(int64_t bound, int64_t omitted, int count, bool backwards)
 {
@@ -147,8 +281,9 @@ gpuarr_term gpuarr_subscript(gpuarr_workspace *work, const gpuarr_term *target,
                                 gpuarr_term_describe(target));
 
     gpuarr *a = gpuarr_to_array(work->ctx, target, GPUARR_DTYPE_INVALID);
-    if (!a)
+    gpuarr_two_steps steps;
+    if (!a || gpuarr_split_subscript(work, a, index, &steps) != GPUARR_OK)
         return GPUARR_FAILED_TERM;
-    return index->kind == GPUARR_TERM_TUPLE ? index_array(work, a, index->count, index->items)
-                                            : index_array(work, a, 1, index);
+    return gpuarr_array_term(
+        steps.count > 0 ? gpuarr_read_at(steps.view, gpuarr_second_step(&steps)) : steps.view);
 }

@@ -79,6 +79,12 @@ static inline int64_t gpuarr_indexing_size(const gpuarr_indexing *request)
     return request->lines * request->turns * request->lanes;
 }
 
+static inline bool gpuarr_indexing_corrects(const gpuarr_indexing *request)
+{
+    return request->kind == GPUARR_INDEXING_ADD && gpuarr_is_float(request->dtype) &&
+           request->turns > GPUARR_FEW_TURNS;
+}
+
 static inline bool gpuarr_indexing_has_bins(const gpuarr_indexing *request)
 {
     return request->edge_dtype != GPUARR_DTYPE_INVALID;

@@ -1,7 +1,6 @@
 /* The definitions that kernels/locate.cl asks for, and the arguments that fill its `request`. */
 #include "opencl/locate.h"
 
-#include "base/arith.h"
 #include "kernels/embedded.h"
 
 enum {
@@ -12,7 +11,7 @@ enum {
 
 /* All that the source depends on, but for the kernel's name. It is hashed, so it has no padding. */
 typedef struct traits {
-    int rank, count, is_wide, batch, option;
+    int rank, count, is_wide, batch, option, slots, counts;
     int element_size, element_kind, edge_dtype;
     int index_dtypes[GPUARR_MAX_INDICES];
 } traits;
@@ -20,6 +19,7 @@ typedef struct traits {
 typedef struct variant {
     traits traits;
     gpuarr_cl_pass pass;
+    bool writes;
 } variant;
 
 /* What is not a float or a boolean is moved or added as unsigned bits. */
@@ -54,6 +54,7 @@ static void render(gpuarr_text *text, const void *what)
                        has_bins);
     gpuarr_text_printf(text, "#define KERNEL_%s\n#define OPTION %d\n#define BATCH %d\n",
                        v->pass.name, t->option, t->batch);
+    gpuarr_text_printf(text, "#define SLOTS %d\n#define COUNTS %d\n", t->slots, t->counts);
     gpuarr_text_printf(text, "#define RANK %d\n#define INDEXERS %d\n#define EACH_INDEXER(X)",
                        t->rank, t->count);
     for (int k = 0; k < t->count; k++)
@@ -68,6 +69,8 @@ static void render(gpuarr_text *text, const void *what)
         gpuarr_text_printf(text, ", n%d", i);
     gpuarr_text_put(text, "\n");
     gpuarr_text_put(text, gpuarr_locate_cl);
+    if (v->writes)
+        gpuarr_text_put(text, gpuarr_adding_cl);
     gpuarr_text_put(text, v->pass.text);
 }
 
@@ -94,6 +97,7 @@ gpuarr_cl_indexing gpuarr_cl_indexing_of(gpuarr_backend *backend, const gpuarr_i
         .queue = queue,
         .request = request,
         .inputs = inputs,
+        .for_gpu = for_gpu,
         .is_wide = needs_wide_positions(request),
         .group =
             gpuarr_pow2_down(gpuarr_least(queue->device->largest_group, for_gpu ? GPU_GROUP : 1)),
@@ -136,16 +140,19 @@ static void push_request(gpuarr_cl_args *args, const gpuarr_cl_indexing *job)
     }
 }
 
-gpuarr_status gpuarr_cl_launch_pass(const gpuarr_cl_indexing *job, gpuarr_cl_pass pass,
-                                    gpuarr_cl_args *args, int64_t tasks)
+gpuarr_status gpuarr_cl_launch_groups(const gpuarr_cl_indexing *job, gpuarr_cl_pass pass,
+                                      gpuarr_cl_args *args, int64_t groups)
 {
     const gpuarr_indexing *request = job->request;
     variant v = {.pass = pass,
+                 .writes = request->kind != GPUARR_INDEXING_TAKE,
                  .traits = {.rank = request->rank,
                             .count = request->count,
                             .is_wide = job->is_wide,
                             .batch = job->batch,
                             .option = pass.option,
+                            .slots = pass.slots,
+                            .counts = !job->inputs[GPUARR_INPUT_VALUES],
                             .element_size = request->element_size,
                             .element_kind = element_kind(request),
                             .edge_dtype = request->edge_dtype}};
@@ -158,6 +165,5 @@ gpuarr_status gpuarr_cl_launch_pass(const gpuarr_cl_indexing *job, gpuarr_cl_pas
                                      .render = render,
                                      .variant = &v};
     push_request(args, job);
-    return gpuarr_cl_launch(job->queue, &source, args,
-                            gpuarr_div_up(tasks, job->group * job->batch));
+    return gpuarr_cl_launch(job->queue, &source, args, groups);
 }

@@ -47,16 +47,35 @@ gpuarr_status gpuarr_select_flat(gpuarr_selector *selector, gpuarr_node *indices
 gpuarr_status gpuarr_select_on_axis(gpuarr_selector *selector, gpuarr_node *indices, int axis);
 gpuarr_status gpuarr_select_along_axis(gpuarr_selector *selector, gpuarr_node *indices, int axis);
 
-/* As gpuarr_index does. */
-gpuarr_status gpuarr_select_by(gpuarr_selector *selector, int count, const int *axes,
-                               const gpuarr *const *indices);
+/* For a histogram, whose array is the 1-d table of its bins. */
+gpuarr_status gpuarr_select_bins(gpuarr_selector *selector, gpuarr_node *samples);
+
+/* The arguments of gpuarr_index. */
+typedef struct gpuarr_subscripts {
+    int count;
+    const int *axes;
+    const gpuarr *const *indices;
+    const int *names; /* what errors are to call those axes, or NULL */
+} gpuarr_subscripts;
+
+/* Both steps, for those. `values` is any other array of the operation's, or else `a` again. */
+gpuarr_status gpuarr_select_by(gpuarr_selector *selector, const char *operation, const gpuarr *a,
+                               gpuarr_subscripts by, const gpuarr *values);
+
+/* Whether they are one mask that fits `a`, and then from which axis; or else -1. */
+int gpuarr_sole_mask_axis(const gpuarr *a, gpuarr_subscripts by);
+
+/* gpuarr_index, and the writes that match it. */
+gpuarr *gpuarr_read_at(const gpuarr *a, gpuarr_subscripts by);
+gpuarr_status gpuarr_write_at(const char *operation, gpuarr_indexing_kind kind, gpuarr *a,
+                              gpuarr_subscripts by, const gpuarr *values);
 
 /* The selected elements, in the shape of the space. On failure NULL and an error, which does not
  * name the operation. */
 gpuarr_node *gpuarr_take_node(const gpuarr_selector *selector);
 
 /* The array after a put or an add of `values`, which have its type and broadcast to the space.
- * Without them, an add to integers counts. With `edges`, the one array of indices holds samples. */
+ * Without them, an add to int64 counts. With `edges`, the one array of indices holds samples. */
 gpuarr_node *gpuarr_scatter_node(const gpuarr_selector *selector, gpuarr_indexing_kind kind,
                                  gpuarr_node *values, gpuarr_node *edges);
 

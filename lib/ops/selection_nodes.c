@@ -177,11 +177,28 @@ gpuarr_node *gpuarr_take_node(const gpuarr_selector *selector)
     return new_node(selector, GPUARR_INDEXING_TAKE, NULL, NULL);
 }
 
+/* They are added in float32, and rounded once. */
+static gpuarr_node *add_halves(const gpuarr_selector *selector, gpuarr_node *values,
+                               gpuarr_node *edges)
+{
+    gpuarr_selector wide = *selector;
+    wide.array = gpuarr_node_cast(wide.ctx, selector->array, GPUARR_F32);
+    gpuarr_node *terms = wide.array ? gpuarr_node_cast(wide.ctx, values, GPUARR_F32) : NULL;
+    gpuarr_node *sums = terms ? new_node(&wide, GPUARR_INDEXING_ADD, terms, edges) : NULL;
+    gpuarr_node *node = sums ? gpuarr_node_cast(wide.ctx, sums, GPUARR_F16) : NULL;
+    gpuarr_node_release(sums);
+    gpuarr_node_release(terms);
+    gpuarr_node_release(wide.array);
+    return node;
+}
+
 gpuarr_node *gpuarr_scatter_node(const gpuarr_selector *selector, gpuarr_indexing_kind kind,
                                  gpuarr_node *values, gpuarr_node *edges)
 {
     const gpuarr_selection *selection = &selector->selection;
     if (gpuarr_shape_size(selection->rank, selection->shape) == 0)
         return gpuarr_node_retain(selector->array);
+    if (kind == GPUARR_INDEXING_ADD && selector->array->dtype == GPUARR_F16)
+        return add_halves(selector, values, edges);
     return new_node(selector, kind, values, edges);
 }

@@ -12,11 +12,17 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/scatter.c \
 	lib/runtime/doubt.c \
 	lib/runtime/doubt.h \
+	lib/ops/histogram.c \
+	lib/ops/put.c \
 	lib/ops/selection.c \
 	lib/ops/selection.h \
 	lib/ops/selection_nodes.c \
 	lib/ops/take.c \
 	lib/expr/functions/index.c
 KERNELS += \
+	kernels/add_sorted.cl \
+	kernels/adding.cl \
 	kernels/gather.cl \
-	kernels/locate.cl
+	kernels/locate.cl \
+	kernels/scatter.cl \
+	kernels/tally.cl

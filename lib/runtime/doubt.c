@@ -32,6 +32,7 @@ struct gpuarr_doubt {
     gpuarr_backend *backend;
     int entry;
     gpuarr_finding finding;
+    bool is_lost; /* the ledger could not be read */
     const char *operation;
     gpuarr_bound bounds[];
 };
@@ -74,7 +75,9 @@ static void settle_first(gpuarr_doubts *all)
     doubt->is_open = false;
     if (!doubt->cause && doubt->finding.is_found) {
         doubt->cause = doubt;
-        if (all->unreported_count < GPUARR_COUNT_OF(all->unreported))
+        /* What was started on a device before a fork is the parent's work. */
+        if (all->unreported_count < GPUARR_COUNT_OF(all->unreported) &&
+            !(doubt->is_lost && gpuarr_cl_is_forked()))
             all->unreported[all->unreported_count++] = retain(doubt);
     }
     gpuarr_doubt_release(doubt->parents[0]);
@@ -82,43 +85,49 @@ static void settle_first(gpuarr_doubts *all)
     gpuarr_doubt_release(doubt);
 }
 
-/* This is the library's own bookkeeping, and does not count as a transfer. */
-static gpuarr_status read_ledger(gpuarr_context *ctx, gpuarr_backend *backend)
+/* This is the library's own bookkeeping, and does not count as a transfer. A failure may be the
+ * driver's way to report earlier work, so there is a second try once that has been dealt with. */
+static bool fetch_findings(gpuarr_context *ctx, gpuarr_backend *backend, gpuarr_finding *findings)
 {
-    gpuarr_ledger *ledger = &backend->ledger;
     if (backend != ctx->host.backend && gpuarr_cl_is_forked())
-        return GPUARR_FAIL(GPUARR_ERROR_DEVICE,
-                           "indices were being checked on %s, which cannot be used after a fork",
-                           backend->pool.name);
-    gpuarr_finding findings[MOST_OPEN];
-    if (backend->ops->read(backend, ledger->memory, 0, findings,
-                           (size_t)ledger->used * sizeof *findings) != GPUARR_OK) {
+        return false;
+    const gpuarr_ledger *ledger = &backend->ledger;
+    const size_t bytes = (size_t)ledger->used * sizeof *findings;
+    gpuarr_error before;
+    gpuarr_save_error(&before);
+    gpuarr_status status = backend->ops->read(backend, ledger->memory, 0, findings, bytes);
+    if (status != GPUARR_OK) {
         gpuarr_check_after_failure(ctx, backend);
-        return gpuarr_failure();
+        status = backend->ops->read(backend, ledger->memory, 0, findings, bytes);
     }
-    for (gpuarr_doubt *doubt = ctx->doubts.first; doubt; doubt = doubt->next) {
-        if (doubt->backend == backend) {
-            doubt->finding = findings[doubt->entry];
-            doubt->backend = NULL;
-            ledger->is_blank &= !doubt->finding.is_found;
-        }
-    }
-    ledger->used = 0;
-    return GPUARR_OK;
+    gpuarr_restore_error(&before);
+    return status == GPUARR_OK;
 }
 
-/* Settles those up to `last`, or all for NULL. */
-static gpuarr_status settle(gpuarr_context *ctx, const gpuarr_doubt *last)
+static void read_ledger(gpuarr_context *ctx, gpuarr_backend *backend)
+{
+    gpuarr_finding findings[MOST_OPEN];
+    const bool is_read = fetch_findings(ctx, backend, findings);
+    for (gpuarr_doubt *doubt = ctx->doubts.first; doubt; doubt = doubt->next) {
+        if (doubt->backend == backend) {
+            doubt->backend = NULL;
+            doubt->is_lost = !is_read;
+            doubt->finding = is_read ? findings[doubt->entry] : (gpuarr_finding){.is_found = true};
+            backend->ledger.is_blank &= !doubt->finding.is_found;
+        }
+    }
+    backend->ledger.used = 0;
+}
+
+/* Settles those up to `last`, or all for NULL, and any more that need no other ledger. */
+static void settle(gpuarr_context *ctx, const gpuarr_doubt *last)
 {
     gpuarr_doubts *all = &ctx->doubts;
-    while (all->first) {
-        if (all->first->backend && last && !last->is_open)
-            break;
+    while (all->first && (!all->first->backend || !last || last->is_open)) {
         if (all->first->backend)
-            GPUARR_TRY(read_ledger(ctx, all->first->backend));
+            read_ledger(ctx, all->first->backend);
         settle_first(all);
     }
-    return GPUARR_OK;
 }
 
 /* The list has the only reference. NULL and an error if memory runs out. */
@@ -160,13 +169,15 @@ static gpuarr_status unite(gpuarr_doubts *all, const gpuarr_work *work, uint32_t
 /* Unrelated results may share a kernel, and must not share their doubts. */
 static uint32_t inputs_behind(const gpuarr_program *program, int output)
 {
-    uint32_t behind[GPUARR_MAX_STEPS];
+    uint32_t behind[GPUARR_MAX_STEPS] = {0};
     const int last = program->outputs[output].step;
     for (int i = 0; i <= last; i++) {
         const gpuarr_step step = program->steps[i];
         const int arity = gpuarr_op_is_custom(step.op) ? program->customs[step.custom]->arity
                                                        : gpuarr_ops[step.op].arity;
         behind[i] = step.op == GPUARR_OP_LOAD ? UINT32_C(1) << step.args[0] : 0;
+        if (step.op == GPUARR_OP_FOLD)
+            behind[i] = behind[program->outputs[step.args[0]].step];
         for (int k = 0; k < arity; k++)
             behind[i] |= behind[step.args[k]];
     }
@@ -204,25 +215,12 @@ static gpuarr_status add_check(gpuarr_device *device, const gpuarr_indexing *req
     return GPUARR_OK;
 }
 
-/* A device that cannot be read keeps its doubts open. That stops only work that needs a ledger. */
-static gpuarr_status make_room(gpuarr_device *device, bool checks)
-{
-    if (device->ctx->doubts.open < MOST_OPEN)
-        return GPUARR_OK;
-    gpuarr_error before;
-    gpuarr_save_error(&before);
-    if (checks && device->backend->ledger.used == MOST_OPEN)
-        GPUARR_TRY(read_ledger(device->ctx, device->backend));
-    settle(device->ctx, NULL);
-    gpuarr_restore_error(&before);
-    return GPUARR_OK;
-}
-
 gpuarr_status gpuarr_raise_doubts(gpuarr_device *device, const gpuarr_work *work)
 {
     const bool checks = work->indexing && !gpuarr_indexing_has_bins(work->indexing);
     gpuarr_withdraw_doubts(work);
-    GPUARR_TRY(make_room(device, checks));
+    if (device->ctx->doubts.open >= MOST_OPEN)
+        settle(device->ctx, NULL);
     for (int k = 0; k < work->output_count; k++) {
         const uint32_t inputs =
             work->program && work->output_count > 1 ? inputs_behind(work->program, k) : UINT32_MAX;
@@ -247,6 +245,11 @@ void gpuarr_withdraw_doubts(const gpuarr_work *work)
 
 static gpuarr_status explain(const gpuarr_doubt *check)
 {
+    if (check->is_lost)
+        return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s: the indices went unchecked, since %s",
+                           check->operation,
+                           gpuarr_cl_is_forked() ? "their device cannot be used after a fork"
+                                                 : "their device failed");
     const gpuarr_bound *bound = &check->bounds[check->finding.indexer];
     const uint64_t bits = (uint64_t)check->finding.high << 32 | check->finding.low;
     const bool is_negative = gpuarr_dtypes[bound->dtype].kind == GPUARR_KIND_SIGNED && bits >> 63;
@@ -277,8 +280,8 @@ gpuarr_status gpuarr_vouch_for(gpuarr_context *ctx, const gpuarr_storage *storag
     if (!doubt || storage->absence)
         return GPUARR_OK;
     if (doubt->is_open)
-        GPUARR_TRY(settle(ctx, doubt));
-    if (!doubt->cause)
+        settle(ctx, doubt);
+    if (!doubt->cause || storage->absence)
         return GPUARR_OK;
     const gpuarr_status status = explain(doubt->cause);
     strike_off(&ctx->doubts, doubt->cause);
@@ -287,13 +290,7 @@ gpuarr_status gpuarr_vouch_for(gpuarr_context *ctx, const gpuarr_storage *storag
 
 gpuarr_status gpuarr_report_doubts(gpuarr_context *ctx)
 {
-    /* What was started on a device before a fork is the parent's work. */
-    gpuarr_error before;
-    gpuarr_save_error(&before);
-    const gpuarr_status settled = settle(ctx, NULL);
-    if (settled != GPUARR_OK && !gpuarr_cl_is_forked())
-        return settled;
-    gpuarr_restore_error(&before);
+    settle(ctx, NULL);
     gpuarr_doubts *all = &ctx->doubts;
     const gpuarr_status status = all->unreported_count ? explain(all->unreported[0]) : GPUARR_OK;
     strike_off(all, NULL);
