@@ -21,7 +21,7 @@ INLINE state$n_$w leaf$n_$w($type$w value, idx index, int lanes)
 
 INLINE state$n_$w merge$n_$w(state$n_$w a, state$n_$w b)
 {
-    return (state$n_$w){$combine_$type$w(a.total, b.total)};
+    return (state$n_$w){$combine_$name$w(a.total, b.total)};
 }
 
 INLINE state$n_ lane$n_$w(state$n_$w state, int lane)
