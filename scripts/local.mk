@@ -7,10 +7,28 @@ EXTRA_DIST += \
 	DEVELOPERS.md \
 	lib/gpuarr.exports \
 	scripts/common.sh \
+	scripts/conformance \
 	scripts/demo \
 	scripts/distcheck \
 	scripts/lint \
 	scripts/test \
+	tests/conformance/README.md \
+	tests/conformance/arrays.py \
+	tests/conformance/audit.py \
+	tests/conformance/cases.py \
+	tests/conformance/cases/arithmetic.txt \
+	tests/conformance/cases/departures.txt \
+	tests/conformance/cases/functions.txt \
+	tests/conformance/cases/indexing.txt \
+	tests/conformance/cases/language.txt \
+	tests/conformance/cases/promotion.txt \
+	tests/conformance/cases/reductions.txt \
+	tests/conformance/cases/shaping.txt \
+	tests/conformance/cases/sorting.txt \
+	tests/conformance/command.py \
+	tests/conformance/judge.py \
+	tests/conformance/main.py \
+	tests/conformance/namespace.py \
 	tests/installed.c
 
 # For clang-tidy, which reads relative paths from the build folder.
