@@ -76,8 +76,8 @@ START_TEST(a_threshold_is_the_first_size_on_the_device)
 }
 END_TEST
 
-static const char *const classes[] = {"elementwise", "transcendental", "reduce",
-                                      "dot",         "matmul",         "transpose"};
+static const char *const classes[] = {"elementwise", "transcendental", "reduce", "dot",
+                                      "matmul",      "transpose",      "scan",   "sort"};
 
 /* Work of a class, whose size is the square of `side`. */
 static gpuarr *work_of_class(gpuarr_context *ctx, int index, int64_t side)
@@ -91,6 +91,8 @@ static gpuarr *work_of_class(gpuarr_context *ctx, int index, int64_t side)
         gpuarr_dot(x, ramp(ctx, GPUARR_F32, side * side)),
         gpuarr_matmul(m, m),
         gpuarr_reshape(gpuarr_transpose(m), SHAPE(-1)),
+        gpuarr_cumsum(x),
+        gpuarr_sort_axis(m, 1),
     };
     return work[index];
 }

@@ -47,6 +47,18 @@ static gpuarr *flat_transpose(const gpuarr *a, const gpuarr *b)
     return gpuarr_reshape(gpuarr_transpose(a), 1, (int64_t[]){-1});
 }
 
+static gpuarr *running_sum(const gpuarr *a, const gpuarr *b)
+{
+    (void)b;
+    return gpuarr_cumsum(a);
+}
+
+static gpuarr *sorted(const gpuarr *a, const gpuarr *b)
+{
+    (void)b;
+    return gpuarr_sort_axis(a, 0);
+}
+
 const workload workloads[] = {
     {"elementwise", "a + b", 2, 1, gpuarr_add},
     {"transcendental", "sin(a)", 1, 1, sine},
@@ -54,6 +66,8 @@ const workload workloads[] = {
     {"dot", "dot(a, b)", 2, 1, gpuarr_dot},
     {"matmul", "a @ b", 2, 2, gpuarr_matmul},
     {"transpose", "a.T.reshape(-1)", 1, 2, flat_transpose},
+    {"scan", "cumsum(a)", 1, 1, running_sum},
+    {"sort", "sort(a)", 1, 1, sorted},
 };
 
 const int workload_count = COUNT_OF(workloads);

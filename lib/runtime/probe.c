@@ -80,3 +80,16 @@ void gpuarr_probe_transpose(gpuarr_probe *probe, int64_t size)
     gpuarr_program_init(&probe->program, 2, 2, (const int64_t[]){side, side});
     finish(probe, add_step(probe, GPUARR_OP_CAST, add_input(probe), 0), GPUARR_REDUCE_NONE);
 }
+
+void gpuarr_probe_cumsum(gpuarr_probe *probe, int64_t size)
+{
+    probe->scan = (gpuarr_scan){.from = probe->dtype, .outer = 1, .length = size, .inner = 1};
+    probe->work = gpuarr_work_of_scan(&probe->scan, NULL, NULL);
+}
+
+void gpuarr_probe_sort(gpuarr_probe *probe, int64_t size)
+{
+    probe->sorting =
+        (gpuarr_sorting){.dtype = probe->dtype, .rows = 1, .length = size, .keep = size};
+    probe->work = gpuarr_work_of_sorting(&probe->sorting, NULL, NULL);
+}

@@ -2,7 +2,8 @@
 #ifndef GPUARR_RUNTIME_PROBE_H
 #define GPUARR_RUNTIME_PROBE_H
 
-#include "runtime/work.h"
+#include "runtime/scan_work.h"
+#include "runtime/sort_work.h"
 
 /* Work on at most two inputs and one output, which have `size` elements at most. It has no
  * storage, and its own size may be a little less than was asked for. */
@@ -12,6 +13,8 @@ struct gpuarr_probe {
     union {
         gpuarr_program program;
         gpuarr_product product;
+        gpuarr_scan scan;
+        gpuarr_sorting sorting;
     };
 };
 
@@ -21,5 +24,7 @@ void gpuarr_probe_sum(gpuarr_probe *probe, int64_t size);
 void gpuarr_probe_dot(gpuarr_probe *probe, int64_t size);
 void gpuarr_probe_matmul(gpuarr_probe *probe, int64_t size);
 void gpuarr_probe_transpose(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_cumsum(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_sort(gpuarr_probe *probe, int64_t size);
 
 #endif

@@ -70,6 +70,8 @@ START_TEST(calibration_finds_the_machines_speeds)
     assert_near(gpuarr_predict_work(gpu, "elementwise", 1), 10e-6, 0.01);
     assert_near(gpuarr_predict_work(host, "elementwise", 123456789), 0.123456789, 0.01);
     assert_near(gpuarr_predict_work(host, "transpose", 300000), 225e-6, 0.01);
+    assert_near(gpuarr_predict_work(host, "scan", 300000), 300e-6, 0.01);
+    assert_near(gpuarr_predict_work(host, "sort", 300000), 6e-3, 0.01);
     assert_near(gpuarr_predict_work(gpu, "matmul", 5000 * 5000), 0.125, 0.01);
     assert_near(gpuarr_predict_copy(host, gpu, 1000000), 105e-6, 0.01);
 

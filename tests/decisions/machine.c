@@ -1,6 +1,9 @@
 /* Each place is a host back end whose work and copies only advance the clock. */
 #include "machine.h"
 
+#include "ir/scan.h"
+#include "ir/sorting.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +88,22 @@ static gpuarr_status multiply(gpuarr_backend *backend, const gpuarr_product *pro
                       : s->launch + s->multiplication * count);
 }
 
+static gpuarr_status scan(gpuarr_backend *backend, const gpuarr_scan *request, void *const *inputs,
+                          void *const *outputs)
+{
+    (void)inputs, (void)outputs;
+    const speeds *s = place_behind(backend)->speeds;
+    return launch(backend, 'c', s->launch + s->element * (double)gpuarr_scan_size(request));
+}
+
+static gpuarr_status sort(gpuarr_backend *backend, const gpuarr_sorting *request,
+                          void *const *inputs, void *const *outputs)
+{
+    (void)inputs, (void)outputs;
+    const speeds *s = place_behind(backend)->speeds;
+    return launch(backend, 's', s->launch + 20 * s->element * (double)request->length);
+}
+
 static gpuarr_status write_bytes(gpuarr_backend *backend, void *memory, const void *data,
                                  size_t bytes)
 {
@@ -120,6 +139,8 @@ static gpuarr_backend *take_over(gpuarr_backend *backend, const speeds *s)
     *p = (place){.ops = *backend->ops, .speeds = s};
     p->ops.run = run;
     p->ops.matmul = multiply;
+    p->ops.scan = scan;
+    p->ops.sort = sort;
     p->ops.write = write_bytes;
     p->ops.read = read_bytes;
     p->ops.share = p->ops.expose = no_alias;
