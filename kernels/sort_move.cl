@@ -60,10 +60,10 @@ INLINE uint team_peers(uint digit, local uchar *board)
     UNROLL
     for (uint bit = 1; bit < RADIX; bit *= 2) {
         uint alike;
-        asm volatile("{ .reg .pred set;\n"
-                     "setp.ne.u32 set, %1, 0;\n"
-                     "vote.sync.ballot.b32 %0, set, 0xffffffff;\n"
-                     "@!set not.b32 %0, %0; }"
+        asm volatile("{ .reg .pred p;\n"
+                     "setp.ne.u32 p, %1, 0;\n"
+                     "vote.sync.ballot.b32 %0, p, 0xffffffff;\n"
+                     "@!p not.b32 %0, %0; }"
                      : "=r"(alike)
                      : "r"(digit & bit));
         peers &= alike;

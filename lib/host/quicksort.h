@@ -27,11 +27,12 @@ INLINE vector finish_lanes(vector v, int run)
     return v;
 }
 
-INLINE vector sort_lanes(vector v)
+/* Lanes from `count` on hold padding. */
+INLINE vector sort_lanes(vector v, int count)
 {
     UNROLL
     for (int bit = 0; bit < 4; bit++)
-        if (2 << bit <= LANES)
+        if (1 << bit < LANES && 1 << bit < count)
             v = finish_lanes(order_lanes(v, (2 << bit) - 1, 1 << bit), 1 << bit);
     return v;
 }
@@ -52,7 +53,8 @@ INLINE void sort_vectors(word *words, int count, int bits)
     for (int i = 0; i < vectors; i++) {
         const int some = (int)gpuarr_clamp(count - i * LANES, 0, LANES);
         v[i] = sort_lanes(i < vectors / 2 ? load(words + i * LANES)
-                                          : load_some(words + i * LANES, some, LAST_WORD));
+                                          : load_some(words + i * LANES, some, LAST_WORD),
+                          bits > 0 ? LANES : count);
     }
     UNROLL
     for (int phase = 0; phase < bits; phase++) {
@@ -190,7 +192,7 @@ static word guess_median(const word *words, int64_t count)
 {
     const vector a = load(words + count / 4), b = load(words + count / 2);
     const vector c = load(words + count / 4 * 3);
-    const vector medians = sort_lanes(greater(lesser(a, b), lesser(greater(a, b), c)));
+    const vector medians = sort_lanes(greater(lesser(a, b), lesser(greater(a, b), c)), LANES);
     word sorted[LANES];
     memcpy(sorted, &medians, sizeof sorted);
     return sorted[(LANES - 1) / 2];

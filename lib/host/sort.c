@@ -54,22 +54,50 @@ static gpuarr_sort_row row_after(gpuarr_sort_row row, int64_t rows)
     return row;
 }
 
+/* The range of a row's keys, as each thread has seen it. */
+typedef struct survey {
+    const gpuarr_sort_row *row;
+    uint64_t (*ranges)[2];
+} survey;
+
+static void survey_keys(void *argument, int worker, int64_t first, int64_t end)
+{
+    const survey *job = argument;
+    const gpuarr_sort_row *row = job->row;
+    const gpuarr_packing whole = {row->packing.coding, .size = row->packing.size};
+    uint64_t keys[BATCH];
+    for (; first < end; first += BATCH) {
+        const int64_t count = gpuarr_least(end - first, BATCH);
+        row->sorter->pack(&whole, keys, row->elements, first, count);
+        row->sorter->cover(job->ranges[worker], keys, count);
+    }
+}
+
 /* Where a key and an index do not fit in a word together, the word has the leading bits of the
- * key's distance from the least. Those tell nearly all keys apart. */
-static void fit_packing(gpuarr_sort_row *row)
+ * key's distance from the least. Those tell nearly all keys apart. One thread needs no back end. */
+static void fit_packing(gpuarr_backend *backend, int threads, gpuarr_sort_row *row)
 {
     gpuarr_packing *packing = &row->packing;
     if (8 * packing->size + packing->index_bits <= 64)
         return;
-    const gpuarr_packing whole = {packing->coding, .size = packing->size};
-    uint64_t keys[BATCH], range[2] = {UINT64_MAX, 0};
-    for (int64_t first = 0; first < row->length; first += BATCH) {
-        const int64_t count = gpuarr_least(row->length - first, BATCH);
-        row->sorter->pack(&whole, keys, row->elements, first, count);
-        row->sorter->cover(range, keys, count);
+    uint64_t ranges[GPUARR_MAX_THREADS][2];
+    for (int i = 0; i < threads; i++) {
+        ranges[i][0] = UINT64_MAX;
+        ranges[i][1] = 0;
     }
-    packing->least = range[0];
-    packing->shift = (int)gpuarr_most(bits_in(range[1] - range[0]) + packing->index_bits - 64, 0);
+    survey job = {row, ranges};
+    if (threads > 1)
+        gpuarr_host_share(backend, threads, survey_keys, &job, row->length);
+    else
+        survey_keys(&job, 0, 0, row->length);
+
+    uint64_t least = UINT64_MAX, most = 0;
+    for (int i = 0; i < threads; i++) {
+        least = ranges[i][0] < least ? ranges[i][0] : least;
+        most = ranges[i][1] > most ? ranges[i][1] : most;
+    }
+    packing->least = least;
+    packing->shift = (int)gpuarr_most(bits_in(most - least) + packing->index_bits - 64, 0);
 }
 
 /* Orders words whose leading bits tie by the bits that were left out, and then restores them. */
@@ -161,7 +189,7 @@ static void find_indices(void *argument, int worker, int64_t first, int64_t end)
     for (int64_t i = first; i < end; i++) {
         gpuarr_sort_row row = row_after(job->row, i);
         void *words = gpuarr_sorts_in_place(&row) ? row.results : job->scratch + worker * job->room;
-        fit_packing(&row);
+        fit_packing(NULL, 1, &row);
         if (selects(&row)) {
             select_best(&row, 0, row.length, words);
         } else {
@@ -198,7 +226,7 @@ static gpuarr_status share_each_row(gpuarr_backend *backend, int threads, sort_j
     job.parts = gpuarr_least(threads, first.length / first.keep);
     for (int64_t i = 0; i < rows; i++) {
         job.row = row_after(first, i);
-        fit_packing(&job.row);
+        fit_packing(backend, threads, &job.row);
         if (selects(&first))
             select_together(backend, &job);
         else

@@ -8,9 +8,9 @@ enum {
     GPU_TILE = 4096,
     CPU_TILE = 512,
     CPU_LONGEST = 128, /* a single work-item sorts longer rows faster by radix */
-    LEAST_HEAT = 64,   /* entries that compete for the places that a heat keeps; */
-    HEAT_RATIO = 8,    /* there are this many for each place if the tile allows, */
-    LEAST_RATIO = 4    /* and with fewer than this, sorting everything is faster */
+    LEAST_HEAT = 64,   /* entries that compete for the places that a heat keeps, */
+    HEAT_RATIO = 8,    /* of which there are at least this many for each place */
+    SLOTS_A_PLACE = 16 /* with more than one place in so many slots, the radix sort is faster */
 };
 
 /* All that the source depends on. It is hashed, so it has no padding. */
@@ -56,7 +56,7 @@ bool gpuarr_cl_network_suits(const gpuarr_cl_queue *queue, const gpuarr_sorting 
 {
     const variant v = variant_for(queue, sorting);
     const int64_t longest = longest_run(queue, &v);
-    return sorting->length <= longest || sorting->keep <= longest / LEAST_RATIO;
+    return sorting->length <= longest || sorting->keep <= longest / SLOTS_A_PLACE;
 }
 
 static gpuarr_status launch(gpuarr_cl_queue *queue, const gpuarr_sorting *sorting, const variant *v,

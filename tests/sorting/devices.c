@@ -42,7 +42,7 @@ START_TEST(small_and_odd_limits)
     rig_expect(rig, twin_argsort(twin_random(rig, GPUARR_I16, MIX_SMALL, SHAPE(3, 500)), 1));
     const twin *a = twin_random(rig, GPUARR_I16, MIX_WIDE, SHAPE(250000));
     rig_expect(rig, twin_argsort(a, 0));
-    expect_top_k(a, 100, 0, true, false);
+    expect_top_k(a, 30, 0, true, false);
     rig_close(rig);
 }
 END_TEST

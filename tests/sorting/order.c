@@ -91,7 +91,7 @@ END_TEST
 START_TEST(top_k_of_few_and_of_many)
 {
     static const int64_t cases[][3] = {{7, 10, 10},    {30, 100, 3},     {3, 5000, 1},
-                                       {2, 5000, 37},  {2, 5000, 1024},  {2, 5000, 1500},
+                                       {2, 5000, 37},  {2, 5000, 256},   {2, 5000, 1500},
                                        {1, SHARED, 9}, {1, SHARED, 6000}};
     test_rig *rig = rig_open((test_backend)_i, 6);
     for (gpuarr_dtype dtype = 0; dtype < (int)ALL_DTYPES; dtype++) {
