@@ -63,9 +63,7 @@ START_TEST(any_axis_of_any_view)
             expect_sorted(a, axis);
             expect_top_k(a, 2, axis, axis % 2, rig_is_thorough(rig));
         }
-        if (_i != TEST_CPU_SHAPE || test_full())
-            expect_sorted(twin_laid_out(rig, GPUARR_F32, MIX_WIDE, how, &(extents){2, {2, 4200}}),
-                          1);
+        expect_sorted(twin_laid_out(rig, GPUARR_F32, MIX_WIDE, how, &(extents){2, {2, 4200}}), 1);
         rig_clear(rig);
     }
     rig_close(rig);
@@ -165,18 +163,16 @@ END_TEST
 /* So many tiles that the places of one digit take a work-group several rounds. */
 START_TEST(a_row_of_thousands_of_tiles)
 {
-    enum {
-        LENGTH = 18000000
-    };
+    const int64_t length = test_full() ? 18000000 : 10500000; /* NVIDIA has larger tiles */
     gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
     const test_counters before = test_counters_of(ctx);
-    uint8_t *bytes = test_alloc(LENGTH, 1);
+    uint8_t *bytes = test_alloc(length, 1);
     int64_t counts[UINT8_MAX + 1] = {0};
     test_random random = {8};
-    for (int64_t i = 0; i < LENGTH; i++)
+    for (int64_t i = 0; i < length; i++)
         counts[bytes[i] = (uint8_t)test_random_bits(&random)]++;
-    const gpuarr *a = gpuarr_from_host(ctx, bytes, GPUARR_U8, SHAPE(LENGTH));
-    assert_ok(gpuarr_to_host(gpuarr_sort_axis(a, 0), bytes, LENGTH));
+    const gpuarr *a = gpuarr_from_host(ctx, bytes, GPUARR_U8, SHAPE(length));
+    assert_ok(gpuarr_to_host(gpuarr_sort_axis(a, 0), bytes, (size_t)length));
     for (int64_t value = 0, i = 0; value <= UINT8_MAX; value++)
         for (const int64_t end = i + counts[value]; i < end; i++)
             if (bytes[i] != value)
@@ -192,7 +188,9 @@ void add_order_tests(Suite *suite)
     tcase_add_loop_test(order, every_type_sorts_short_and_long_rows, 0, TEST_BACKENDS);
     tcase_add_loop_test(order, every_length_of_a_short_row, 0, TEST_HOST + 1);
     tcase_add_test(order, wide_keys_on_a_gpu);
-    tcase_add_loop_test(order, any_axis_of_any_view, TEST_HOST, TEST_BACKENDS);
+    tcase_add_loop_test(order, any_axis_of_any_view, TEST_HOST,
+                        test_full() ? TEST_GPU_SHAPE : TEST_CPU_SHAPE);
+    tcase_add_loop_test(order, any_axis_of_any_view, TEST_GPU_SHAPE, TEST_BACKENDS);
     tcase_add_test(order, constants_pending_work_and_empty_arrays);
     tcase_add_loop_test(order, top_k_of_few_and_of_many, TEST_HOST, TEST_BACKENDS);
     tcase_add_loop_test(order, patterns_that_trouble_pivots_and_packing, 0, TEST_HOST + 1);
