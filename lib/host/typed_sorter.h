@@ -12,7 +12,7 @@ INLINE void pack_sized(gpuarr_packing how, word *words, const void *elements, in
     const word ones = LAST_WORD >> (WORD_BITS - 8 * size);
     const word positive = (word)how.coding.positive, negative = (word)how.coding.negative;
     const word nan = (word)how.coding.nan, zero = (word)how.coding.zero;
-    const word index_mask = (word)gpuarr_index_mask(&how);
+    const word index_mask = WORD_BITS == 64 ? (word)gpuarr_index_mask(&how) : 0;
     SIMD for (int64_t i = 0; i < count; i++)
     {
         const word bits = (word)gpuarr_bits_at(elements, first + i, size);
@@ -20,8 +20,8 @@ INLINE void pack_sized(gpuarr_packing how, word *words, const void *elements, in
             ((bits ^ (bits > ones / 2 ? negative : positive)) - (word)how.coding.bias) & ones;
         key = key < nan ? key : nan;
         key = (key == (word)how.coding.minus_zero ? zero : key) ^ (word)how.coding.reverse;
-        words[i] = (key - (word)how.least) >> how.shift << how.index_bits;
-        words[i] |= WORD_BITS == 64 ? (word)(first + i) & index_mask : 0;
+        words[i] = (key - (word)how.least) >> how.shift << how.index_bits |
+                   ((word)(first + i) & index_mask);
     }
 }
 

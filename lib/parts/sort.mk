@@ -66,3 +66,7 @@ tests_test_sorting_devices_SOURCES = \
 	$(SORTING_REFERENCE)
 tests_test_sorting_devices_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
 tests_test_sorting_devices_LDADD = $(TEST_LIBS) -ldl
+
+SUITES += tests/test_sorting_faults
+tests_test_sorting_faults_SOURCES = tests/sorting/faults.c tests/support/heap.c tests/support/heap.h
+tests_test_sorting_faults_LDADD = $(TEST_LIBS) -ldl

@@ -69,6 +69,8 @@ START_TEST(bad_calls_name_the_operation_and_the_values)
         {"top_k([1, 2], -1)", GPUARR_ERROR_ARGUMENT, "top_k: cannot take -1 elements"},
         {"searchsorted([[1]], 1)", GPUARR_ERROR_SHAPE, "must be 1-d, but has shape (1, 1)"},
         {"searchsorted([1], 1, 0)", GPUARR_ERROR_TYPE, "side: expected 'left' or 'right'"},
+        {"searchsorted([1, 2], 1, sorter=[0])", GPUARR_ERROR_SHAPE,
+         "expected shape (2,), not (1,)"},
         {"median([1], axis=(0, 0))", GPUARR_ERROR_SHAPE, "median: axis 0 is repeated"},
         {"quantile([1], [0, 1.5])", GPUARR_ERROR_ARGUMENT,
          "quantile: q must be from 0 to 1, but is 1.5"},

@@ -159,7 +159,7 @@ static void expect_quantiles(const twin *a, int kept, gpuarr *got, gpuarr_dtype 
 {
     const int64_t extent = kept < 0 ? 1 : a->shape.of[kept];
     twin *result = twin_new(a->rig, dtype, SHAPE(count, extent));
-    for (int64_t i = 0; i < result->size; i++) {
+    for (int64_t i = 0; i < count * extent; i++) {
         result->values[i] = quantile_of(a, kept, i % extent, q[i / extent]);
         twin_allow(result, i, result->values[i] == 0 ? LDBL_MIN : 0);
     }

@@ -90,6 +90,10 @@ static gpuarr_term searchsorted(const gpuarr_call *call)
     if (side < 0)
         return GPUARR_FAILED_TERM;
     const gpuarr *sorted = args[0].array;
+    if (!args[3].none && gpuarr_size(args[3].array) != gpuarr_size(sorted))
+        return GPUARR_FAIL_TERM(
+            GPUARR_ERROR_SHAPE, "searchsorted: sorter: expected shape %s, not %s",
+            GPUARR_SHAPE_OF(sorted->node), GPUARR_SHAPE_OF(args[3].array->node));
     if (!args[3].none)
         sorted = gpuarr_named("searchsorted", gpuarr_take_along_axis(sorted, args[3].array, 0));
     return gpuarr_array_term(gpuarr_searchsorted(sorted, args[1].array, (gpuarr_side)side));
