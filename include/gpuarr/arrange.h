@@ -44,6 +44,11 @@ GPUARR_API gpuarr *gpuarr_tile(const gpuarr *a, int count, const int64_t *repeat
 /* Each element `count` times in a row along an axis. Fails for a negative count. */
 GPUARR_API gpuarr *gpuarr_repeat(const gpuarr *a, int64_t count, int axis);
 
+/* The same with a vector of integer counts: one for each index of the axis, or one for all. The
+ * shape of the result depends on them, so this evaluates them and waits, and fails as
+ * gpuarr_to_host does. */
+GPUARR_API gpuarr *gpuarr_repeat_by(const gpuarr *a, const gpuarr *counts, int axis);
+
 /* a[1:] - a[:-1] along an axis, `order` times over; for booleans, whether they differ. Fails for a
  * negative order. */
 GPUARR_API gpuarr *gpuarr_diff(const gpuarr *a, int64_t order, int axis);

@@ -34,11 +34,6 @@ static int parts_of(gpuarr_dtype dtype)
     return kind == GPUARR_KIND_COMPLEX ? 2 : kind == GPUARR_KIND_FLOAT;
 }
 
-static gpuarr_dtype part_dtype(gpuarr_dtype dtype)
-{
-    return dtype == GPUARR_C64 ? GPUARR_F32 : dtype == GPUARR_C128 ? GPUARR_F64 : dtype;
-}
-
 static gpuarr_value load(gpuarr_dtype dtype, const void *elements, int64_t index, gpuarr_dtype as)
 {
     const size_t size = (size_t)gpuarr_dtypes[dtype].size;
@@ -49,7 +44,7 @@ static gpuarr_value load(gpuarr_dtype dtype, const void *elements, int64_t index
 
 static double part_at(gpuarr_dtype dtype, const void *elements, int64_t index, int part)
 {
-    return load(part_dtype(dtype), elements, index * parts_of(dtype) + part, GPUARR_F64).f64;
+    return load(gpuarr_part_dtype(dtype), elements, index * parts_of(dtype) + part, GPUARR_F64).f64;
 }
 
 static double round_to(gpuarr_dtype dtype, double x)
@@ -177,7 +172,7 @@ gpuarr_numeral gpuarr_numeral_at(const gpuarr_numerals *numerals, int64_t index)
 
 static bool needs_exponents(const gpuarr_numerals *numerals, int64_t count, int part)
 {
-    const gpuarr_dtype dtype = part_dtype(numerals->dtype);
+    const gpuarr_dtype dtype = gpuarr_part_dtype(numerals->dtype);
     double least = INFINITY;
     double most = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -200,7 +195,7 @@ static gpuarr_notation choose_notation(const gpuarr_numerals *numerals, int64_t 
                                        bool exact)
 {
     gpuarr_notation how = {
-        .dtype = part_dtype(numerals->dtype),
+        .dtype = gpuarr_part_dtype(numerals->dtype),
         .is_scientific = needs_exponents(numerals, count, part),
         .shows_plus = part == 1,
         .precision = exact ? EXACT_PRECISION : USUAL_PRECISION,
@@ -240,9 +235,9 @@ static void put_lone(gpuarr_numeral *out, gpuarr_dtype dtype, double x, bool sho
 {
     const double size = fabs(x);
     const gpuarr_notation how = {
-        .dtype = part_dtype(dtype),
+        .dtype = gpuarr_part_dtype(dtype),
         .is_scientific = size != 0 && (size < least_positional ||
-                                       size >= most_positional(part_dtype(dtype), true)),
+                                       size >= most_positional(gpuarr_part_dtype(dtype), true)),
         .shows_plus = shows_plus,
         .precision = EXACT_PRECISION,
         .exponent_width = 2,

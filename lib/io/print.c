@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "graph/evaluate.h"
 #include "io/numeral.h"
 #include "ops/compose.h"
 
@@ -13,6 +14,7 @@ enum {
     LINE_WIDTH = 75,
     MOST_UNSHORTENED = 1000, /* elements */
     EDGE = 3,                /* the indices shown at each end of a shortened axis */
+    MOST_PICKED = 1 << 12,   /* elements, past which a kernel gathers them sooner */
     MOST_UNWRITTEN = 1 << 16 /* bytes of text that wait for a stream */
 };
 
@@ -57,6 +59,43 @@ static bool lay_out(const excerpt *part, gpuarr_layout *layout)
     return true;
 }
 
+typedef struct picking {
+    gpuarr_layout layout;
+    char *elements;
+} picking;
+
+/* Copies the elements of a layout out of a stored node, a run of neighbours at a time. */
+static gpuarr_status pick(gpuarr_node *source, void *wanted)
+{
+    const picking *p = wanted;
+    const gpuarr_layout *layout = &p->layout;
+    const size_t size = gpuarr_dtype_size(source->dtype);
+    const int last = layout->rank - 1;
+    const int64_t length = layout->strides[last] == 1 ? layout->shape[last] : 1;
+    const int64_t count = gpuarr_shape_size(layout->rank, layout->shape);
+    for (int64_t first = 0; first < count; first += length) {
+        int64_t position = layout->offset;
+        for (int64_t axis = last, rest = first; axis >= 0; rest /= layout->shape[axis--])
+            position += rest % layout->shape[axis] * layout->strides[axis];
+        GPUARR_TRY(gpuarr_storage_read(source->ctx, &source->storage, (size_t)position * size,
+                                       p->elements + (size_t)first * size, (size_t)length * size));
+    }
+    return GPUARR_OK;
+}
+
+/* Element-wise work is computed for the view alone. What is stored, or has to be, is read where it
+ * lies, which needs no kernel to be built and no policy to agree. */
+static gpuarr_status read_view(const gpuarr *view, void *elements, size_t bytes)
+{
+    gpuarr_node *source = gpuarr_node_source(view->node);
+    if (source->kind == GPUARR_NODE_CONSTANT ||
+        (source->kind == GPUARR_NODE_MAP && source->depth > 0) || view->node->size > MOST_PICKED)
+        return gpuarr_to_host(view, elements, bytes);
+    picking p = {.elements = elements};
+    gpuarr_node_layout(view->node, &p.layout);
+    return gpuarr_evaluate_and_read(source, pick, &p);
+}
+
 static gpuarr_status fetch(const gpuarr *a, const excerpt *part, void *elements, size_t bytes)
 {
     if (part->count == a->node->size)
@@ -66,7 +105,7 @@ static gpuarr_status fetch(const gpuarr *a, const excerpt *part, void *elements,
         return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "shape %s has too many axes to shorten",
                            GPUARR_SHAPE_OF(a->node));
     gpuarr *view = gpuarr_result("view", gpuarr_node_view(a->node, &layout));
-    const gpuarr_status status = gpuarr_to_host(view, elements, bytes);
+    const gpuarr_status status = view ? read_view(view, elements, bytes) : gpuarr_failure();
     gpuarr_free(view);
     return status;
 }
@@ -136,6 +175,7 @@ static void put_row(page *p, const excerpt *part, const gpuarr_numerals *numeral
 static void put_break(page *p, const excerpt *part, int64_t row)
 {
     int axis = part->rank - 2;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an array with rows has no empty axis. */
     for (; row % part->shown[axis] == 0; axis--)
         row /= part->shown[axis];
     const int depth = part->rank - 1 - axis;

@@ -18,8 +18,7 @@ static const gpuarr *linspace(gpuarr_context *ctx, double start, double stop, in
     const gpuarr *y = gpuarr_add(span, gpuarr_scalar(start));
     if (endpoint && count > 1)
         y = gpuarr_where(gpuarr_equal(index, gpuarr_scalar_int(count - 1)), gpuarr_scalar(stop), y);
-    const bool is_whole = dtype != GPUARR_BOOL && !gpuarr_has_fractions(dtype);
-    return gpuarr_as(is_whole ? gpuarr_floor(y) : y, dtype);
+    return gpuarr_as(gpuarr_is_integer(dtype) ? gpuarr_floor(y) : y, dtype);
 }
 
 gpuarr *gpuarr_linspace(gpuarr_context *ctx, double start, double stop, int64_t count,
@@ -128,6 +127,56 @@ gpuarr *gpuarr_repeat(const gpuarr *a, int64_t count, int axis)
 {
     gpuarr_scope *scope = gpuarr_compose_begin("repeat", 1, &a);
     return scope ? gpuarr_compose_end("repeat", scope, repeat(a, count, axis)) : NULL;
+}
+
+/* Checks the counts, which are int64, and waits for their sum. */
+static gpuarr_status total_of(const gpuarr *counts, int64_t *total)
+{
+    const gpuarr *facts[] = {gpuarr_min(counts), gpuarr_max(counts), gpuarr_sum(counts)};
+    int64_t least = 0;
+    int64_t most = 0;
+    GPUARR_TRY(gpuarr_eval_many(GPUARR_COUNT_OF(facts), facts));
+    GPUARR_TRY(gpuarr_item_int(facts[0], &least));
+    GPUARR_TRY(gpuarr_item_int(facts[1], &most));
+    if (least < 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "the number of repeats, %" PRId64 ", is negative",
+                           least);
+    if (most > INT64_MAX / gpuarr_size(counts))
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "%" PRId64 " repeats are too many", most);
+    return gpuarr_item_int(facts[2], total);
+}
+
+/* Index i of the result belongs to the first element whose running total of counts is past i. */
+static const gpuarr *repeat_by(const gpuarr *a, const gpuarr *counts, int axis)
+{
+    const gpuarr_node *node = counts->node;
+    if (gpuarr_check_axis("repeat", a->node, &axis) != GPUARR_OK)
+        return NULL;
+    if (gpuarr_is_inexact(node->dtype) && node->size > 0)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "expected counts that are integers, not %s",
+                                gpuarr_dtypes[node->dtype].name);
+    if (node->rank > 1 || (node->size != 1 && node->size != gpuarr_shape(a)[axis]))
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
+                                "counts of shape %s do not fit axis %d of shape %s",
+                                GPUARR_SHAPE_OF(node), axis, GPUARR_SHAPE_OF(a->node));
+    counts = gpuarr_as(counts, GPUARR_I64);
+    int64_t total = 0;
+    if (node->size == 1)
+        return gpuarr_item_int(counts, &total) == GPUARR_OK ? repeat(a, total, axis) : NULL;
+    if (node->size == 0)
+        return a;
+    if (total_of(counts, &total) != GPUARR_OK)
+        return NULL;
+    gpuarr_context *ctx = gpuarr_context_or_default(node->ctx ? node->ctx : a->node->ctx);
+    const gpuarr *places = gpuarr_arange_int(ctx, 0, total, 1, GPUARR_I64);
+    return gpuarr_take_axis(
+        a, gpuarr_searchsorted(gpuarr_cumsum(counts), places, GPUARR_SIDE_RIGHT), axis);
+}
+
+gpuarr *gpuarr_repeat_by(const gpuarr *a, const gpuarr *counts, int axis)
+{
+    gpuarr_scope *scope = gpuarr_compose_begin("repeat", 2, (const gpuarr *[]){a, counts});
+    return scope ? gpuarr_compose_end("repeat", scope, repeat_by(a, counts, axis)) : NULL;
 }
 
 /* Differences and products */

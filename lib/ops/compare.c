@@ -19,7 +19,7 @@ static const gpuarr *tolerance_of(const gpuarr *b, double rtol, double atol)
 
 static const gpuarr *with_fractions(const gpuarr *a)
 {
-    if (gpuarr_has_fractions(gpuarr_dtype_of(a)))
+    if (gpuarr_is_inexact(gpuarr_dtype_of(a)))
         return a;
     return a->node->weak ? gpuarr_mul(a, gpuarr_scalar(1)) : gpuarr_astype(a, GPUARR_F64);
 }

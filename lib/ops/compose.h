@@ -26,18 +26,6 @@ const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype);
 /* The elements of `a` along one axis. */
 gpuarr *gpuarr_flat(const gpuarr *a);
 
-/* The type that arithmetic of several steps on `dtype` is done in, to be rounded only once. */
-static inline gpuarr_dtype gpuarr_unrounded(gpuarr_dtype dtype)
-{
-    return dtype == GPUARR_F16 ? GPUARR_F32 : dtype;
-}
-
-/* Whether a type has fractions, infinities and NaN. */
-static inline bool gpuarr_has_fractions(gpuarr_dtype dtype)
-{
-    return gpuarr_dtypes[dtype].kind >= GPUARR_KIND_FLOAT;
-}
-
 /* 0, 1, 2 and so on, from which a plain form calls its _axes form. */
 extern const int gpuarr_every_axis[GPUARR_MAX_DIMS];
 

@@ -8,7 +8,7 @@
 static gpuarr_dtype working_dtype(const gpuarr *a)
 {
     const gpuarr_dtype dtype = gpuarr_dtype_of(a);
-    return gpuarr_has_fractions(dtype) ? gpuarr_unrounded(dtype) : GPUARR_F64;
+    return gpuarr_is_inexact(dtype) ? gpuarr_computing_dtype(dtype) : GPUARR_F64;
 }
 
 static const gpuarr *magnitudes(const gpuarr *a)
@@ -18,8 +18,8 @@ static const gpuarr *magnitudes(const gpuarr *a)
 
 static const gpuarr *squared_magnitudes(const gpuarr *a)
 {
-    if (gpuarr_dtypes[gpuarr_dtype_of(a)].kind == GPUARR_KIND_COMPLEX)
-        return gpuarr_square(gpuarr_abs(a));
+    if (gpuarr_is_complex(gpuarr_dtype_of(a)))
+        return gpuarr_add(gpuarr_square(gpuarr_real(a)), gpuarr_square(gpuarr_imag(a)));
     return gpuarr_square(gpuarr_as(a, working_dtype(a)));
 }
 

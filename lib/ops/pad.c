@@ -145,7 +145,7 @@ static gpuarr *pad_constant(const gpuarr *a, int naxes, const int64_t *before, c
                             const gpuarr *value)
 {
     gpuarr_node *node = a->node;
-    int64_t shape[GPUARR_MAX_DIMS];
+    int64_t shape[GPUARR_MAX_DIMS] = {0};
     if (!value || measure(node, naxes, before, after, shape) != GPUARR_OK)
         return NULL;
     if (value->node->size != 1)
@@ -212,7 +212,7 @@ static const gpuarr *pad(const gpuarr *a, int naxes, const int64_t *before, cons
     if ((unsigned)mode > GPUARR_PAD_WRAP)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "pad: %d is not a mode", (int)mode);
     const gpuarr_node *node = a->node;
-    int64_t shape[GPUARR_MAX_DIMS];
+    int64_t shape[GPUARR_MAX_DIMS] = {0};
     if (measure(node, naxes, before, after, shape) != GPUARR_OK)
         return NULL;
     splice splices[GPUARR_MAX_DIMS] = {0};

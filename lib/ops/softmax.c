@@ -20,7 +20,7 @@ static const gpuarr *peak_of(const gpuarr *a, gpuarr_over over, gpuarr_dtype wor
 static const gpuarr *softmax(const gpuarr *a, gpuarr_over over)
 {
     const gpuarr_dtype dtype = gpuarr_lift(gpuarr_dtype_of(a), GPUARR_KIND_FLOAT);
-    const gpuarr_dtype working = gpuarr_unrounded(dtype);
+    const gpuarr_dtype working = gpuarr_computing_dtype(dtype);
     const gpuarr *e = gpuarr_exp(gpuarr_sub(gpuarr_as(a, working), peak_of(a, over, working)));
     return gpuarr_as(gpuarr_div(e, gpuarr_sum_axes(e, GPUARR_OVER(over))), dtype);
 }
@@ -29,7 +29,7 @@ static const gpuarr *softmax(const gpuarr *a, gpuarr_over over)
 static const gpuarr *log_softmax(const gpuarr *a, gpuarr_over over)
 {
     const gpuarr_dtype dtype = gpuarr_lift(gpuarr_dtype_of(a), GPUARR_KIND_FLOAT);
-    const gpuarr_dtype working = gpuarr_unrounded(dtype);
+    const gpuarr_dtype working = gpuarr_computing_dtype(dtype);
     const gpuarr *peak = peak_of(a, over, working);
     const gpuarr *shift = gpuarr_where(gpuarr_isfinite(peak), peak, gpuarr_scalar(0));
     const gpuarr *x = gpuarr_sub(gpuarr_as(a, working), shift);
@@ -42,10 +42,10 @@ static const gpuarr *log_softmax(const gpuarr *a, gpuarr_over over)
 static const gpuarr *logsumexp(const gpuarr *a, gpuarr_over over)
 {
     const gpuarr_dtype dtype =
-        gpuarr_has_fractions(gpuarr_dtype_of(a)) ? gpuarr_dtype_of(a) : GPUARR_F64;
+        gpuarr_is_inexact(gpuarr_dtype_of(a)) ? gpuarr_dtype_of(a) : GPUARR_F64;
     if (gpuarr_size(a) == 0)
         return gpuarr_log(gpuarr_sum_axes(gpuarr_as(refuse_complex(a), dtype), GPUARR_OVER(over)));
-    const gpuarr_dtype working = gpuarr_unrounded(dtype);
+    const gpuarr_dtype working = gpuarr_computing_dtype(dtype);
     const gpuarr *peak = peak_of(a, over, working);
     const gpuarr *x = gpuarr_as(a, working);
     const gpuarr *is_tie = gpuarr_equal(x, peak);

@@ -27,7 +27,7 @@ static const gpuarr *count_nonzero(const gpuarr *a, gpuarr_over over)
 
 static bool may_hold_nan(const gpuarr *a)
 {
-    return gpuarr_has_fractions(gpuarr_dtype_of(a));
+    return gpuarr_is_inexact(gpuarr_dtype_of(a));
 }
 
 static const gpuarr *nansum(const gpuarr *a, gpuarr_over over)
@@ -40,7 +40,7 @@ static const gpuarr *nanmean(const gpuarr *a, gpuarr_over over)
 {
     if (!may_hold_nan(a))
         return gpuarr_mean_axes(a, GPUARR_OVER(over));
-    const gpuarr_dtype working = gpuarr_unrounded(gpuarr_dtype_of(a));
+    const gpuarr_dtype working = gpuarr_computing_dtype(gpuarr_dtype_of(a));
     const gpuarr *count = gpuarr_sum_axes(gpuarr_equal(a, a), GPUARR_OVER(over));
     const gpuarr *terms = gpuarr_where(gpuarr_isnan(a), gpuarr_scalar(0), gpuarr_as(a, working));
     const gpuarr *total = gpuarr_sum_axes(terms, GPUARR_OVER(over));
@@ -55,7 +55,10 @@ static const gpuarr *nan_extreme(const gpuarr *a, gpuarr_over over, double loser
     if (!may_hold_nan(a))
         return extreme(a, GPUARR_OVER(over));
     const gpuarr *missing = gpuarr_isnan(a);
-    const gpuarr *best = extreme(gpuarr_where(missing, gpuarr_scalar(loser), a), GPUARR_OVER(over));
+    const gpuarr *stand_in = gpuarr_is_complex(gpuarr_dtype_of(a))
+                                 ? gpuarr_scalar_complex(loser, loser)
+                                 : gpuarr_scalar(loser);
+    const gpuarr *best = extreme(gpuarr_where(missing, stand_in, a), GPUARR_OVER(over));
     return gpuarr_where(gpuarr_min_axes(missing, GPUARR_OVER(over)), gpuarr_scalar(NAN), best);
 }
 

@@ -23,3 +23,21 @@ libgpuarr_la_SOURCES += \
 	lib/expr/functions/regions.c \
 	lib/expr/functions/regions.h \
 	lib/expr/functions/summary.c
+dist_manual_DATA += doc/printing.md doc/shaping.md doc/summaries.md
+
+SUITES += tests/test_shaping
+tests_test_shaping_SOURCES = \
+	tests/shaping/arranging.c \
+	tests/shaping/errors.c \
+	tests/shaping/language.c \
+	tests/shaping/printing.c \
+	tests/shaping/regions.c \
+	tests/shaping/suite.c \
+	tests/shaping/suite.h \
+	tests/shaping/summaries.c \
+	tests/support/heap.c \
+	tests/support/heap.h
+tests_test_shaping_LDADD = $(TEST_LIBS) -ldl
+
+SUITES += tests/test_certified
+tests_test_certified_LDADD = $(TEST_LIBS)

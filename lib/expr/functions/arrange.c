@@ -103,9 +103,14 @@ static gpuarr_term repeat(const gpuarr_call *call)
 {
     const gpuarr_argument *args = call->args;
     const gpuarr *a = args[0].array;
-    return gpuarr_array_term(gpuarr_repeat(args[2].none || gpuarr_ndim(a) == 0 ? gpuarr_flat(a) : a,
-                                           args[1].integer,
-                                           args[2].none ? 0 : gpuarr_one_axis(&args[2])));
+    const int axis = args[2].none ? 0 : gpuarr_one_axis(&args[2]);
+    if (args[2].none || gpuarr_ndim(a) == 0)
+        a = gpuarr_flat(a);
+    const gpuarr_term *repeats = &args[1].term;
+    if (repeats->kind == GPUARR_TERM_INT && gpuarr_fits_int64(repeats->integer))
+        return gpuarr_array_term(gpuarr_repeat(a, (int64_t)repeats->integer, axis));
+    const gpuarr *counts = gpuarr_to_array(call->work->ctx, repeats, GPUARR_DTYPE_INVALID);
+    return gpuarr_array_term(gpuarr_named("repeat", gpuarr_repeat_by(a, counts, axis)));
 }
 
 /* What diff joins to an end of `a`. A number stands for a whole slice. */
@@ -144,7 +149,7 @@ typedef struct array_list {
 } array_list;
 
 /* The first argument: a sequence, or an array that stands for those along its first axis. */
-static array_list list_of(const gpuarr_call *call, bool flattened)
+static array_list list_of(const gpuarr_call *call, gpuarr_dtype dtype, bool flattened)
 {
     const gpuarr_term *term = &call->args[0].term;
     const bool is_array = term->kind == GPUARR_TERM_ARRAY && gpuarr_ndim(term->array) > 0 &&
@@ -160,6 +165,7 @@ static array_list list_of(const gpuarr_call *call, bool flattened)
         const gpuarr *item =
             is_array ? gpuarr_index_axis(term->array, 0, i)
                      : gpuarr_to_array(call->work->ctx, &term->items[i], GPUARR_DTYPE_INVALID);
+        item = dtype == GPUARR_DTYPE_INVALID ? item : gpuarr_as(item, dtype);
         items[i] = flattened ? gpuarr_flat(item) : item;
         if (!items[i]) {
             free(items);
@@ -183,27 +189,27 @@ static gpuarr_term concatenate(const gpuarr_call *call)
     if (!is_flat && gpuarr_to_int64(given, INT_MAX, &axis) != GPUARR_OK)
         return GPUARR_FAIL_TERM(gpuarr_failure(), "%s: axis: %s", call->function->name,
                                 gpuarr_last_error());
-    const array_list list = list_of(call, is_flat);
+    const array_list list = list_of(call, call->args[2].dtype, is_flat);
     return finish_join(call, list,
                        list.items ? gpuarr_concatenate(list.count, list.items, (int)axis) : NULL);
 }
 
 static gpuarr_term stack(const gpuarr_call *call)
 {
-    const array_list list = list_of(call, false);
+    const array_list list = list_of(call, call->args[2].dtype, false);
     const int axis = gpuarr_one_axis(&call->args[1]);
     return finish_join(call, list, list.items ? gpuarr_stack(list.count, list.items, axis) : NULL);
 }
 
 static gpuarr_term hstack(const gpuarr_call *call)
 {
-    const array_list list = list_of(call, false);
+    const array_list list = list_of(call, call->args[1].dtype, false);
     return finish_join(call, list, list.items ? gpuarr_hstack(list.count, list.items) : NULL);
 }
 
 static gpuarr_term vstack(const gpuarr_call *call)
 {
-    const array_list list = list_of(call, false);
+    const array_list list = list_of(call, call->args[1].dtype, false);
     return finish_join(call, list, list.items ? gpuarr_vstack(list.count, list.items) : NULL);
 }
 
@@ -248,15 +254,15 @@ const gpuarr_function gpuarr_arrange_functions[] = {
     {"trace", "a, offset: int = 0, axis1: int = 0, axis2: int = 1", trace, {0}},
 
     {"tile", "A, reps: shape", tile, {0}},
-    {"repeat", "a, repeats: int, axis: int = None", repeat, {0}},
+    {"repeat", "a, repeats: any, axis: int = None", repeat, {0}},
     {"diff", "a, n: int = 1, axis: int = -1, prepend = None, append = None", diff, {0}},
     {"outer", "a, b", gpuarr_apply_binary, .operation.binary = gpuarr_outer},
 
-    {"concatenate", "arrays: any, axis: any = 0", concatenate, {0}},
-    {"concat", "arrays: any, axis: any = 0", concatenate, {0}},
-    {"stack", "arrays: any, axis: int = 0", stack, {0}},
-    {"hstack", "tup: any", hstack, {0}},
-    {"vstack", "tup: any", vstack, {0}},
+    {"concatenate", "arrays: any, axis: any = 0, *, dtype: dtype = None", concatenate, {0}},
+    {"concat", "arrays: any, axis: any = 0, *, dtype: dtype = None", concatenate, {0}},
+    {"stack", "arrays: any, axis: int = 0, *, dtype: dtype = None", stack, {0}},
+    {"hstack", "tup: any, *, dtype: dtype = None", hstack, {0}},
+    {"vstack", "tup: any, *, dtype: dtype = None", vstack, {0}},
     {"roll", "a, shift: shape, axis: axes = None", roll, {0}},
 
     {"pad",

@@ -36,11 +36,11 @@ static gpuarr_status read_widths(const gpuarr_call *call, int64_t widths[2][GPUA
         gpuarr_to_array(call->work->ctx, &call->args[1].term, GPUARR_DTYPE_INVALID);
     if (!for_each_side(a, given))
         return gpuarr_failure();
-    if (gpuarr_dtype_of(given) == GPUARR_BOOL || gpuarr_has_fractions(gpuarr_dtype_of(given)))
+    if (gpuarr_dtype_of(given) == GPUARR_BOOL || gpuarr_is_inexact(gpuarr_dtype_of(given)))
         return GPUARR_FAIL(GPUARR_ERROR_TYPE, "expected widths that are integers, not %s",
                            gpuarr_dtype_name(gpuarr_dtype_of(given)));
     /* They are spread here, since that is not worth a kernel. */
-    int64_t numbers[2 * GPUARR_MAX_DIMS];
+    int64_t numbers[2 * GPUARR_MAX_DIMS] = {0};
     if (call->args[1].term.kind == GPUARR_TERM_INT)
         numbers[0] = (int64_t)call->args[1].term.integer;
     else
@@ -79,7 +79,7 @@ static gpuarr *pad(const gpuarr_call *call)
         return GPUARR_FAIL_NULL(
             GPUARR_ERROR_ARGUMENT,
             "expected a mode of 'constant', 'edge', 'reflect', 'symmetric' or 'wrap'");
-    int64_t widths[2][GPUARR_MAX_DIMS];
+    int64_t widths[2][GPUARR_MAX_DIMS] = {{0}};
     if (read_widths(call, widths) != GPUARR_OK)
         return NULL;
     if (args[3].none)
@@ -116,11 +116,15 @@ typedef struct slices {
     int64_t bounds[3][GPUARR_MAX_DIMS];
 } slices;
 
-static gpuarr_status read_index(const gpuarr_term *index, int axis, slices *s)
+static gpuarr_status read_index(const gpuarr *a, const gpuarr_term *index, int axis, slices *s)
 {
     if (index->kind != GPUARR_TERM_SLICE) {
         int64_t position = 0;
         GPUARR_TRY(gpuarr_to_int64(index, INT64_MAX, &position));
+        gpuarr *in_range = gpuarr_index_axis(a, axis, position);
+        if (!in_range)
+            return gpuarr_failure();
+        gpuarr_free(in_range);
         s->bounds[0][axis] = position;
         s->bounds[1][axis] = position == -1 ? GPUARR_NONE : position + 1;
         return GPUARR_OK;
@@ -144,8 +148,9 @@ static bool names_axis(const gpuarr_term *index)
 }
 
 /* The indices have served as a subscript, so they fit the rank. */
-static gpuarr_status read_indices(int rank, int count, const gpuarr_term *indices, slices *s)
+static gpuarr_status read_indices(const gpuarr *a, int count, const gpuarr_term *indices, slices *s)
 {
+    const int rank = gpuarr_ndim(a);
     for (int axis = 0; axis < rank; axis++)
         s->bounds[0][axis] = s->bounds[1][axis] = s->bounds[2][axis] = GPUARR_NONE;
     int unnamed = rank;
@@ -153,7 +158,7 @@ static gpuarr_status read_indices(int rank, int count, const gpuarr_term *indice
         unnamed -= names_axis(&indices[i]);
     for (int i = 0, axis = 0; i < count; i++) {
         if (names_axis(&indices[i]))
-            GPUARR_TRY(read_index(&indices[i], axis++, s));
+            GPUARR_TRY(read_index(a, &indices[i], axis++, s));
         else if (indices[i].kind == GPUARR_TERM_ELLIPSIS)
             axis += unnamed;
     }
@@ -170,7 +175,7 @@ static gpuarr *set_slice(const gpuarr_call *call)
     const gpuarr_term part = gpuarr_subscript(call->work, &whole, index);
     slices s;
     if (part.kind == GPUARR_TERM_FAILED ||
-        read_indices(rank, is_several ? index->count : 1, is_several ? index->items : index, &s) !=
+        read_indices(a, is_several ? index->count : 1, is_several ? index->items : index, &s) !=
             GPUARR_OK)
         return NULL;
 

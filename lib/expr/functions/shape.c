@@ -15,6 +15,19 @@ static gpuarr_term ravel(const gpuarr_call *call)
     return gpuarr_array_term(gpuarr_reshape(call->args[0].array, 1, &length));
 }
 
+static gpuarr_term copy(const gpuarr_call *call)
+{
+    const gpuarr *a = call->args[0].array;
+    return gpuarr_array_term(gpuarr_astype(a, gpuarr_dtype_of(a)));
+}
+
+static gpuarr_term ascontiguousarray(const gpuarr_call *call)
+{
+    const gpuarr *a = call->args[0].array;
+    const gpuarr_dtype dtype = call->args[1].none ? gpuarr_dtype_of(a) : call->args[1].dtype;
+    return gpuarr_array_term(gpuarr_astype(gpuarr_ndim(a) > 0 ? a : gpuarr_flat(a), dtype));
+}
+
 static gpuarr_term transpose(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
@@ -92,7 +105,14 @@ static gpuarr_term ndim(const gpuarr_call *call)
 
 static gpuarr_term size(const gpuarr_call *call)
 {
-    return gpuarr_int_term(gpuarr_size(call->args[0].array));
+    const gpuarr *a = call->args[0].array;
+    uint32_t mask = 0;
+    if (gpuarr_check_axes("size", a->node, GPUARR_AXES_OF(a, call->args[1]), &mask) != GPUARR_OK)
+        return GPUARR_FAILED_TERM;
+    int64_t count = 1;
+    for (int axis = 0; axis < gpuarr_ndim(a); axis++)
+        count *= mask >> axis & 1 ? gpuarr_shape(a)[axis] : 1;
+    return gpuarr_int_term(count);
 }
 
 static gpuarr_term len(const gpuarr_call *call)
@@ -112,6 +132,8 @@ const gpuarr_function gpuarr_shape_functions[] = {
     {"reshape", "a, shape: shape", reshape, {0}},
     {"ravel", "a", ravel, {0}},
     {"flatten", "a", ravel, {0}},
+    {"copy", "a", copy, {0}},
+    {"ascontiguousarray", "a, dtype: dtype = None", ascontiguousarray, {0}},
     {"transpose", "a, axes: axes = None", transpose, {0}},
     {"permute_dims", "a, axes: axes = None", transpose, {0}},
     {"swapaxes", "a, axis1: int, axis2: int", swapaxes, {0}},
@@ -124,7 +146,7 @@ const gpuarr_function gpuarr_shape_functions[] = {
 
     {"shape", "a", shape, {0}},
     {"ndim", "a", ndim, {0}},
-    {"size", "a", size, {0}},
+    {"size", "a, axis: axes = None", size, {0}},
     {"len", "a", len, {0}},
     {"result_type", "a", result_type, {0}},
     {0},

@@ -26,7 +26,7 @@ static gpuarr_term total(const gpuarr_call *call)
     const gpuarr_argument *args = call->args;
     const gpuarr *a = args[0].array;
     const gpuarr_dtype dtype = args[2].dtype;
-    if (!args[2].none && !gpuarr_has_fractions(dtype)) {
+    if (!args[2].none && !gpuarr_is_inexact(dtype)) {
         if (call->function->operation.reduce == gpuarr_nanmean_axes)
             return GPUARR_FAIL_TERM(GPUARR_ERROR_TYPE,
                                     "nanmean: dtype: expected a float type, not %s",
