@@ -82,27 +82,28 @@ static int next_stray(const gpuarr_bound *bound, const uint64_t *indices, int i,
 
 /* A bin holds its left edge, and the last its right edge too. A guess that suits even bins comes
  * before the search. */
-#define DEFINE_FIND_BINS(name, sample, edge)                                            \
-    static void name(const edge *edges, int64_t bins, const sample *samples, int count, \
-                     int64_t *restrict at)                                              \
-    {                                                                                   \
-        const sample left = edges[0], right = edges[bins];                              \
-        const double scale = (double)bins / ((double)right - (double)left);             \
-        for (int i = 0; i < count; i++) {                                               \
-            const sample x = samples[i];                                                \
-            if (!(x >= left && x <= right)) {                                           \
-                at[i] = GPUARR_NOWHERE;                                                 \
-                continue;                                                               \
-            }                                                                           \
-            const double guess = ((double)x - (double)left) * scale;                    \
-            int64_t bin = guess < (double)bins ? (int64_t)guess : bins - 1;             \
-            if (x < edges[bin] || x >= edges[bin + 1]) {                                \
-                bin = 0;                                                                \
-                for (int64_t span = bins; span > 1; span -= span / 2)                   \
-                    bin += edges[bin + span / 2] <= x ? span / 2 : 0;                   \
-            }                                                                           \
-            at[i] += bin;                                                               \
-        }                                                                               \
+#define DEFINE_FIND_BINS(name, sample, edge)                                                \
+    static void name(const edge *edges, const gpuarr_indexer *table, const sample *samples, \
+                     int count, int64_t *restrict at)                                       \
+    {                                                                                       \
+        const int64_t bins = table->bound.extent, stride = table->stride;                   \
+        const sample left = edges[0], right = edges[bins];                                  \
+        const double scale = (double)bins / ((double)right - (double)left);                 \
+        for (int i = 0; i < count; i++) {                                                   \
+            const sample x = samples[i];                                                    \
+            if (!(x >= left && x <= right)) {                                               \
+                at[i] = GPUARR_NOWHERE;                                                     \
+                continue;                                                                   \
+            }                                                                               \
+            const double guess = ((double)x - (double)left) * scale;                        \
+            int64_t bin = guess < (double)bins ? (int64_t)guess : bins - 1;                 \
+            if (x < edges[bin] || x >= edges[bin + 1]) {                                    \
+                bin = 0;                                                                    \
+                for (int64_t span = bins; span > 1; span -= span / 2)                       \
+                    bin += edges[bin + span / 2] <= x ? span / 2 : 0;                       \
+            }                                                                               \
+            at[i] += bin * stride;                                                          \
+        }                                                                                   \
     }
 
 DEFINE_FIND_BINS(find_f32_bins, double, float)
@@ -112,24 +113,24 @@ DEFINE_FIND_BINS(find_u64_bins, uint64_t, uint64_t)
 
 static void find_bins(const gpuarr_locator *locator, row r, int64_t *at)
 {
-    const gpuarr_bound *bound = &locator->request->indexers[0].bound;
+    const gpuarr_indexer *table = &locator->request->indexers[0];
     const gpuarr_dtype dtype = locator->request->edge_dtype;
     const void *edges = locator->inputs[GPUARR_INPUT_EDGES];
     double reals[GPUARR_SPOTS];
     uint64_t integers[GPUARR_SPOTS];
     if (gpuarr_is_float(dtype))
-        read_reals(bound->dtype, r, reals);
+        read_reals(table->bound.dtype, r, reals);
     else
-        read_integers(bound->dtype, r, integers);
+        read_integers(table->bound.dtype, r, integers);
 
     if (dtype == GPUARR_F32)
-        find_f32_bins(edges, bound->extent, reals, r.count, at);
+        find_f32_bins(edges, table, reals, r.count, at);
     else if (dtype == GPUARR_F64)
-        find_f64_bins(edges, bound->extent, reals, r.count, at);
+        find_f64_bins(edges, table, reals, r.count, at);
     else if (dtype == GPUARR_I64)
-        find_i64_bins(edges, bound->extent, (const int64_t *)integers, r.count, at);
+        find_i64_bins(edges, table, (const int64_t *)integers, r.count, at);
     else
-        find_u64_bins(edges, bound->extent, integers, r.count, at);
+        find_u64_bins(edges, table, integers, r.count, at);
 }
 
 /* A spot's place in the space. */
