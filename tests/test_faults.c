@@ -207,6 +207,30 @@ static void multiply(gpuarr_context *ctx)
     }
 }
 
+static bool is_stray(void)
+{
+    return is_named(gpuarr_last_error(), "take: index -1024 is out of range");
+}
+
+/* A stray index must be reported whatever else goes wrong, or else that other failure. */
+static void index_and_stray(gpuarr_context *ctx)
+{
+    int32_t order[SMALL];
+    for (int i = 0; i < SMALL; i++)
+        order[i] = -1 - i;
+    const gpuarr *backwards = gpuarr_from_host(ctx, order, GPUARR_I32, SHAPE(SMALL));
+    gpuarr *x = copied(ctx, SMALL);
+    gpuarr *reversed = gpuarr_take(x, backwards);
+    if (SUCCEEDS(gpuarr_put(x, backwards, step_on(reversed, 2))))
+        expect_line("a put", read_floats(x), SMALL, 2, 1);
+
+    const gpuarr *spoilt = step_on(gpuarr_take(copied(ctx, SMALL - 1), backwards), 2);
+    if (read_floats(spoilt))
+        COMPLAIN("a stray index was not reported");
+    else if (!is_stray())
+        succeeded("a stray index", false);
+}
+
 static void shift_on_host(int ndim, const int64_t *global, void *const *arguments, void *unused)
 {
     (void)ndim, (void)unused;
@@ -274,7 +298,9 @@ static bool end_trial(gpuarr_context *ctx)
     const char *victim = trial.victim;
     trial.ailment = NULL;
     if (ctx) {
-        SUCCEEDS(gpuarr_sync(ctx));
+        /* So is a stray index that the failure kept from being read. */
+        for (int i = 0; i < 2; i++)
+            succeeded("sync", gpuarr_sync(ctx) == GPUARR_OK || (victim && is_stray()));
         trial.victim = NULL;
         run(one_kernel, ctx);
         SUCCEEDS(gpuarr_sync(ctx));
@@ -363,8 +389,8 @@ static void try_each_call(workload work, gpuarr_context *ctx, const ailment *cho
 
 START_TEST(each_call_of_a_running_context_fails)
 {
-    static const workload workloads[] = {update_and_spill, stream, pin_and_map, launch_own_kernel,
-                                         multiply};
+    static const workload workloads[] = {update_and_spill,  stream,          pin_and_map,
+                                         launch_own_kernel, index_and_stray, multiply};
     const int count = COUNT_OF(workloads) - !test_full(); /* a product's kernel is slow to build */
     watch();
     gpuarr_context *ctx = context_for((setting)_i);

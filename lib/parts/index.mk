@@ -26,3 +26,13 @@ KERNELS += \
 	kernels/locate.cl \
 	kernels/scatter.cl \
 	kernels/tally.cl
+SUITES += tests/test_indexing
+tests_test_indexing_SOURCES = \
+	tests/indexing/bins.c \
+	tests/indexing/errors.c \
+	tests/indexing/reads.c \
+	tests/indexing/suite.c \
+	tests/indexing/suite.h \
+	tests/indexing/writes.c
+tests_test_indexing_LDADD = $(TEST_LIBS)
+dist_manual_DATA += doc/indexing.md
