@@ -24,9 +24,19 @@ INLINE flight load_flight(const request *r, global const element *values, pos fi
     return f;
 }
 
+#define TILE (GROUP * FLIGHT)
+
+/* Where the share of a group starts, or for `groups` where the last one ends. */
+INLINE pos share_start(const request *r, pos group, pos groups)
+{
+    const pos tiles = (size_of(r) - 1) / TILE / groups + 1;
+    return min(group * tiles * TILE, size_of(r));
+}
+
 #define EACH_FLIGHT(first, r)                                                      \
-    for (pos first = (pos)group_index() * (GROUP * FLIGHT) + (pos)get_local_id(0); \
-         first < size_of(r); first += (pos)groups * (GROUP * FLIGHT))
+    for (pos first = share_start(r, group_index(), groups) + (pos)get_local_id(0), \
+             end = share_start(r, group_index() + 1, groups);                      \
+         first < end; first += TILE)
 
 #ifdef KERNEL_tally
 /* Integers of 32 or 64 bits, whose sum is the same in any order. Only atomics of 32 bits are sure

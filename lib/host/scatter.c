@@ -14,7 +14,8 @@ enum {
     PIECE = 256, /* the lanes that are worth locating again for */
     LEAST_PART = 1 << 15,
     PART_TO_TABLE = 16, /* the least ratio of their sizes */
-    MOST_PARTS = 64
+    MOST_PARTS = 64,
+    CACHED_BYTES = 1 << 20
 };
 
 /* What a loop writes to, and which elements of each run. */
@@ -120,11 +121,23 @@ typedef struct scattering {
     int64_t pitch; /* bytes from a table to its errors */
 } scattering;
 
-static void run_spots(scattering *job, loop *over, const sweep *s, int64_t first, int64_t end)
+/* Asks for a block's elements all at once, so that the misses overlap. */
+static void prefetch(const void *table, int64_t size, const gpuarr_spots *spots)
 {
+    for (int i = 0; table && i < spots->count; i++)
+        __builtin_prefetch((const char *)table + gpuarr_most(spots->array[i], 0) * size, 1, 2);
+}
+
+static void run_spots(scattering *job, const sweep *s, int64_t first, int64_t end)
+{
+    const gpuarr_indexing *request = job->locator.request;
     for (gpuarr_spots spots; first < end; first += spots.count) {
         gpuarr_locate(&job->locator, first, end, &spots);
-        over(s, &spots);
+        if (request->array_bytes / request->lines > CACHED_BYTES) {
+            prefetch(s->table, request->element_size, &spots);
+            prefetch(s->errors, request->element_size, &spots);
+        }
+        job->loop(s, &spots);
     }
 }
 
@@ -133,7 +146,7 @@ static void run_lines(void *argument, int worker, int64_t first, int64_t end)
     (void)worker;
     scattering *job = argument;
     const int64_t line = job->locator.count / job->locator.request->lines;
-    run_spots(job, job->loop, &job->sweep, first * line, end * line);
+    run_spots(job, &job->sweep, first * line, end * line);
 }
 
 static void run_lanes(void *argument, int worker, int64_t first, int64_t end)
@@ -143,7 +156,7 @@ static void run_lanes(void *argument, int worker, int64_t first, int64_t end)
     sweep s = job->sweep;
     s.first = job->locator.run * first / job->parts;
     s.end = job->locator.run * end / job->parts;
-    run_spots(job, job->loop, &s, 0, job->locator.count);
+    run_spots(job, &s, 0, job->locator.count);
 }
 
 /* The sum of nothing is -0, which alone leaves both zeros as they are. */
@@ -165,10 +178,9 @@ static void run_parts(void *argument, int worker, int64_t first, int64_t end)
     for (int64_t part = first; part < end; part++) {
         sweep s = job->sweep;
         s.table = job->tables + 2 * part * job->pitch;
-        s.errors = (char *)s.table + job->pitch;
+        s.errors = s.errors ? (char *)s.table + job->pitch : NULL;
         clear_table(job->locator.request, s.table, job->pitch);
-        run_spots(job, job->loop, &s, part * share,
-                  gpuarr_least((part + 1) * share, job->locator.count));
+        run_spots(job, &s, part * share, gpuarr_least((part + 1) * share, job->locator.count));
     }
 }
 

@@ -184,7 +184,7 @@ static uint32_t inputs_behind(const gpuarr_program *program, int output)
     return behind[last];
 }
 
-/* A ledger lasts as long as its back end, and is no part of what arrays hold in the pool. */
+/* A ledger lasts until its back end is trimmed, and is no part of what arrays hold in the pool. */
 static gpuarr_status prepare_ledger(gpuarr_backend *backend)
 {
     static const gpuarr_finding blanks[MOST_OPEN];
@@ -297,10 +297,19 @@ gpuarr_status gpuarr_report_doubts(gpuarr_context *ctx)
     return status;
 }
 
-static void close_ledger(const gpuarr_backend *backend)
+static void close_ledger(gpuarr_backend *backend)
 {
-    if (backend && backend->ledger.memory)
+    if (backend && backend->ledger.memory) {
         backend->pool.release(backend->ledger.memory);
+        backend->ledger = (gpuarr_ledger){0};
+    }
+}
+
+void gpuarr_trim_ledger(gpuarr_context *ctx, gpuarr_backend *backend)
+{
+    if (backend->ledger.used > 0)
+        settle(ctx, NULL);
+    close_ledger(backend);
 }
 
 void gpuarr_forget_doubts(gpuarr_context *ctx)

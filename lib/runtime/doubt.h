@@ -31,6 +31,9 @@ gpuarr_status gpuarr_report_doubts(gpuarr_context *ctx);
 /* On any thread. Does nothing for NULL. */
 void gpuarr_doubt_release(gpuarr_doubt *doubt);
 
+/* Frees a back end's ledger, once it has been read. */
+void gpuarr_trim_ledger(gpuarr_context *ctx, gpuarr_backend *backend);
+
 /* For a context that is being freed, before its back ends are closed. */
 void gpuarr_forget_doubts(gpuarr_context *ctx);
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "runtime/devices.h"
+#include "runtime/doubt.h"
 
 static gpuarr_pool_usage usage_of(const gpuarr_device *device)
 {
@@ -57,8 +58,10 @@ gpuarr_status gpuarr_device_set_memory_limit(gpuarr_device *device, int64_t byte
 
 static void trim(const gpuarr_device *device)
 {
-    if (device->backend)
-        device->backend->ops->trim(device->backend);
+    if (!device->backend)
+        return;
+    gpuarr_trim_ledger(device->ctx, device->backend);
+    device->backend->ops->trim(device->backend);
 }
 
 gpuarr_status gpuarr_device_trim(gpuarr_device *device)

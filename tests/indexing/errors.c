@@ -192,6 +192,7 @@ static const struct {
 } refusals[] = {
     {"take(a, [0.5])", GPUARR_ERROR_TYPE, "take: expected integers as indices, not float64"},
     {"take(a, [0], 2)", GPUARR_ERROR_SHAPE, "take: axis 2 is out of range for shape (2, 3)"},
+    {"take(a, [0], mode='fold')", GPUARR_ERROR_ARGUMENT, "take: mode: expected"},
     {"take(a[:0], [0], 0)", GPUARR_ERROR_SHAPE, "take: every index is out of range"},
     {"take_along_axis(a, [0], 0)", GPUARR_ERROR_SHAPE, "shape (1,) do not fit shape (2, 3)"},
     {"take_along_axis(a, [[0, 0]], 0)", GPUARR_ERROR_SHAPE, "shape (1, 2) do not fit"},
@@ -231,7 +232,8 @@ START_TEST(bad_arguments_are_refused_at_the_call)
     assert_error(!gpuarr_index(a, AXES(1, 0), zeros), GPUARR_ERROR_SHAPE, "index: axis 0", "order");
     assert_error(!gpuarr_index(a, 0, NULL, NULL), GPUARR_ERROR_ARGUMENT, "index", "not 0");
     assert_error(!gpuarr_index(a, 1, NULL, zeros), GPUARR_ERROR_ARGUMENT, "axes is NULL");
-    const gpuarr *deep = gpuarr_zeros(ctx, GPUARR_I8, GPUARR_MAX_DIMS, (int64_t[GPUARR_MAX_DIMS]){0});
+    const gpuarr *deep =
+        gpuarr_zeros(ctx, GPUARR_I8, GPUARR_MAX_DIMS, (int64_t[GPUARR_MAX_DIMS]){0});
     assert_error(!gpuarr_take_axis(a, deep, 0), GPUARR_ERROR_LIMIT, "take", "not 33");
     assert_error(gpuarr_set_mask(a, a, zero), GPUARR_ERROR_TYPE, "set_mask", "not int64");
     const gpuarr *foreign = value_of(test_own(gpuarr_context_new()), "[0]");

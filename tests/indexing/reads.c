@@ -158,6 +158,8 @@ START_TEST(subscripts_are_numpys)
     assert_holds(GPUARR_EXPR(ctx, "a[[[0], [1]], (1, 2), 0]", a), SHAPE(2, 2), 4, 8, 16, 20);
     assert_holds(GPUARR_EXPR(ctx, "a[0, 0, True, 2:]", a), SHAPE(1, 2), 2, 3);
     assert_holds(GPUARR_EXPR(ctx, "a[1, argmax(a[0, :, 0])]", a), SHAPE(4), 20, 21, 22, 23);
+    assert_holds(GPUARR_EXPR(ctx, "take(a, [25, -25], mode='wrap')", a), SHAPE(2), 1, 23);
+    assert_holds(GPUARR_EXPR(ctx, "take(a[1, 0], [9, -1], -1, mode='clip')", a), SHAPE(2), 15, 12);
     assert_holds(GPUARR_EXPR(ctx, "take_along_axis(a, [5, -1], None)", a), SHAPE(2), 5, 23);
     assert_holds(GPUARR_EXPR(ctx, "array(a[[]].shape)", a), SHAPE(3), 0, 3, 4);
     assert_holds(GPUARR_EXPR(ctx, "array(a[False].shape)", a), SHAPE(4), 0, 2, 3, 4);

@@ -9,8 +9,9 @@ void add_write_tests(Suite *suite);
 void add_bin_tests(Suite *suite);
 void add_error_tests(Suite *suite);
 
-/* Adds a test for the host and the GPU's shape, and for the CPU's only if all cases are asked for. */
-#define add_for_host_and_gpu(tcase, test) \
+/* Adds a test for the host and the GPU's shape, and for the CPU's only if all cases are asked for.
+ */
+#define add_for_host_and_gpu(tcase, test)                                       \
     (tcase_add_loop_test(tcase, test, TEST_HOST, TEST_CPU_SHAPE + test_full()), \
      tcase_add_loop_test(tcase, test, TEST_GPU_SHAPE, TEST_BACKENDS))
 

@@ -222,6 +222,7 @@ START_TEST(writes_in_the_language_return_the_new_array)
     const gpuarr *a = value_of(ctx, "arange(6).reshape(2, 3)");
     assert_holds(GPUARR_EXPR(ctx, "put(a, [0, 1, -1], [7, 8])", a), SHAPE(2, 3), 7, 8, 2, 3, 4, 7);
     assert_holds(GPUARR_EXPR(ctx, "put(a.T, 1, [7, 8])", a), SHAPE(3, 2), 0, 7, 1, 4, 2, 5);
+    assert_holds(GPUARR_EXPR(ctx, "put(a, 9, 7, 'clip')", a), SHAPE(2, 3), 0, 1, 2, 3, 4, 7);
     assert_holds(GPUARR_EXPR(ctx, "put(a, [1], [])", a), SHAPE(2, 3), 0, 1, 2, 3, 4, 5);
     assert_holds(GPUARR_EXPR(ctx, "put_along_axis(a, [[2], [0]], 9, 1)", a), SHAPE(2, 3), 0, 1, 9,
                  9, 4, 5);

@@ -5,6 +5,7 @@
 #include "expr/convert.h"
 #include "expr/functions/axes.h"
 #include "expr/functions/regions.h"
+#include "expr/lex.h"
 #include "expr/subscript.h"
 
 static const gpuarr *indices_of(const gpuarr_call *call, int argument)
@@ -13,15 +14,37 @@ static const gpuarr *indices_of(const gpuarr_call *call, int argument)
                         gpuarr_to_indices(call->work->ctx, &call->args[argument].term));
 }
 
+/* The indices of take and put, which `mode` may bring into the range of `extent`. */
+static const gpuarr *indices_within(const gpuarr_call *call, int64_t extent)
+{
+    const gpuarr *indices = indices_of(call, 1);
+    const gpuarr_argument *given = &call->args[3];
+    const gpuarr_token mode = given->none                              ? gpuarr_token_of("raise")
+                              : given->term.kind == GPUARR_TERM_STRING ? given->term.string
+                                                                       : gpuarr_token_of(NULL);
+    const bool wraps = gpuarr_spells(mode, "wrap"), clips = gpuarr_spells(mode, "clip");
+    if (!wraps && !clips && !gpuarr_spells(mode, "raise"))
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
+                                "%s: mode: expected 'raise', 'wrap' or 'clip'",
+                                call->function->name);
+    if (!indices || !(wraps || clips) || gpuarr_is_inexact(gpuarr_dtype_of(indices)))
+        return indices;
+    indices = gpuarr_as(indices, GPUARR_I64);
+    return wraps ? gpuarr_remainder(indices, gpuarr_scalar_int(extent))
+                 : gpuarr_clip(indices, gpuarr_scalar_int(0), gpuarr_scalar_int(extent - 1));
+}
+
 static gpuarr_term take(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_argument *axis = &call->args[2];
-    const gpuarr *indices = indices_of(call, 1);
-    if (axis->none)
-        return gpuarr_array_term(gpuarr_take(a, indices));
+    if (call->args[2].none)
+        return gpuarr_array_term(gpuarr_take(a, indices_within(call, gpuarr_size(a))));
+    int axis = gpuarr_one_axis(&call->args[2]);
+    a = gpuarr_ndim(a) > 0 ? a : gpuarr_flat(a);
+    if (!a || gpuarr_check_axis("take", a->node, &axis) != GPUARR_OK)
+        return GPUARR_FAILED_TERM;
     return gpuarr_array_term(
-        gpuarr_take_axis(gpuarr_ndim(a) > 0 ? a : gpuarr_flat(a), indices, gpuarr_one_axis(axis)));
+        gpuarr_take_axis(a, indices_within(call, gpuarr_shape(a)[axis]), axis));
 }
 
 /* An axis for which None, which is not the default, means the array flattened. */
@@ -66,7 +89,7 @@ static gpuarr_term put(const gpuarr_call *call)
 {
     gpuarr *a = writable(call, call->args[0].array);
     const gpuarr_status status =
-        gpuarr_put(a, indices_of(call, 1), values_of(call, GPUARR_INDEXING_PUT));
+        gpuarr_put(a, indices_within(call, gpuarr_size(a)), values_of(call, GPUARR_INDEXING_PUT));
     return gpuarr_array_term(status == GPUARR_OK ? a : NULL);
 }
 
@@ -200,9 +223,9 @@ static gpuarr_term histogram(const gpuarr_call *call)
 }
 
 const gpuarr_function gpuarr_index_functions[] = {
-    {"take", "a, indices: any, axis: int = None", take, {0}},
+    {"take", "a, indices: any, axis: int = None, *, mode: any = None", take, {0}},
     {"take_along_axis", "arr, indices: any, axis: any = -1", take_along_axis, {0}},
-    {"put", "a, ind: any, v: any", put, {0}},
+    {"put", "a, ind: any, v: any, mode: any = None", put, {0}},
     {"put_along_axis", "arr, indices: any, values: any, axis: any", put_along_axis, {0}},
     {"add_along_axis", "arr, indices: any, values: any, axis: any", add_along_axis, {0}},
     {"set_index", "a, index: any, value: any", set_index, {0}},
