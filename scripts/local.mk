@@ -21,7 +21,9 @@ EXTRA_DIST += \
 	tests/conformance/cases/functions.txt \
 	tests/conformance/cases/indexing.txt \
 	tests/conformance/cases/language.txt \
+	tests/conformance/cases/programs.txt \
 	tests/conformance/cases/promotion.txt \
+	tests/conformance/cases/recent.txt \
 	tests/conformance/cases/reductions.txt \
 	tests/conformance/cases/shaping.txt \
 	tests/conformance/cases/sorting.txt \

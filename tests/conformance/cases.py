@@ -79,10 +79,12 @@ def read(path: Path) -> Iterator[Case]:
                 yield Case(expression.strip(), rule, f"{path.name}:{number}", instead or None)
 
 
-def load() -> list[Case]:
+def load(recent: bool) -> list[Case]:
     """Each expression once. A departure takes the place of the same expression in another list."""
     cases: dict[str, Case] = {}
     for path in sorted(FOLDER.glob("*.txt")):
+        if path.stem == "recent" and not recent:
+            continue
         for case in read(path):
             if case.instead or case.expression not in cases:
                 cases[case.expression] = case

@@ -94,11 +94,12 @@ def compare(command: Command, runs: list[tuple[Case, str]], jobs: int,
 def main() -> int:
     start = time.monotonic()
     options = parse_arguments()
-    if int(np.__version__.split(".")[0]) < 2:
-        sys.exit(f"this needs NumPy 2, not {np.__version__}; scripts/conformance gets it")
+    version = np.lib.NumpyVersion(np.__version__)
+    if version < "2.3.0":
+        sys.exit(f"this needs NumPy 2.3, not {np.__version__}; scripts/conformance gets it")
     warnings.simplefilter("ignore")
 
-    every = cases.load()
+    every = cases.load(recent=version >= "2.5.0")
     matching = [case for case in every
                 if re.search(options.filter, f"{case.line}: {case.expression}")]
     chosen = cases.shuffled(matching, options.seed)[:options.count]
