@@ -194,8 +194,8 @@ FUNCTION Z C(stretch)(Z by, T x)
         const Z grown = C(grow)(PAIR(SIGNED(ALL(1), x) * by.x, by.y), SIZE(x) - 1);
         w = CHOOSE(SIZE(x) > EXP_IS_SAFE_TO, C(scale)(grown, ALL(EULER) * 0.5f), w);
     }
-    return PAIR(PICK((w.x != w.x) & ((x == 0) | (by.x == 0)), SIGNED(ALL(0), x) * SIGNED(ALL(1), by.x), w.x),
-                PICK(by.y == 0, by.y, w.y));
+    const T zero = SIGNED(ALL(0), x) * SIGNED(ALL(1), by.x);
+    return PAIR(PICK((x == 0) | (by.x == 0), zero, w.x), PICK(by.y == 0, by.y, w.y));
 }
 
 FUNCTION Z C(sinh)(Z z)
@@ -220,9 +220,9 @@ FUNCTION Z C(tanh)(Z z)
     const T decay = MATH(exp, u10)(-SIZE(z.x));
     const Z far = PAIR(SIGNED(ALL(1), z.x), 4 * (tangent / secant2) * decay * decay);
     const Z w = CHOOSE(SIZE(z.x) > DOUBLE(20, 10), far, near);
-    const Z finite = PAIR(PICK(z.x == 0, z.x, w.x), PICK(z.y == 0, z.y, w.y));
-    const Z endless = CHOOSE(IS_INFINITE(z.x), PAIR(far.x, ALL(0)), PAIR(z.x * 0, ALL(NAN)));
-    return CHOOSE(IS_NOT_FINITE(z.y), PAIR(PICK(IS_INFINITE(z.x) | (z.x == 0), endless.x, ALL(NAN)), endless.y), finite);
+    const Z endless = CHOOSE(IS_INFINITE(z.x), PAIR(far.x, ALL(0)), PAIR(ALL(NAN), ALL(NAN)));
+    const Z either = CHOOSE(IS_NOT_FINITE(z.y), endless, w);
+    return PAIR(PICK(z.x == 0, z.x, either.x), PICK(z.y == 0, z.y, either.y));
 }
 
 #define IS_FAR(z) ((SIZE((z).x) > FAR_FROM_ONE) | (SIZE((z).y) > FAR_FROM_ONE))
@@ -267,8 +267,9 @@ FUNCTION Z C(atanh)(Z z)
     const Z near = PAIR(PICK((x == 1) & (y < 1 / FAR_FROM_ONE), at_pole, real),
                         PICK((x == 1) & (y == 0), y, angle));
     const T size = MATH(hypot, u05)(x * 0.5f, y * 0.5f);
-    const Z far = PAIR(PICK(IS_INFINITE(size), ALL(0), x / size * 0.25f / size),
-                       PICK(HAS_NAN(z) & ((y != y) | (y < ALL(INFINITY))), ALL(NAN), HALF_PI));
+    const Z inverse = CHOOSE(IS_INFINITE(size), PAIR(ALL(0), PICK(y != y, y, ALL(0))),
+                             PAIR(x / size * 0.25f / size, y / size * 0.25f / size));
+    const Z far = PAIR(inverse.x, HALF_PI - inverse.y);
     const Z w = CHOOSE(IS_FAR(z), far, near);
     return PAIR(SIGNED(PICK(x == 0, x, w.x), z.x), SIGNED(w.y, z.y));
 }

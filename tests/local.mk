@@ -22,6 +22,8 @@ check-local:
 endif
 
 tests_libsupport_la_SOURCES = \
+	tests/harness/complex.c \
+	tests/harness/complex.def \
 	tests/harness/harness.h \
 	tests/harness/number.c \
 	tests/harness/number.h \

@@ -35,7 +35,7 @@ static bool one_in(graph *g, int odds)
 
 static gpuarr_dtype any_type(graph *g)
 {
-    return one_in(g, 3) ? GPUARR_F32 : (gpuarr_dtype)pick(g, 0, DTYPES - 1);
+    return one_in(g, 3) ? GPUARR_F32 : (gpuarr_dtype)pick(g, 0, ALL_DTYPES - 1);
 }
 
 /* Mostly a recent one, so that chains grow deep. */
@@ -104,6 +104,14 @@ static const twin *grow_cast(graph *g, const twin *node)
     return twin_cast(node, any_type(g));
 }
 
+static const twin *grow_part(graph *g, const twin *node)
+{
+    if (is_complex(node->dtype) || one_in(g, 4))
+        return twin_part(node, one_in(g, 2));
+    const twin *other = new_source(g, node->shape);
+    return is_complex(other->dtype) ? NULL : twin_complex(node, other);
+}
+
 static int64_t any_bound(graph *g, int64_t extent)
 {
     return one_in(g, 8) ? pick(g, -extent - 1, extent + 1) : GPUARR_NONE;
@@ -157,8 +165,8 @@ static const twin *grow_broadcast(graph *g, const twin *node)
 /* Whether sums, squares and products of a few of the values stay far from the type's ends. */
 static bool is_tame(const twin *node)
 {
-    for (int64_t i = 0; is_real(node->dtype) && i < node->size; i++) {
-        const number magnitude = fabsl(node->values[i]);
+    for (int64_t i = 0; number_types[node->dtype].kind >= REALS && i < node->size; i++) {
+        const number magnitude = fabsl(node->values[i]) + (node->imag ? fabsl(node->imag[i]) : 0);
         if (isnormal(magnitude) && (magnitude < 1e-6L || magnitude > 1e6L))
             return false;
     }
@@ -174,7 +182,8 @@ static const twin *grow_reduction(graph *g, const twin *node)
         over.keepdims = one_in(g, 2);
         over.ddof = pick(g, 0, 1);
     }
-    const bool overflows = op->of_all == gpuarr_prod && is_real(node->dtype) && node->size > 6;
+    const bool overflows =
+        op->of_all == gpuarr_prod && number_types[node->dtype].kind >= REALS && node->size > 6;
     return reduction_takes(op, node, over) && is_tame(node) && !overflows
                ? twin_reduce(op, node, over)
                : NULL;
@@ -183,9 +192,10 @@ static const twin *grow_reduction(graph *g, const twin *node)
 static void grow(graph *g)
 {
     static const twin *(*const ways[])(graph *, const twin *) = {
-        grow_operation, grow_operation,   grow_operation, grow_operation, grow_operation,
-        grow_operation, grow_operation,   grow_operation, grow_cast,      grow_slice,
-        grow_slice,     grow_permutation, grow_reshape,   grow_broadcast, grow_reduction,
+        grow_operation, grow_operation, grow_operation, grow_operation,
+        grow_operation, grow_operation, grow_operation, grow_operation,
+        grow_cast,      grow_slice,     grow_slice,     grow_permutation,
+        grow_reshape,   grow_broadcast, grow_reduction, grow_part,
     };
     const twin *from = any_node(g);
     const twin *node =

@@ -15,8 +15,10 @@ static const struct {
     gpuarr_dtype dtype;
     const char *code;
 } types[] = {
-    {GPUARR_BOOL, "b1"}, {GPUARR_I32, "i4"}, {GPUARR_I64, "i8"},
-    {GPUARR_F32, "f4"},  {GPUARR_F64, "f8"},
+    {GPUARR_BOOL, "b1"}, {GPUARR_I32, "i4"},   {GPUARR_I64, "i8"}, {GPUARR_F32, "f4"},
+    {GPUARR_F64, "f8"},  {GPUARR_I8, "i1"},    {GPUARR_I16, "i2"}, {GPUARR_U8, "u1"},
+    {GPUARR_U16, "u2"},  {GPUARR_U32, "u4"},   {GPUARR_U64, "u8"}, {GPUARR_F16, "f2"},
+    {GPUARR_C64, "c8"},  {GPUARR_C128, "c16"},
 };
 
 static const int32_t six[] = {1, 2, 3, 4, 5, 6};
@@ -94,12 +96,13 @@ START_TEST(every_form_loads)
     test_random random = {(uint64_t)_i};
     char *elements = test_random_data(&random, types[type].dtype, 24);
 
-    char stored[24 * 8];
+    char stored[24 * 16];
+    /* Each part of a complex number has its own bytes reversed. */
+    const int mirror = order == host_order ? 0 : size / (*types[type].code == 'c' ? 2 : 1) - 1;
     for (int k = 0; k < 24; k++) {
         const int to = fortran ? k / 12 + k / 4 % 3 * 2 + k % 4 * 6 : k;
         for (int byte = 0; byte < size; byte++)
-            stored[to * size + (order == host_order ? byte : size - 1 - byte)] =
-                elements[k * size + byte];
+            stored[to * size + (byte ^ mirror)] = elements[k * size + byte];
     }
     char header[128];
     snprintf(header, sizeof header, "{'descr': '%c%s', 'fortran_order': %s, 'shape': (2, 3, 4), }",
@@ -320,6 +323,21 @@ START_TEST(a_file_from_numpy_loads)
 }
 END_TEST
 
+/* Element i of these is i - ij. */
+START_TEST(complex_files_from_numpy_load)
+{
+    char name[96];
+    snprintf(name, sizeof name, "npy/ndarray-npy/example_c64_%s_endian_%s.npy",
+             _i % 2 ? "big" : "little", _i / 2 ? "fortran" : "standard");
+    double parts[24][2];
+    for (int i = 0; i < 24; i++) {
+        parts[i][0] = i;
+        parts[i][1] = -i;
+    }
+    assert_array(gpuarr_load_npy(ctx, test_data_path(name)), GPUARR_C128, SHAPE(2, 3, 4), parts);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("npy");
@@ -338,5 +356,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(files, what_is_saved_loads, 0, COUNT_OF(types));
     tcase_add_test(files, a_failed_save_leaves_the_old_file);
     tcase_add_test(files, a_file_from_numpy_loads);
+    tcase_add_loop_test(files, complex_files_from_numpy_load, 0, 4);
     return suite;
 }

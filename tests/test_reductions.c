@@ -57,7 +57,7 @@ static void check_geometry(test_rig *rig, int geometry, gpuarr_dtype dtype, layo
         check_reductions(rig, twin_laid_out(rig, dtype, MIX_UNIT, how, shape), over);
     const twin *source = twin_laid_out(rig, dtype, MIX_SMALL, how, shape);
     for (int i = 0; rig_is_thorough(rig) && i < reduction_count; i++)
-        if (reductions[i].of_all != gpuarr_prod || !is_real(dtype))
+        if (reductions[i].of_all != gpuarr_prod || number_types[dtype].kind < REALS)
             rig_expect(rig, twin_reduce(&reductions[i], source, over));
     rig_clear(rig);
 }
@@ -72,13 +72,20 @@ START_TEST(every_geometry)
 }
 END_TEST
 
+/* In a quick run, the instruction sets share out the geometries, and each shape has a few types. */
 START_TEST(every_type)
 {
+    static const gpuarr_dtype sampled[2][4] = {
+        {GPUARR_BOOL, GPUARR_I64, GPUARR_U8, GPUARR_C64},
+        {GPUARR_F64, GPUARR_I16, GPUARR_U64, GPUARR_C128},
+    };
     test_rig *rig = rig_open((test_backend)_i, 2);
-    for (int dtype = 0; dtype < DTYPES; dtype++)
+    for (int dtype = 0; rig_is_thorough(rig) && dtype < ALL_DTYPES; dtype++)
         for (int i = 0; dtype != GPUARR_F32 && i < QUICK_GEOMETRIES; i++)
-            if (rig_is_thorough(rig) || i == (dtype + _i) % 3)
+            if (test_full() || (dtype + i) % TEST_CPU_SHAPE == _i)
                 check_geometry(rig, i, (gpuarr_dtype)dtype, LAYOUT_DENSE);
+    for (int i = 0; !rig_is_thorough(rig) && i < COUNT_OF(sampled[0]); i++)
+        check_geometry(rig, 1 + i % 2, sampled[_i - TEST_CPU_SHAPE][i], LAYOUT_DENSE);
     rig_close(rig);
 }
 END_TEST
@@ -173,9 +180,10 @@ START_TEST(neutral_values)
     test_rig *rig = rig_open((test_backend)_i, 7);
     for (int dtype = 0; dtype < DTYPES; dtype++) {
         const number top = is_real(dtype) ? INFINITY : number_types[dtype].largest;
-        const number fills[] = {top, number_cast(-top - 1, dtype, dtype), 0, -0.0L};
+        const number fills[] = {top, is_real(dtype) ? -top : number_types[dtype].least, 0, -0.0L};
         for (int i = 0; i < 3 + is_real(dtype); i++) {
-            twin *source = twin_new(rig, (gpuarr_dtype)dtype, 1, geometries[0].shape.of);
+            twin *source =
+                twin_new(rig, (gpuarr_dtype)dtype, SHAPE(dtype == GPUARR_F32 ? 70001 : 1031));
             for (int64_t at = 0; at < source->size; at++)
                 source->values[at] = fills[i];
             if (rig_is_thorough(rig) || dtype == GPUARR_F32)
@@ -189,7 +197,7 @@ END_TEST
 START_TEST(empty_and_0d_arrays)
 {
     test_rig *rig = rig_open((test_backend)_i, 8);
-    for (int dtype = 0; dtype < DTYPES; dtype++) {
+    for (int dtype = 0; dtype < ALL_DTYPES; dtype++) {
         if (!rig_is_thorough(rig) && dtype != GPUARR_F32)
             continue;
         const twin *empty = twin_random(rig, (gpuarr_dtype)dtype, MIX_SMALL, SHAPE(3, 0));

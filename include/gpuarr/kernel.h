@@ -71,6 +71,7 @@ GPUARR_API void gpuarr_launch_inout(gpuarr_launch *launch, gpuarr *a);
 /* A number, which is converted to its parameter's type. An integer must fit that, and a real needs
  * a floating-point one. */
 GPUARR_API void gpuarr_launch_int(gpuarr_launch *launch, int64_t value);
+GPUARR_API void gpuarr_launch_uint(gpuarr_launch *launch, uint64_t value);
 GPUARR_API void gpuarr_launch_real(gpuarr_launch *launch, double value);
 
 /* Local memory for each work-group. */

@@ -12,7 +12,7 @@ typedef void (*gpuarr_release_callback)(void *user);
 
 /* As gpuarr_from_host, but the array is `data` itself, which gpuarr never writes to. The caller
  * must keep it unchanged until `release` is called, when no handle and no pending work needs it any
- * more. On failure that is not called. Fails for data that is not aligned to its element's size, or
+ * more. On failure that is not called. Fails for data that is not aligned as C aligns its type, or
  * a boolean that is not 0 or 1. */
 GPUARR_API gpuarr *gpuarr_lend(gpuarr_context *ctx, const void *data, gpuarr_dtype dtype, int ndim,
                                const int64_t *shape, gpuarr_release_callback release, void *user);

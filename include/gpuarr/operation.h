@@ -10,9 +10,10 @@ GPUARR_BEGIN_DECLS
 /* It belongs to no context. */
 typedef struct gpuarr_operation gpuarr_operation;
 
-/* How the type T, which all operands are cast to, follows from their common type. */
+/* How the type T, which all operands are cast to, follows from their common type. float16 is given
+ * as float32, and the result rounded. A complex T is a float2 or a double2. */
 typedef enum gpuarr_typing {
-    GPUARR_TYPING_NUMBER = 0, /* it is that type, but booleans become int32. The result is a T */
+    GPUARR_TYPING_NUMBER = 0, /* it is that type, but booleans become int8. The result is a T */
     GPUARR_TYPING_REAL = 1,   /* as for gpuarr_sqrt, it is floating-point. The result is a T */
     GPUARR_TYPING_TEST = 2    /* it is that type, and the result is boolean */
 } gpuarr_typing;

@@ -8,14 +8,15 @@
 
 GPUARR_BEGIN_DECLS
 
-/* Sums and products. Booleans and integers give int64, and no elements give 0 and 1. */
+/* Sums and products. Booleans and signed integers give int64, and unsigned ones uint64. float16 is
+ * added up in float32, here and below. No elements give 0 and 1. */
 GPUARR_API gpuarr *gpuarr_sum(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_sum_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims);
 GPUARR_API gpuarr *gpuarr_prod(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_prod_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims);
 
 /* Moments, in one pass. Booleans and integers give float64, and no elements give NaN. The variance
- * divides by the count less `ddof`, which is 0 in the plain form. */
+ * is real, and divides by the count less `ddof`, which is 0 in the plain form. */
 GPUARR_API gpuarr *gpuarr_mean(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_mean_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims);
 GPUARR_API gpuarr *gpuarr_var(const gpuarr *a);

@@ -229,6 +229,8 @@ static gpuarr_status convert(gpuarr_context *ctx, const parameter *p, company ot
                              gpuarr_argument *arg)
 {
     const gpuarr_term term = p->given ? *p->given : default_of(p);
+    if (term.kind == GPUARR_TERM_FAILED)
+        return gpuarr_failure();
     arg->dtype = GPUARR_DTYPE_INVALID;
     arg->none = term.kind == GPUARR_TERM_NONE && gpuarr_spells(p->fallback, "None");
     if (arg->none)

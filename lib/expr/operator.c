@@ -157,6 +157,11 @@ static gpuarr_term on_numbers(gpuarr_workspace *work, const gpuarr_operator *op,
     if ((divides && is_zero(right)) || (inverts && is_zero(left)))
         return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "division by zero");
 
+    const bool orders = op->precedence == GPUARR_BINDS_COMPARISON && strchr("<>", *op->symbol);
+    if (orders && !(gpuarr_term_is_number(left) && gpuarr_term_is_number(right)))
+        return GPUARR_FAIL_TERM(GPUARR_ERROR_TYPE, "'%s' does not take a plain complex number",
+                                op->symbol);
+
     const bool integers = gpuarr_term_is_integer(left) && gpuarr_term_is_integer(right);
     if (integers && op->exact && !inverts)
         return on_integers(op, left, right);

@@ -27,9 +27,10 @@ static gpuarr_status check_data(const void *data, gpuarr_dtype dtype, int64_t si
 {
     if (!data && size > 0)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "lend: the data is NULL");
-    if ((uintptr_t)data % gpuarr_dtype_size(dtype) != 0)
+    const size_t alignment = gpuarr_dtype_size(gpuarr_part_dtype(dtype));
+    if ((uintptr_t)data % alignment != 0)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "lend: %s data must be aligned to %zu bytes",
-                           gpuarr_dtype_name(dtype), gpuarr_dtype_size(dtype));
+                           gpuarr_dtype_name(dtype), alignment);
     uint8_t bits = 0;
     for (int64_t i = 0; dtype == GPUARR_BOOL && i < size; i++)
         bits |= ((const uint8_t *)data)[i];

@@ -19,11 +19,12 @@ typedef enum role {
     OUTPUT,
     INOUT,
     INTEGER,
+    LARGE_INTEGER, /* from 2^63 */
     REAL,
     LOCAL
 } role;
 
-static const char *const role_names[] = {"an input",   "an output",     "an output",
+static const char *const role_names[] = {"an input",   "an output",     "an output",   "an integer",
                                          "an integer", "a real number", "local memory"};
 
 struct gpuarr_launch {
@@ -77,6 +78,12 @@ void gpuarr_launch_inout(gpuarr_launch *launch, gpuarr *a)
 void gpuarr_launch_int(gpuarr_launch *launch, int64_t value)
 {
     add(launch, INTEGER, (gpuarr_use){0}, (gpuarr_argument){.number.i64 = value});
+}
+
+void gpuarr_launch_uint(gpuarr_launch *launch, uint64_t value)
+{
+    add(launch, value > INT64_MAX ? LARGE_INTEGER : INTEGER, (gpuarr_use){0},
+        (gpuarr_argument){.number.i64 = (int64_t)value});
 }
 
 void gpuarr_launch_real(gpuarr_launch *launch, double value)
@@ -170,7 +177,8 @@ static bool can_pass(role as, const gpuarr_parameter *parameter)
     case GPUARR_PASS_LOCAL:
         return as == LOCAL;
     case GPUARR_PASS_NUMBER:
-        return as == INTEGER || (as == REAL && parameter->type->kind == GPUARR_KIND_FLOAT);
+        return as == INTEGER || as == LARGE_INTEGER ||
+               (as == REAL && parameter->type->kind == GPUARR_KIND_FLOAT);
     default:
         return false;
     }
@@ -201,24 +209,18 @@ static gpuarr_status check_written(const gpuarr_launch *launch, int index)
 static gpuarr_status convert_number(gpuarr_argument *argument, role as, const gpuarr_cl_type *type)
 {
     argument->bytes = (size_t)type->size;
-    const int64_t whole = argument->number.i64;
-    if (type->kind == GPUARR_KIND_FLOAT) {
-        if (type->size == 4)
-            argument->number.f32 = as == REAL ? (float)argument->number.f64 : (float)whole;
-        else if (as == INTEGER)
-            argument->number.f64 = (double)whole;
-        return GPUARR_OK;
-    }
-    const bool is_signed = type->kind == GPUARR_KIND_SIGNED;
-    const int64_t most = INT64_MAX >> gpuarr_most(63 - 8 * type->size + is_signed, 0);
-    if (whole > most || whole < (is_signed ? -most - 1 : 0))
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "cannot hold %" PRId64, whole);
-    if (type->size == 1)
-        argument->number.i8 = (int8_t)whole;
-    else if (type->size == 2)
-        argument->number.i16 = (int16_t)whole;
-    else if (type->size == 4)
-        argument->number.i32 = (int32_t)whole;
+    const gpuarr_dtype from = as == REAL ? GPUARR_F64 : as == INTEGER ? GPUARR_I64 : GPUARR_U64;
+    const gpuarr_value given = {.i64 = argument->number.i64};
+    /* A bool parameter is taken as a uchar. */
+    gpuarr_dtype to = GPUARR_U8;
+    for (gpuarr_dtype dtype = GPUARR_I32; (int)dtype < GPUARR_DTYPE_COUNT; dtype++)
+        if (gpuarr_dtypes[dtype].kind == type->kind && gpuarr_dtypes[dtype].size == type->size)
+            to = dtype;
+    if (!gpuarr_value_fits(given, from, to))
+        return as == INTEGER
+                   ? GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "cannot hold %" PRId64, given.i64)
+                   : GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "cannot hold %" PRIu64, given.u64);
+    argument->number.i64 = gpuarr_value_cast(given, from, to).i64;
     return GPUARR_OK;
 }
 
@@ -233,7 +235,7 @@ static gpuarr_status fit_argument(gpuarr_launch *launch, int index,
                            "is not a pointer or a number, so it cannot be given");
     if (!can_pass(as, parameter))
         return GPUARR_FAIL(GPUARR_ERROR_TYPE, "cannot be %s", role_names[as]);
-    if (as == INTEGER || as == REAL)
+    if (parameter->passing == GPUARR_PASS_NUMBER)
         return convert_number(argument, as, parameter->type);
     if (as == LOCAL) {
         const int64_t bytes = argument->number.i64;

@@ -40,7 +40,8 @@ static gpuarr_dtype common_dtype(gpuarr_map_call *map)
 {
     const gpuarr_op_info *info = &gpuarr_ops[map->op];
     /* hypot of int8 and uint8 is float16, which holds each, though not their common type. */
-    const bool lifts = info->rule == GPUARR_RULE_REAL && info->arity == 2;
+    const bool lifts =
+        (info->rule == GPUARR_RULE_REAL && info->arity == 2) || info->rule == GPUARR_RULE_PAIR;
     gpuarr_dtype strong = GPUARR_BOOL;
     gpuarr_dtype weak = GPUARR_BOOL;
     map->weak = true;

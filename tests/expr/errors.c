@@ -87,9 +87,7 @@ static const struct {
     {"a[..., ...]", 2, GPUARR_ERROR_SHAPE, "only one"},
     {"a.shape[2]", 8, GPUARR_ERROR_SHAPE, "out of range for a tuple of length 2"},
     {"a[0.5]", 3, GPUARR_ERROR_TYPE, "not a float"},
-    {"a[True]", 3, GPUARR_ERROR_TYPE, "not a boolean"},
     {"a[:1.5]", 3, GPUARR_ERROR_TYPE, "not a float"},
-    {"v[m]", 3, GPUARR_ERROR_TYPE, "expected integers or a mask"},
     {"pi[0]", 3, GPUARR_ERROR_TYPE, "a float cannot be indexed"},
     {"a.shape[::0]", 8, GPUARR_ERROR_ARGUMENT, "step is 0"},
 

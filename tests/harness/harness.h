@@ -88,13 +88,14 @@ const twin *twin_upload(twin *self);
 /* Gives an element the value of one of another twin's, both parts. */
 void twin_copy(twin *self, int64_t index, const twin *source, int64_t from);
 
-/* Lets an element be off by `slack`. */
+/* Lets an element be off by `slack`. If that is infinite, a complex one may be anything. */
 void twin_allow(twin *self, int64_t index, number slack);
 
 const twin *twin_random(test_rig *rig, gpuarr_dtype dtype, number_mix mix, int rank,
                         const int64_t *shape);
 
-/* A weak scalar; `dtype` is GPUARR_BOOL, GPUARR_I64, GPUARR_U64 or GPUARR_F64. */
+/* A weak scalar; `dtype` is GPUARR_BOOL, GPUARR_I64, GPUARR_U64, GPUARR_F64, or GPUARR_C128 for
+ * `value` times i. */
 const twin *twin_scalar(test_rig *rig, gpuarr_dtype dtype, number value);
 
 const twin *twin_full(test_rig *rig, gpuarr_dtype dtype, int value, int rank, const int64_t *shape);
@@ -142,13 +143,14 @@ const twin *twin_laid_out(test_rig *rig, gpuarr_dtype dtype, number_mix mix, lay
 /* Element-wise operations (operations.c) */
 
 typedef enum type_rule {
-    COMMON,   /* works in the operands' common type */
-    NUMERIC,  /* the same, but booleans become integers */
-    FUNCTION, /* in the smallest real type that holds it */
-    QUOTIENT, /* in float64, unless it is real */
-    TEST,     /* as COMMON, and gives booleans */
-    LOGIC,    /* in booleans */
-    CHOICE    /* as COMMON, but the first operand is only true or false */
+    COMMON,    /* works in the operands' common type */
+    NUMERIC,   /* the same, but booleans become integers */
+    FUNCTION,  /* in the smallest real type that holds it */
+    QUOTIENT,  /* in float64, unless it is real */
+    TEST,      /* as COMMON, and gives booleans */
+    MAGNITUDE, /* as COMMON, and gives a real type */
+    LOGIC,     /* in booleans */
+    CHOICE     /* as COMMON, but the first operand is only true or false */
 } type_rule;
 
 typedef struct operation {
@@ -177,13 +179,22 @@ const twin *twin_apply(const operation *op, const twin *const *operands);
 
 const twin *twin_cast(const twin *source, gpuarr_dtype dtype);
 
+/* Complex numbers (complex.c). twin_apply takes them too, by way of the first two. */
+
+bool operation_takes_complex(const operation *op);
+void twin_compute_complex(twin *result, const operation *op, const twin *const *operands,
+                          gpuarr_dtype working);
+
+const twin *twin_complex(const twin *real, const twin *imag);
+const twin *twin_part(const twin *source, bool imaginary);
+
 /* Reductions (reductions.c) */
 
 /* The elements that one result stands for. */
 typedef struct fibre {
     const number *values;
     int64_t count, ddof;
-    gpuarr_dtype dtype; /* of the result */
+    gpuarr_dtype dtype; /* of the result, or of its parts */
 } fibre;
 
 typedef enum result_rule {

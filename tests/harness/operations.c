@@ -120,6 +120,8 @@ static gpuarr_dtype common_type(const operation *op, const twin *const *operands
             op->rule == FUNCTION && op->arity == 2 && so_far == &strong && strong != GPUARR_BOOL;
         *so_far = number_promote(*so_far, operands[i]->dtype, lifts ? REALS : BOOLEANS);
     }
+    if (is_complex(weak) && is_real(strong))
+        return number_promote(strong, strong, COMPLEXES);
     return number_types[weak].kind > number_types[strong].kind ? weak : strong;
 }
 
@@ -127,7 +129,7 @@ static gpuarr_dtype working_type(const operation *op, gpuarr_dtype common)
 {
     if (op->rule == LOGIC)
         return GPUARR_BOOL;
-    if (op->rule == QUOTIENT && !is_real(common))
+    if (op->rule == QUOTIENT && number_types[common].kind < REALS)
         return GPUARR_F64;
     const number_kind least = op->rule == FUNCTION ? REALS : BOOLEANS;
     return number_promote(common, common, op->rule == NUMERIC ? INTEGERS : least);
@@ -135,7 +137,9 @@ static gpuarr_dtype working_type(const operation *op, gpuarr_dtype common)
 
 bool operation_takes(const operation *op, const twin *const *operands)
 {
-    return (op->kinds & number_types[common_type(op, operands)].kind) != 0;
+    const gpuarr_dtype common = common_type(op, operands);
+    return is_complex(common) ? operation_takes_complex(op)
+                              : (op->kinds & number_types[common].kind) != 0;
 }
 
 gpuarr *operation_call(const operation *op, const twin *const *operands)
@@ -182,10 +186,28 @@ static void compute(const operation *op, gpuarr_dtype working, const number *x, 
     }
 }
 
+static void compute_real(twin *result, const operation *op, const twin *const *operands,
+                         gpuarr_dtype working)
+{
+    const bool is_exact = compares_integers(op, operands);
+    for (int64_t index = 0; index < result->size; index++) {
+        number x[3] = {0};
+        for (int i = 0; i < op->arity; i++) {
+            const gpuarr_dtype taken = op->rule == CHOICE && i == 0 ? GPUARR_BOOL : working;
+            const int64_t place = twin_place(operands[i], &result->shape, index);
+            x[i] = operands[i]->values[place];
+            if (operands[i]->imag && operands[i]->imag[place] != 0) /* a condition */
+                x[i] = 1;
+            else if (!is_exact && taken != operands[i]->dtype)
+                x[i] = number_cast(x[i], operands[i]->dtype, taken);
+        }
+        compute(op, is_exact ? GPUARR_I64 : working, x, result, index);
+    }
+}
+
 const twin *twin_apply(const operation *op, const twin *const *operands)
 {
     const gpuarr_dtype working = working_type(op, common_type(op, operands));
-    const bool is_exact = compares_integers(op, operands);
     extents shape = {0};
     const char *texts[3] = {"", "", ""};
     for (int i = 0; i < op->arity; i++) {
@@ -194,18 +216,11 @@ const twin *twin_apply(const operation *op, const twin *const *operands)
         texts[i] = operands[i]->text;
     }
 
-    twin *result =
-        twin_new(operands[0]->rig, op->rule == TEST ? GPUARR_BOOL : working, shape.rank, shape.of);
-    for (int64_t index = 0; index < result->size; index++) {
-        number x[3] = {0};
-        for (int i = 0; i < op->arity; i++) {
-            const gpuarr_dtype taken = op->rule == CHOICE && i == 0 ? GPUARR_BOOL : working;
-            x[i] = twin_at(operands[i], &shape, index);
-            if (!is_exact && taken != operands[i]->dtype)
-                x[i] = number_cast(x[i], operands[i]->dtype, taken);
-        }
-        compute(op, is_exact ? GPUARR_I64 : working, x, result, index);
-    }
+    const gpuarr_dtype dtype = op->rule == TEST        ? GPUARR_BOOL
+                               : op->rule == MAGNITUDE ? part_type(working)
+                                                       : working;
+    twin *result = twin_new(operands[0]->rig, dtype, shape.rank, shape.of);
+    (is_complex(working) ? twin_compute_complex : compute_real)(result, op, operands, working);
     for (int i = 0; i < op->arity; i++)
         result->operands[i] = operands[i];
     return twin_bind(result, operation_call(op, operands), "%s(%s%s%s%s%s)", op->name, texts[0],

@@ -160,6 +160,75 @@ const reduction *reduction_named(const char *name)
     return NULL;
 }
 
+static int64_t complex_winner(const fibre *x, const number *y, int sign)
+{
+    int64_t best = 0;
+    for (int64_t i = 0; i < x->count; i++) {
+        if (isunordered(x->values[i], y[i]))
+            return i;
+        const bool ties = x->values[i] == x->values[best];
+        if (ties ? sign * y[i] > sign * y[best] : sign * x->values[i] > sign * x->values[best])
+            best = i;
+    }
+    return best;
+}
+
+/* What an infinity makes of a product depends on the order. */
+static number complex_prod(const fibre *x, const number *y, number parts[2])
+{
+    parts[0] = 1;
+    for (int64_t i = 0; i < x->count; i++) {
+        const number real = parts[0] * x->values[i] - parts[1] * y[i];
+        parts[1] = parts[0] * y[i] + parts[1] * x->values[i];
+        parts[0] = real;
+    }
+    const number size = hypotl(parts[0], parts[1]);
+    return isfinite(size) ? 3 * x->count * number_ulp(size, x->dtype) : INFINITY;
+}
+
+static number finite_or_zero(number slack)
+{
+    return isfinite(slack) ? slack : 0;
+}
+
+/* Sets one result from the real parts `x` and the imaginary parts `y`. Returns its slack. */
+static number reduce_complex(const reduction *op, const fibre *x, const number *y, twin *result,
+                             int64_t index)
+{
+    number parts[2] = {0};
+    number slacks[2] = {0};
+    if (op->rule == EXTREME || op->rule == POSITION) {
+        const int64_t best =
+            complex_winner(x, y, op->reference == max || op->reference == argmax ? 1 : -1);
+        parts[0] = op->rule == POSITION ? best : x->values[best];
+        parts[1] = y[best];
+        /* NumPy does not say which of two zeros wins, or of two numbers with a NaN. */
+        if (op->rule == EXTREME && (parts[0] == 0 || parts[1] == 0))
+            slacks[0] = LDBL_MIN;
+        if (op->rule == EXTREME && isunordered(parts[0], parts[1]))
+            slacks[0] = INFINITY;
+    } else if (op->reference == prod) {
+        slacks[0] = complex_prod(x, y, parts);
+    } else {
+        const fibre halves[] = {*x, {y, x->count, x->ddof, x->dtype}};
+        for (int i = 0; i < 2; i++) {
+            parts[i] = (op->with_ddof ? var : op->reference)(&halves[i], &slacks[i]);
+            slacks[i] = finite_or_zero(slacks[i]);
+        }
+    }
+    number slack = slacks[0] + slacks[1];
+    if (op->with_ddof) {
+        const number variance = parts[0] + parts[1];
+        parts[0] = op->reference == std ? sqrtl(variance) : variance;
+        slack = op->reference == std ? fminl(slack / parts[0], sqrtl(slack)) : slack;
+        slack += 2 * number_ulp(parts[0], x->dtype);
+    }
+    result->values[index] = parts[0];
+    if (result->imag)
+        result->imag[index] = parts[1];
+    return slack;
+}
+
 static bool is_reduced(reach over, int axis)
 {
     return over.axes >> axis & 1;
@@ -180,15 +249,15 @@ bool reduction_takes(const reduction *op, const twin *source, reach over)
 
 static gpuarr_dtype result_type(const reduction *op, gpuarr_dtype dtype)
 {
-    if (op->rule == EXTREME || (op->rule != POSITION && is_real(dtype)))
-        return dtype;
+    if (op->rule == EXTREME || (op->rule != POSITION && number_types[dtype].kind >= REALS))
+        return op->with_ddof ? part_type(dtype) : dtype;
     if (op->rule == TOTAL && is_unsigned(dtype))
         return GPUARR_U64;
     return op->rule == MOMENT ? GPUARR_F64 : GPUARR_I64;
 }
 
-/* The source's values, one fibre after another. The caller frees them. */
-static number *sorted_into_fibres(const twin *source, reach over)
+/* The source's real or imaginary parts, one fibre after another. The caller frees them. */
+static number *sorted_into_fibres(const twin *source, const number *parts, reach over)
 {
     const extents *shape = &source->shape;
     const int64_t length = fibre_length(source, over);
@@ -202,7 +271,7 @@ static number *sorted_into_fibres(const twin *source, reach over)
             int64_t *index = is_reduced(over, axis) ? &reduced : &kept;
             *index = *index * shape->of[axis] + at[axis];
         }
-        values[kept * length + reduced] = source->values[i];
+        values[kept * length + reduced] = parts[i];
     }
     return values;
 }
@@ -230,24 +299,29 @@ const twin *twin_reduce(const reduction *op, const twin *source, reach over)
             shape.of[shape.rank++] = is_reduced(over, axis) ? 1 : source->shape.of[axis];
     twin *result = twin_new(source->rig, result_type(op, source->dtype), shape.rank, shape.of);
 
-    number *values = sorted_into_fibres(source, over);
+    number *values = sorted_into_fibres(source, source->values, over);
+    number *imag = source->imag ? sorted_into_fibres(source, source->imag, over) : NULL;
     for (int64_t i = 0; op->rule == MOMENT && i < source->size; i++)
         values[i] = number_cast(values[i], source->dtype, result->dtype);
     /* float16 is reduced in float32. */
     const bool rounds = result->dtype == GPUARR_F16;
     fibre elements = {values, fibre_length(source, over), over.ddof,
-                      rounds ? GPUARR_F32 : result->dtype};
+                      rounds ? GPUARR_F32 : part_type(result->dtype)};
     for (int64_t i = 0; i < result->size; i++, elements.values += elements.count) {
         number slack = 0;
-        result->values[i] = op->reference(&elements, &slack);
+        if (imag)
+            slack = reduce_complex(op, &elements, imag + i * elements.count, result, i);
+        else
+            result->values[i] = op->reference(&elements, &slack);
         if (rounds && slack == 0)
             result->values[i] = number_cast(result->values[i], GPUARR_F32, GPUARR_F16);
         else if (rounds)
             slack += number_ulp(fabsl(result->values[i]) + slack, GPUARR_F16) / 2;
-        if (isfinite(result->values[i]))
+        if (isfinite(result->values[i]) || imag)
             twin_allow(result, i, slack);
     }
     free(values);
+    free(imag);
     return twin_bind(result, call(op, source, over), "%s(%s, axes %#x)", op->name, source->text,
                      over.axes);
 }

@@ -1,6 +1,7 @@
 /* Evaluating twins, and comparing them with what they should hold. */
 #include "harness.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,7 +30,11 @@ static void check_part(const twin *result, int64_t index, bool is_imag, number g
 {
     const number wanted = (is_imag ? result->imag : result->values)[index];
     const number slack = result->slack ? result->slack[index] : 0;
-    if (number_matches(got, wanted, slack, result->dtype))
+    if ((result->imag && isinf(slack)) || number_matches(got, wanted, slack, result->dtype))
+        return;
+    /* C leaves a function free to give either sign to the part beside a NaN. */
+    if (result->imag && slack != 0 && isunordered(result->values[index], result->imag[index]) &&
+        number_matches(-got, wanted, slack, result->dtype))
         return;
     char operands[256] = "";
     for (int i = 0, used = 0; i < COUNT_OF(result->operands) && result->operands[i]; i++) {

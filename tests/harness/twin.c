@@ -90,7 +90,7 @@ const twin *twin_random(test_rig *rig, gpuarr_dtype dtype, number_mix mix, int r
     for (int64_t i = 0; i < self->size; i++)
         self->values[i] = number_random(&rig->random, dtype, mix);
     for (int64_t i = 0; self->imag && i < self->size; i++)
-        self->imag[i] = number_random(&rig->random, dtype, mix) / (mix == MIX_UNIT ? 64 : 1);
+        self->imag[i] = number_random(&rig->random, dtype, mix) / (mix == MIX_UNIT ? 1024 : 1);
     return twin_upload(self);
 }
 
@@ -98,7 +98,9 @@ const twin *twin_scalar(test_rig *rig, gpuarr_dtype dtype, number value)
 {
     twin *self = twin_new(rig, dtype, 0, NULL);
     self->weak = true;
-    self->values[0] = number_cast(value, dtype, dtype);
+    (self->imag ? self->imag : self->values)[0] = number_cast(value, dtype, dtype);
+    if (dtype == GPUARR_C128)
+        return twin_bind(self, gpuarr_scalar_complex(0, (double)value), "%Lgj", value);
     if (dtype == GPUARR_BOOL)
         return twin_bind(self, gpuarr_scalar_bool(value != 0), "%s", value != 0 ? "True" : "False");
     if (dtype == GPUARR_I64)

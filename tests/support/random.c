@@ -22,7 +22,8 @@ double test_random_real(test_random *random, double low, double high)
 
 void *test_random_data(test_random *random, gpuarr_dtype dtype, int64_t count)
 {
-    void *data = test_alloc(count, gpuarr_dtype_size(dtype));
+    const int64_t size = (int64_t)gpuarr_dtype_size(dtype);
+    void *data = test_alloc(count, (size_t)size);
     for (int64_t i = 0; i < count; i++) {
         if (dtype == GPUARR_BOOL)
             ((uint8_t *)data)[i] = (uint8_t)test_random_int(random, 0, 1);
@@ -32,8 +33,11 @@ void *test_random_data(test_random *random, gpuarr_dtype dtype, int64_t count)
             ((int64_t *)data)[i] = test_random_int(random, -9, 9);
         else if (dtype == GPUARR_F32)
             ((float *)data)[i] = (float)test_random_real(random, -1, 1);
-        else
+        else if (dtype == GPUARR_F64)
             ((double *)data)[i] = test_random_real(random, -1, 1);
+        else /* any bits */
+            for (int64_t byte = i * size; byte < (i + 1) * size; byte++)
+                ((uint8_t *)data)[byte] = (uint8_t)test_random_bits(random);
     }
     return data;
 }

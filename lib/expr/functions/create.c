@@ -3,6 +3,7 @@
 
 #include "expr/call.h"
 #include "expr/convert.h"
+#include "ir/dtype.h"
 
 #define MAKE(function) "shape: shape, dtype: dtype = None", make, .operation.make = (function)
 #define MAKE_LIKE(function) "a, dtype: dtype = None", make_like, .operation.make = (function)
@@ -88,6 +89,28 @@ static gpuarr_term plain_int(const gpuarr_call *call)
     return whole ? gpuarr_int_term((int64_t)x->real) : GPUARR_FAILED_TERM;
 }
 
+/* Plain numbers count as weak scalars. */
+static gpuarr_term result_type(const gpuarr_call *call)
+{
+    gpuarr_dtype strong = GPUARR_BOOL;
+    gpuarr_dtype weak = GPUARR_BOOL;
+    for (int i = 0; i < 4 && (i == 0 || !call->args[i].none); i++) {
+        const gpuarr_term *term = &call->args[i].term;
+        gpuarr_dtype dtype = GPUARR_DTYPE_INVALID;
+        if (term->kind == GPUARR_TERM_DTYPE || term->kind == GPUARR_TERM_STRING)
+            gpuarr_to_dtype(term, &dtype);
+        else
+            dtype = gpuarr_dtype_of(gpuarr_to_operand(call->work->ctx, term));
+        if (dtype == GPUARR_DTYPE_INVALID)
+            return (gpuarr_blame("result_type"), GPUARR_FAILED_TERM);
+        if (gpuarr_term_is_scalar(term))
+            weak = gpuarr_promote_weak(weak, dtype);
+        else
+            strong = gpuarr_promote(strong, dtype);
+    }
+    return gpuarr_dtype_term(gpuarr_promote_weak(strong, weak));
+}
+
 const gpuarr_function gpuarr_create_functions[] = {
     {"array", "object: any, dtype: dtype = None", array, {0}},
     {"asarray", "a: any, dtype: dtype = None", array, {0}},
@@ -102,6 +125,7 @@ const gpuarr_function gpuarr_create_functions[] = {
      arange,
      {0}},
 
+    {"result_type", "a: any, b: any = None, c: any = None, d: any = None", result_type, {0}},
     {"float", "x: number", plain_float, {0}},
     {"int", "x: number", plain_int, {0}},
     {0},
