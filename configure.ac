@@ -26,6 +26,7 @@ GPUARR_REQUIRE([CLBLAST], [clblast], [libclblast-dev])
 GPUARR_REQUIRE([XXHASH], [libxxhash], [libxxhash-dev])
 GPUARR_OPTIONAL([OPENBLAS], [openblas], [host matmul is many times slower])
 GPUARR_OPTIONAL([SLEEF], [sleef], [exp, log, sin and the like are several times slower on the host])
+GPUARR_OPTIONAL_HEADER([DLPACK], [dlpack], [dlpack/dlpack.h], [DLPack import and export fail])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check="no: make check cannot run"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
@@ -39,5 +40,6 @@ gpuarr $VERSION will be installed in $prefix
   instruction sets  $instruction_sets
   OpenBLAS          $have_openblas
   SLEEF             $have_sleef
+  DLPack            $have_dlpack
   Check             $have_check
 END

@@ -82,24 +82,33 @@ INLINE uint position_of(uint vector)
     return (vector * GROUP + get_local_id(0)) * WIDTH;
 }
 
-/* Positions from `count` on repeat earlier ones, so that no branch keeps the loads apart. */
+typedef union {
+    SOURCES whole;
+    SOURCE at[WIDTH];
+} elements;
+
+/* Positions from `count` on repeat earlier ones, so that no branch keeps the loads apart. Both ways
+ * give whole vectors, or a compiler would merge them into loads of single elements. */
 INLINE void load_tile(state own[VECTORS][WIDTH], global const SOURCE *from, uint count,
                       bool is_aligned)
 {
-    SOURCE loaded[VECTORS][WIDTH];
+    SOURCES loaded[VECTORS];
     if (is_aligned && count % WIDTH == 0) {
+        EACH_VECTOR loaded[k] =
+            *(global const source_vector *)(from + min(position_of(k), count - WIDTH));
+    } else {
         EACH_VECTOR
         {
-            const union {
-                SOURCES whole;
-                SOURCE at[WIDTH];
-            } vector = {*(global const source_vector *)(from + min(position_of(k), count - WIDTH))};
-            EACH_ELEMENT loaded[k][i] = vector.at[i];
+            elements vector;
+            EACH_ELEMENT vector.at[i] = from[min(position_of(k) + i, count - 1)];
+            loaded[k] = vector.whole;
         }
-    } else {
-        EACH_VECTOR EACH_ELEMENT loaded[k][i] = from[min(position_of(k) + i, count - 1)];
     }
-    EACH_VECTOR EACH_ELEMENT own[k][i] = lift(loaded[k][i]);
+    EACH_VECTOR
+    {
+        const elements vector = {loaded[k]};
+        EACH_ELEMENT own[k][i] = lift(vector.at[i]);
+    }
 }
 
 /* Scans a vector in place, and returns its total. */
@@ -117,12 +126,14 @@ INLINE state scan_vector(state own[WIDTH], uint position, rows grid)
 
 typedef struct {
     state vectors[PADDED(VECTORS * GROUP)], runs[PADDED(GROUP)], teams[PADDED(GROUP / TEAM)];
+    rows grid; /* read back from here, so that what was worked out from it frees its registers */
 } tile_totals;
 
 /* Adds to a scanned vector all that comes before it, the nearest first: see lib/ir/scan.h. */
-INLINE void finish_vector(state own[WIDTH], uint position, rows grid,
-                          local const tile_totals *totals, local const lookout *look, uint levels)
+INLINE void finish_vector(state own[WIDTH], uint position, local const tile_totals *totals,
+                          local const lookout *look, uint levels)
 {
+    const rows grid = totals->grid;
     const uint column = column_at(grid, position);
     const state in_run = before_block(totals->vectors, VECTORS, WIDTH, position, column);
     const state in_team = before_block(totals->runs, TEAM, RUN, position, column);
@@ -191,6 +202,7 @@ KERNEL void scan_rows(ulong groups, global const SOURCE *source, ulong offset, u
     meet();
     state total = neutral();
     if (item == 0) {
+        totals.grid = grid;
         total = scan_blocks(totals.teams, 0, GROUP / TEAM, RUN * TEAM, grid);
         if (pass != FINISH)
             write_entry(words_of(book, 0, tile), total);
@@ -201,7 +213,7 @@ KERNEL void scan_rows(ulong groups, global const SOURCE *source, ulong offset, u
     if (pass != TOTALS) {
         EACH_VECTOR
         {
-            finish_vector(own[k], position_of(k), grid, &totals, &look, levels);
+            finish_vector(own[k], position_of(k), &totals, &look, levels);
             store_vector(output + start, position_of(k), count, own[k]);
         }
     }

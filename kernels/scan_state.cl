@@ -1,7 +1,8 @@
 /* The arithmetic of a scan. A `state` is the total of some neighbouring elements.
  *
- * The library defines the types SOURCE and RESULT, of the elements in memory, VALUE, which they are
- * computed in, and VALUE_PAIR; and the truths MULTIPLIES, IS_INEXACT, IS_COMPLEX and IS_HALF. */
+ * The library defines the types SOURCE and RESULT, of the elements in memory, and VALUE, which they
+ * are computed in; the truths MULTIPLIES, IS_INEXACT, IS_COMPLEX and IS_HALF; and for floats, the
+ * format of a VALUE's parts. */
 
 INLINE VALUE value_of(SOURCE element)
 {
@@ -36,6 +37,15 @@ typedef VALUE_PAIR state;
 #define EXPONENT y
 #endif
 
+#define POWER_OF_2(n) AS_REAL((BITS)((n) + BIAS) << DIGITS)
+#define EXPONENT_OF(x) ((int)(AS_BITS(fabs(x)) >> DIGITS) - BIAS)
+
+/* As ldexp, which is many times slower on PoCL, for exponents short of twice the bias. */
+INLINE VALUE scaled(VALUE value, int exponent)
+{
+    return value * POWER_OF_2(exponent / 2) * POWER_OF_2(exponent - exponent / 2);
+}
+
 INLINE state neutral(void)
 {
     state one = 0;
@@ -46,14 +56,13 @@ INLINE state neutral(void)
 INLINE state lift(SOURCE element)
 {
     const VALUE value = value_of(element);
-    state own = 0;
-    int exponent;
 #if IS_COMPLEX
-    frexp(fmax(fabs(value.x), fabs(value.y)), &exponent);
-    own.lo = ldexp(value, -++exponent);
+    const int exponent = max(EXPONENT_OF(value.x), EXPONENT_OF(value.y)) + 2;
 #else
-    own.lo = frexp(value, &exponent);
+    const int exponent = EXPONENT_OF(value) + 1;
 #endif
+    state own = 0;
+    own.lo = scaled(value, -exponent);
     own.EXPONENT = exponent;
     return own;
 }
@@ -75,7 +84,8 @@ INLINE state combine(state a, state b)
 
 INLINE RESULT lower(state total)
 {
-    return result_of(ldexp(total.lo, (int)clamp((float)total.EXPONENT, -4096.0f, 4096.0f)));
+    const float most = 2 * (BIAS - 1);
+    return result_of(scaled(total.lo, (int)clamp((float)total.EXPONENT, -most, most)));
 }
 
 #else

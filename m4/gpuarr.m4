@@ -63,3 +63,16 @@ AC_DEFUN([GPUARR_OPTIONAL], [
        AC_DEFINE([HAVE_$1], [1], [Define to use $2.])],
       [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([pkg-config does not find $2.])])])])
 ])
+
+# GPUARR_OPTIONAL_HEADER(PREFIX, NAME, HEADER, WHAT-IS-LOST)
+# The same for a package that is only a header. HAVE_PREFIX is an Automake conditional too.
+AC_DEFUN([GPUARR_OPTIONAL_HEADER], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [build without $2: $4])])
+  have_$2="no: $4"
+  AS_IF([test "$with_$2" != no], [
+    AC_CHECK_HEADER([$3],
+      [have_$2=yes
+       AC_DEFINE([HAVE_$1], [1], [Define to use $2.])],
+      [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([the compiler does not find $3.])])])])
+  AM_CONDITIONAL([HAVE_$1], [test "$have_$2" = yes])
+])

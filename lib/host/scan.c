@@ -163,6 +163,15 @@ static int count_from(int64_t start, int64_t end, int64_t most)
 
 /* Rows */
 
+/* Four runs that are read side by side defeat the processor's own prefetching. GCC drops a
+ * call to a function that only prefetches. */
+static inline __attribute__((always_inline)) void look_ahead(const scan_job *job, int64_t start)
+{
+    const int64_t end = gpuarr_least(start + PIECE, gpuarr_scan_size(job->scan)) * job->input_size;
+    for (int64_t at = start * job->input_size; at < end; at += GPUARR_CACHE_LINE)
+        __builtin_prefetch(job->input + at);
+}
+
 static void scan_short_rows(void *argument, int worker, int64_t first, int64_t end)
 {
     const scan_job *job = argument;
@@ -170,6 +179,7 @@ static void scan_short_rows(void *argument, int worker, int64_t first, int64_t e
     const int length = (int)job->scan->length;
     for (int64_t row = first; row < end; row += PIECE / length) {
         const int rows = count_from(row, end, PIECE / length);
+        look_ahead(job, (row + rows) * length);
         job->loops->rows(results, fetch(job, results, row * length, rows * length), rows, length);
         deliver(job, results, row * length, rows * length);
     }
@@ -182,6 +192,7 @@ static void scan_piece(const scan_job *job, char *segment, int64_t start, int do
     char *results = segment + done * job->size;
     const char *values = fetch(job, results, start + done, count);
     const int whole = count - count % RUN;
+    look_ahead(job, start + done + PIECE);
     job->loops->rows(results, values, count / RUN, RUN);
     if (whole < count)
         job->loops->rows(results + whole * job->size, values + whole * job->size, 1, count - whole);

@@ -40,16 +40,20 @@ static gpuarr_buffer *or_nothing(gpuarr_cl_foreign *foreign, const gpuarr_error 
     return NULL;
 }
 
+void gpuarr_cl_drain(gpuarr_cl_queue *queue)
+{
+    const cl_int code = gpuarr_cl_is_forked() ? CL_SUCCESS : clFinish(queue->commands);
+    if (code != CL_SUCCESS)
+        queue->unreported = code;
+}
+
 /* The host will reuse the memory, so queued work must be done with it. */
 static void end_sharing(gpuarr_buffer *buffer)
 {
     gpuarr_cl_foreign *foreign = (gpuarr_cl_foreign *)buffer;
-    if (!gpuarr_cl_is_forked()) {
-        const cl_int code = clFinish(foreign->queue->commands);
-        if (code != CL_SUCCESS)
-            foreign->queue->unreported = code;
+    gpuarr_cl_drain(foreign->queue);
+    if (!gpuarr_cl_is_forked())
         clReleaseMemObject(buffer->memory);
-    }
     free(foreign);
 }
 

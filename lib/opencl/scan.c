@@ -78,6 +78,18 @@ static void define_type(gpuarr_text *text, const char *name, const char *type, i
     gpuarr_text_put(text, "\n");
 }
 
+static void define_format(gpuarr_text *text, gpuarr_dtype dtype)
+{
+    const bool is_wide = gpuarr_needs_doubles(dtype);
+    const char *real = is_wide ? "double" : "float";
+    const char *bits = is_wide ? "ulong" : "uint";
+    gpuarr_text_printf(text, "#define VALUE_PAIR %s%d\n#define AS_REAL as_%s\n", real,
+                       gpuarr_is_complex(dtype) ? 4 : 2, real);
+    gpuarr_text_printf(text, "#define BITS %s\n#define AS_BITS as_%s\n", bits, bits);
+    gpuarr_text_printf(text, "#define DIGITS %d\n#define BIAS %d\n", is_wide ? 52 : 23,
+                       is_wide ? 1023 : 127);
+}
+
 static void render(gpuarr_text *text, const void *what)
 {
     const variant *v = what;
@@ -91,9 +103,8 @@ static void render(gpuarr_text *text, const void *what)
     gpuarr_text_printf(text, "#define VALUE %s\n#define MULTIPLIES %d\n#define IS_INEXACT %d\n",
                        is_whole ? "ulong" : gpuarr_dtypes[gpuarr_scan_working_dtype(from)].opencl,
                        v->multiplies, !is_whole);
-    gpuarr_text_printf(text, "#define VALUE_PAIR %s%d\n",
-                       gpuarr_needs_doubles(from) ? "double" : "float",
-                       gpuarr_is_complex(from) ? 4 : 2);
+    if (!is_whole)
+        define_format(text, from);
     gpuarr_text_printf(text, "#define IS_COMPLEX %d\n#define IS_HALF %d\n", gpuarr_is_complex(from),
                        from == GPUARR_F16);
     gpuarr_text_printf(text, "enum { TOTALS = %d, FOLD = %d, FINISH = %d, SINGLE = %d };\n", TOTALS,

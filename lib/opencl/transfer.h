@@ -20,4 +20,7 @@ bool gpuarr_cl_is_pinned(const gpuarr_cl_queue *queue, const void *data, size_t 
 /* Retains a user's buffer of at least `bytes`. NULL and an error if it does not suit the queue. */
 gpuarr_buffer *gpuarr_cl_borrow(gpuarr_cl_queue *queue, cl_mem memory, size_t bytes);
 
+/* Waits for the queued work, on any thread. A failure is left for a later call to report. */
+void gpuarr_cl_drain(gpuarr_cl_queue *queue);
+
 #endif

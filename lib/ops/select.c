@@ -5,10 +5,12 @@
 
 #include <gpuarr/create.h>
 #include <gpuarr/elementwise.h>
+#include <gpuarr/index.h>
 #include <gpuarr/shape.h>
 #include <inttypes.h>
 
 #include "graph/evaluate.h"
+#include "ops/compose.h"
 #include "ops/reduce.h"
 #include "runtime/dispatch.h"
 #include "runtime/scan_work.h"
@@ -106,12 +108,12 @@ static gpuarr_node *compaction(const census *marks, gpuarr_dtype dtype, int rank
 
 /* Positions */
 
-static gpuarr *positions(const char *operation, const gpuarr *a)
+static gpuarr *positions(const char *operation, gpuarr_context *ctx, const gpuarr *a)
 {
     if (!a)
         return GPUARR_PASS_NULL(operation);
     census marks;
-    gpuarr_node *node = take_census(&marks, a->node->ctx, a->node) == GPUARR_OK
+    gpuarr_node *node = take_census(&marks, ctx, a->node) == GPUARR_OK
                             ? compaction(&marks, GPUARR_I64, 1, &marks.total)
                             : NULL;
     release_census(&marks);
@@ -120,21 +122,20 @@ static gpuarr *positions(const char *operation, const gpuarr *a)
 
 gpuarr *gpuarr_flatnonzero(const gpuarr *a)
 {
-    return positions("flatnonzero", a);
+    return a ? positions("flatnonzero", a->node->ctx, a) : GPUARR_PASS_NULL("flatnonzero");
 }
 
 /* The indices along one axis of the elements of `node` at `flat`. */
 static gpuarr *unravel(const gpuarr *flat, const gpuarr_node *node, int axis)
 {
-    gpuarr_scope *scope = gpuarr_scope_begin();
+    gpuarr_scope *scope = gpuarr_compose_begin("nonzero", 1, &flat);
     if (!scope)
         return NULL;
     const int64_t stride = gpuarr_shape_size(node->rank - axis - 1, node->shape + axis + 1);
-    gpuarr *index = stride > 1 ? gpuarr_floor_divide(flat, gpuarr_scalar_int(stride))
-                               : gpuarr_result("nonzero", gpuarr_node_retain(flat->node));
+    const gpuarr *index = stride > 1 ? gpuarr_floor_divide(flat, gpuarr_scalar_int(stride)) : flat;
     if (axis > 0)
         index = gpuarr_remainder(index, gpuarr_scalar_int(node->shape[axis]));
-    return gpuarr_scope_end(scope, index);
+    return gpuarr_compose_end("nonzero", scope, index);
 }
 
 gpuarr_status gpuarr_nonzero(const gpuarr *a, gpuarr **indices)
@@ -146,10 +147,10 @@ gpuarr_status gpuarr_nonzero(const gpuarr *a, gpuarr **indices)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "nonzero: the list for the indices is NULL");
     if (rank == 0)
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "nonzero: a 0-d array has no axis to index");
-    gpuarr *flat = positions("nonzero", a);
+    gpuarr *flat = positions("nonzero", a->node->ctx, a);
     gpuarr *made[GPUARR_MAX_DIMS];
     int count = 0;
-    while (flat && count < rank && (made[count] = unravel(flat, a->node, count)))
+    while (count < rank && (made[count] = unravel(flat, a->node, count)))
         count++;
     gpuarr_free(flat);
     for (int axis = 0; axis < count; axis++) {
@@ -161,23 +162,25 @@ gpuarr_status gpuarr_nonzero(const gpuarr *a, gpuarr **indices)
     return count == rank ? GPUARR_OK : gpuarr_failure();
 }
 
+/* Leaves handles in the scope. */
+static const gpuarr *argwhere(const gpuarr *a)
+{
+    const gpuarr *column = gpuarr_expand_dims(gpuarr_flatnonzero(a), 1);
+    const int64_t rank = a->node->rank;
+    if (!column || rank == 1)
+        return column;
+    gpuarr_layout dense;
+    gpuarr_layout_dense(&dense, a->node->rank, a->node->shape);
+    gpuarr_context *ctx = column->node->ctx;
+    const gpuarr *strides = gpuarr_from_host(ctx, dense.strides, GPUARR_I64, 1, &rank);
+    const gpuarr *extents = gpuarr_from_host(ctx, dense.shape, GPUARR_I64, 1, &rank);
+    return gpuarr_remainder(gpuarr_floor_divide(column, strides), extents);
+}
+
 gpuarr *gpuarr_argwhere(const gpuarr *a)
 {
-    gpuarr_scope *scope = gpuarr_scope_begin();
-    const gpuarr *flat = scope ? positions("argwhere", a) : NULL;
-    if (!flat)
-        return scope ? gpuarr_scope_end(scope, NULL) : NULL;
-    gpuarr *indices = gpuarr_reshape(flat, 2, (const int64_t[]){gpuarr_size(flat), 1});
-    const int64_t rank = a->node->rank;
-    if (rank != 1) {
-        gpuarr_layout dense;
-        gpuarr_layout_dense(&dense, a->node->rank, a->node->shape);
-        gpuarr_context *ctx = flat->node->ctx;
-        const gpuarr *strides = gpuarr_from_host(ctx, dense.strides, GPUARR_I64, 1, &rank);
-        const gpuarr *extents = gpuarr_from_host(ctx, dense.shape, GPUARR_I64, 1, &rank);
-        indices = gpuarr_remainder(gpuarr_floor_divide(indices, strides), extents);
-    }
-    return gpuarr_scope_end(scope, indices);
+    gpuarr_scope *scope = gpuarr_compose_begin("argwhere", 1, &a);
+    return scope ? gpuarr_compose_end("argwhere", scope, argwhere(a)) : NULL;
 }
 
 /* Rows */
@@ -253,8 +256,7 @@ gpuarr *gpuarr_select_mask(const gpuarr *a, const gpuarr *mask)
 
 /* A 1-d condition, without what it has past `extent`. That must be false. Leaves handles in the
  * scope. */
-static const gpuarr *cut_to(const char *operation, gpuarr_context *ctx, const gpuarr *condition,
-                            int64_t extent)
+static const gpuarr *cut_to(gpuarr_context *ctx, const gpuarr *condition, int64_t extent)
 {
     if (gpuarr_size(condition) <= extent)
         return condition;
@@ -265,53 +267,43 @@ static const gpuarr *cut_to(const char *operation, gpuarr_context *ctx, const gp
     const gpuarr_status status = take_census(&marks, ctx, excess->node);
     release_census(&marks);
     if (status != GPUARR_OK)
-        return gpuarr_result(operation, NULL);
+        return NULL;
     if (marks.total > 0)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
-                                "%s: a condition of %" PRId64
+                                "a condition of %" PRId64
                                 " elements is true past the end of an axis of %" PRId64,
-                                operation, gpuarr_size(condition), extent);
+                                gpuarr_size(condition), extent);
     return gpuarr_slice_axis(condition, 0, 0, extent, 1);
 }
 
 /* Leaves handles in the scope. */
-static gpuarr *compress(const char *operation, const gpuarr *condition, const gpuarr *a, int axis)
+static const gpuarr *compress(const gpuarr *condition, const gpuarr *a, int axis)
 {
     gpuarr_context *ctx = NULL;
-    if (gpuarr_common_context(operation, 2, (const gpuarr *[]){condition, a}, &ctx) != GPUARR_OK)
+    if (gpuarr_common_context("compress", 2, (const gpuarr *[]){condition, a}, &ctx) != GPUARR_OK)
         return NULL;
     if (condition->node->rank != 1)
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "%s: expected a 1-d condition, not shape %s",
-                                operation, GPUARR_SHAPE_OF(condition->node));
-    if (a->node->rank == 0)
-        a = gpuarr_reshape(a, 1, (const int64_t[]){1});
-    if (!a || gpuarr_check_axis(operation, a->node, &axis) != GPUARR_OK)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "expected a 1-d condition, not shape %s",
+                                GPUARR_SHAPE_OF(condition->node));
+    a = a->node->rank == 0 ? gpuarr_flat(a) : a;
+    if (!a || gpuarr_check_axis("compress", a->node, &axis) != GPUARR_OK)
         return NULL;
-    condition = cut_to(operation, ctx, condition, a->node->shape[axis]);
-
-    const int rank = a->node->rank;
-    int swapped[GPUARR_MAX_DIMS];
-    for (int i = 0; i < rank; i++)
-        swapped[i] = i == 0 ? axis : i == axis ? 0 : i;
-    const gpuarr *kept =
-        select_leading(operation, ctx, gpuarr_transpose_axes(a, rank, swapped), 1, condition);
-    return gpuarr_transpose_axes(kept, rank, swapped);
+    condition = cut_to(ctx, condition, a->node->shape[axis]);
+    return axis == 0 ? select_leading("compress", ctx, a, 1, condition)
+                     : gpuarr_take_axis(a, positions("compress", ctx, condition), axis);
 }
 
 gpuarr *gpuarr_compress(const gpuarr *condition, const gpuarr *a, int axis)
 {
-    gpuarr_scope *scope = gpuarr_scope_begin();
-    return scope ? gpuarr_scope_end(scope, compress("compress", condition, a, axis)) : NULL;
+    gpuarr_scope *scope = gpuarr_compose_begin("compress", 2, (const gpuarr *[]){condition, a});
+    return scope ? gpuarr_compose_end("compress", scope, compress(condition, a, axis)) : NULL;
 }
 
 gpuarr *gpuarr_extract(const gpuarr *condition, const gpuarr *a)
 {
-    if (!condition || !a)
-        return GPUARR_PASS_NULL("extract");
-    gpuarr_scope *scope = gpuarr_scope_begin();
+    gpuarr_scope *scope = gpuarr_compose_begin("extract", 2, (const gpuarr *[]){condition, a});
     if (!scope)
         return NULL;
-    condition = gpuarr_reshape(condition, 1, &condition->node->size);
-    a = gpuarr_reshape(a, 1, &a->node->size);
-    return gpuarr_scope_end(scope, compress("extract", condition, a, 0));
+    condition = gpuarr_flat(condition);
+    return gpuarr_compose_end("extract", scope, compress(condition, gpuarr_flat(a), 0));
 }
