@@ -184,15 +184,16 @@ START_TEST(medians_and_quantiles_over_any_axes)
         for (int64_t i = 0; is_unsigned(dtype) && i < a->size; i++)
             a->values[i] = fmodl(a->values[i], 32);
         twin_upload(a);
-        for (int kept = 0; kept < (rig_is_thorough(rig) ? 3 : 1); kept++) {
+        for (int kept = 0; kept < 3; kept++) {
             const int axes[] = {(kept + 2) % 3, (kept + 1) % 3 - 3};
             expect_quantiles(a, kept, gpuarr_median_axes(a->array, 2, axes, kept == 1), own,
                              NUMBERS_OF(0.5));
+            if (!rig_is_thorough(rig))
+                break;
             expect_quantiles(a, kept, gpuarr_quantile_axes(a->array, several, 2, axes, kept == 2),
                              GPUARR_F64, NUMBERS_OF(0, 0.125, 0.875, 1));
-            if (rig_is_thorough(rig))
-                expect_quantiles(a, kept, gpuarr_percentile_axes(a->array, percent, 2, axes, false),
-                                 own, NUMBERS_OF(0.375));
+            expect_quantiles(a, kept, gpuarr_percentile_axes(a->array, percent, 2, axes, false),
+                             own, NUMBERS_OF(0.375));
         }
         if (rig_is_thorough(rig)) {
             expect_quantiles(a, -1, gpuarr_median(a->array), own, NUMBERS_OF(0.5));

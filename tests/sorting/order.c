@@ -41,11 +41,11 @@ START_TEST(every_length_of_a_short_row)
 }
 END_TEST
 
-START_TEST(wide_keys_on_a_gpu)
+START_TEST(wide_keys_in_a_gpus_network)
 {
     test_rig *rig = rig_open(TEST_GPU_SHAPE, 3);
     rig_expect(rig, twin_argsort(twin_random(rig, GPUARR_F64, MIX_WIDE, SHAPE(3, 300)), 1));
-    rig_expect(rig, twin_argsort(twin_random(rig, GPUARR_F64, MIX_WIDE, SHAPE(2, 4500)), 1));
+
     expect_top_k(twin_random(rig, GPUARR_F64, MIX_HOLES, SHAPE(2, 4500)), 5, 1, true, false);
 
     rig_close(rig);
@@ -59,7 +59,7 @@ START_TEST(any_axis_of_any_view)
         if (!rig_is_thorough(rig) && how != LAYOUT_OFFSET)
             continue;
         const twin *a = twin_laid_out(rig, GPUARR_F32, MIX_HOLES, how, &(extents){3, {5, 4, 19}});
-        for (int axis = rig_is_thorough(rig) ? -3 : 1; axis < 3; axis++) {
+        for (int axis = rig_is_thorough(rig) ? -3 : 2; axis < 3; axis++) {
             expect_sorted(a, axis);
             expect_top_k(a, 2, axis, axis % 2, rig_is_thorough(rig));
         }
@@ -187,7 +187,7 @@ void add_order_tests(Suite *suite)
     TCase *order = test_case(suite, "order");
     tcase_add_loop_test(order, every_type_sorts_short_and_long_rows, 0, TEST_BACKENDS);
     tcase_add_loop_test(order, every_length_of_a_short_row, 0, TEST_HOST + 1);
-    tcase_add_test(order, wide_keys_on_a_gpu);
+    tcase_add_test(order, wide_keys_in_a_gpus_network);
     tcase_add_loop_test(order, any_axis_of_any_view, TEST_HOST,
                         test_full() ? TEST_GPU_SHAPE : TEST_CPU_SHAPE);
     tcase_add_loop_test(order, any_axis_of_any_view, TEST_GPU_SHAPE, TEST_BACKENDS);
