@@ -68,7 +68,7 @@ TYPED(challenge)(TYPED(winner) * best, const ELEMENT *value, const int64_t *inde
         const int is_earlier =
             by_index & (place < held) & (TYPED(leads)(least, holder, challenger) ^ 1);
         const int wins = TYPED(leads)(least, challenger, holder) | is_earlier;
-        best->value[i] = wins ? challenger : holder;
+        best->value[i] = (ELEMENT)(wins ? challenger : holder);
         best->index[i] = held ^ ((held ^ place) & -(int64_t)wins);
     }
 }
