@@ -193,14 +193,14 @@ static const void *gather(const gpuarr_interpreter *interpreter, int step, char 
     return to;
 }
 
-static void enumerate(const gpuarr_program *program, int input, int64_t *to, int64_t start,
+static void enumerate(const gpuarr_interpreter *interpreter, int input, int64_t *to, int64_t start,
                       int count)
 {
     for (int done = 0; done < count;) {
-        const patch part = patch_at(program, input, start + done, count - done);
-        for (int row = 0; row < part.rows; row++)
-            for (int i = 0; i < part.length; i++)
-                to[done++] = part.position + row * part.row_stride + i * part.stride;
+        const patch part = patch_at(interpreter->program, input, start + done, count - done);
+        for (int row = 0; row < part.rows; row++, done += part.length)
+            interpreter->loops->ramp(to + done, part.length, part.position + row * part.row_stride,
+                                     part.stride);
     }
 }
 
@@ -285,7 +285,7 @@ static inline __attribute__((always_inline)) void run_step(const gpuarr_interpre
         values[i] = gather(interpreter, i, to, start, count);
         break;
     case GPUARR_ACTION_INDEX:
-        enumerate(program, args[0], to, start, count);
+        enumerate(interpreter, args[0], to, start, count);
         values[i] = to;
         break;
     default:

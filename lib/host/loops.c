@@ -16,6 +16,12 @@ typedef __m256i streamed;
 typedef __m128i streamed;
 #endif
 
+static void ramp(int64_t *to, int count, int64_t first, int64_t step)
+{
+    for (int i = 0; i < count; i++, first += step)
+        to[i] = first;
+}
+
 static void stream(char *to, const char *from, size_t bytes)
 {
     size_t done = 0;
@@ -41,5 +47,6 @@ const gpuarr_loops JOIN(gpuarr_loops_, ISA) = {
     .name = APPLY(QUOTE, ISA),
     .of = {ROW(BOOL), ROW(I8), ROW(I16), ROW(I32), ROW(I64), ROW(U8), ROW(U16), ROW(U32), ROW(U64),
            ROW(F16), ROW(F32), ROW(F64), ROW(C64), ROW(C128)},
+    .ramp = ramp,
     .stream = stream,
 };

@@ -51,6 +51,9 @@ typedef struct gpuarr_loops {
     const char *name; /* of the instruction set */
     const gpuarr_typed_loops *of[GPUARR_DTYPE_COUNT];
 
+    /* first, first + step, and so on. */
+    void (*ramp)(int64_t *to, int count, int64_t first, int64_t step);
+
     /* memcpy, past the caches, which spares reading what is about to be overwritten. Other threads
      * see the bytes only after a fence. */
     void (*stream)(char *to, const char *from, size_t bytes);
