@@ -90,6 +90,7 @@ static inline VECTOR_OF(double) power_of_doubles(VECTOR_OF(double) x, VECTOR_OF(
 #define DO(...) LANEWISE, __VA_ARGS__
 #define VIA(...) VECTORWISE, return __VA_ARGS__;
 #define DO_VIA(...) VECTORWISE, __VA_ARGS__
+#define OWN(function) BLOCKWISE, function
 #define NONE REFUSED,
 
 /* A name that has the same type twice expands to a first argument, which makes KEPT the second. */
@@ -157,6 +158,16 @@ typedef struct {
             JOIN(name, _form)(first[i], second[i], third[i]);                              \
     }
 #define ENTRY_LANEWISE(name) name
+
+#define DEFINE_BLOCKWISE(name, arity, rule, function)                                          \
+    static void name(int count, void *result, const void *a, const void *b, const void *c)     \
+    {                                                                                          \
+        for (int at = 0; at < count; at += GPUARR_BLOCK)                                       \
+            function(count - at < GPUARR_BLOCK ? count - at : GPUARR_BLOCK,                    \
+                     (ELEMENT *)result + at, (const ELEMENT *)a + at, (const ELEMENT *)b + at, \
+                     (const ELEMENT *)c + at);                                                 \
+    }
+#define ENTRY_BLOCKWISE(name) name
 
 /* The last elements go through a padded vector, so that no result depends on its position. The file
  * that has the element type defines TYPED(lanes), and how they are loaded and stored. */

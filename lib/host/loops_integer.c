@@ -1,6 +1,8 @@
 /* The loops for booleans and integers. */
 #include "host/typed.h"
 
+#include "host/philox.h"
+
 #define DTYPE BOOL
 #define ELEMENT uint8_t
 #define PART uint8_t

@@ -25,6 +25,7 @@ typedef struct form {
 #define VIA(...) .body = "return " #__VA_ARGS__ ";"
 #define DO(...) .body = #__VA_ARGS__
 #define DO_VIA(...) .body = #__VA_ARGS__
+#define OWN(function) .body = "return " #function "(a, b, c);"
 #define NONE .body = NULL
 #define ONLY(dtype, ...) __VA_ARGS__, .refused = ~(1U << GPUARR_##dtype)
 

@@ -164,6 +164,7 @@ static void write_operations(gpuarr_text *text, const gpuarr_program *program,
     for (gpuarr_dtype dtype = 0; (int)dtype < GPUARR_DTYPE_COUNT; dtype++) {
         bool has_words = false;
         bool has_complex_words = false;
+        bool has_philox = false;
         for (const gpuarr_step *step = steps; step < steps + count; step++) {
             if (words_for(step->operands) != dtype || gpuarr_ops[step->op].arity == 0 ||
                 repeats(steps, step))
@@ -172,7 +173,12 @@ static void write_operations(gpuarr_text *text, const gpuarr_program *program,
                 instantiate(text, gpuarr_forms_cl, dtype, width, NULL);
             if (!has_complex_words && gpuarr_is_complex(step->operands))
                 gpuarr_text_put(text, gpuarr_complex_cl);
+            const bool draws =
+                step->op == GPUARR_OP_PHILOX_WORD || step->op == GPUARR_OP_PHILOX_PAIR;
+            if (!has_philox && draws)
+                gpuarr_text_put(text, gpuarr_philox_cl);
             has_words = true;
+            has_philox |= draws;
             has_complex_words |= gpuarr_is_complex(step->operands);
             write_operation(text, program, *step, width);
         }
