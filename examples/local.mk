@@ -14,3 +14,9 @@ examples_huber_LDADD = libgpuarr.la -lm
 examples_interop_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
 examples_interop_LDADD = libgpuarr.la $(OPENCL_LIBS)
 EXTRA_DIST += examples/histogram.cl
+
+# Small programs that check their own results.
+noinst_PROGRAMS += examples/heat examples/kmeans examples/option_price
+examples_heat_LDADD = libgpuarr.la -lm
+examples_kmeans_LDADD = libgpuarr.la -lm
+examples_option_price_LDADD = libgpuarr.la -lm

@@ -19,3 +19,6 @@ tests_test_random_SOURCES = \
 	tests/support/heap.h \
 	tests/test_random.c
 tests_test_random_LDADD = $(TEST_LIBS)
+
+TESTS += tests/test_examples.sh
+EXTRA_DIST += tests/test_examples.sh
