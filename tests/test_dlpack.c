@@ -25,7 +25,7 @@ static DLManagedTensor matrix_at(void *data, int64_t *strides, uint64_t byte_off
 
 static void assert_six(const gpuarr *a, const int32_t expected[6])
 {
-    int32_t got[6];
+    int32_t got[6] = {0};
     assert_ok(gpuarr_to_host(a, got, sizeof got));
     ck_assert_mem_eq(got, expected, sizeof got);
 }
@@ -133,14 +133,14 @@ START_TEST(an_export_keeps_its_value)
     cl_command_queue queue = test_is_device(_i) ? gpuarr_device_cl_queue(place) : NULL;
     gpuarr_context_free(ctx);
 
-    int32_t got[6];
+    int32_t got[6] = {0};
     if (queue)
         ck_assert_int_eq(clEnqueueReadBuffer(queue, out->dl_tensor.data, CL_TRUE, 0, sizeof got,
                                              got, 0, NULL, NULL),
                          CL_SUCCESS);
     else
         memcpy(got, out->dl_tensor.data, sizeof got);
-    ck_assert_mem_eq(got, ((const int32_t[]){0, -1, -2, -3, -4, -5}), sizeof got);
+    ck_assert(memcmp(got, ((const int32_t[]){0, -1, -2, -3, -4, -5}), sizeof got) == 0);
     out->deleter(out);
 }
 END_TEST

@@ -211,7 +211,7 @@ static gpuarr_node *select_rows(const census *marks, gpuarr_node *a, int axes)
     for (int axis = axes; axis < a->rank; axis++)
         shape[rank++] = a->shape[axis];
     gpuarr_node *node = compaction(marks, a->dtype, rank, shape);
-    if (!node || node->size == 0)
+    if (!node || !marks->mask || node->size == 0)
         return node;
     gpuarr_node *rows = as_rows(marks->ctx, a, marks->mask->size, node->size / marks->total);
     if (!rows) {

@@ -265,14 +265,14 @@ START_TEST(the_language)
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     const gpuarr *a =
         gpuarr_from_host(ctx, (const int8_t[]){100, 100, 2, 3}, GPUARR_I8, SHAPE(2, 2));
-    int64_t wide[4];
+    int64_t wide[4] = {0};
     assert_ok(gpuarr_to_host(GPUARR_EXPR(ctx, "cumsum(a)", a), wide, sizeof wide));
-    ck_assert_mem_eq(wide, ((const int64_t[]){100, 200, 202, 205}), sizeof wide);
+    ck_assert(memcmp(wide, ((const int64_t[]){100, 200, 202, 205}), sizeof wide) == 0);
     assert_ok(gpuarr_to_host(GPUARR_EXPR(ctx, "cumprod(a, axis=-2)", a), wide, sizeof wide));
-    ck_assert_mem_eq(wide, ((const int64_t[]){100, 100, 200, 300}), sizeof wide);
-    int8_t narrow[4];
+    ck_assert(memcmp(wide, ((const int64_t[]){100, 100, 200, 300}), sizeof wide) == 0);
+    int8_t narrow[4] = {0};
     assert_ok(gpuarr_to_host(GPUARR_EXPR(ctx, "cumsum(a, 1, int8)", a), narrow, sizeof narrow));
-    ck_assert_mem_eq(narrow, ((const int8_t[]){100, -56, 2, 5}), sizeof narrow);
+    ck_assert(memcmp(narrow, ((const int8_t[]){100, -56, 2, 5}), sizeof narrow) == 0);
 }
 END_TEST
 
