@@ -51,7 +51,7 @@ static gpuarr *index_axis(gpuarr *a, int axis, const gpuarr_term *index)
     if (index->kind == GPUARR_TERM_SLICE && index->count == 0)
         return a;
     if (index->kind == GPUARR_TERM_SLICE) {
-        slice s;
+        slice s = {0};
         return to_slice(index, &s) ? NULL : gpuarr_slice_axis(a, axis, s.start, s.stop, s.step);
     }
     int64_t position = 0;

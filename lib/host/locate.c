@@ -118,7 +118,7 @@ static void find_bins(const gpuarr_locator *locator, row r, int64_t *at)
     const void *edges = locator->inputs[GPUARR_INPUT_EDGES];
     double reals[GPUARR_SPOTS];
     uint64_t integers[GPUARR_SPOTS];
-    if (gpuarr_is_float(dtype))
+    if (dtype == GPUARR_F32 || dtype == GPUARR_F64)
         read_reals(table->bound.dtype, r, reals);
     else
         read_integers(table->bound.dtype, r, integers);

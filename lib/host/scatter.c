@@ -260,7 +260,7 @@ gpuarr_status gpuarr_host_scatter(gpuarr_backend *backend, const gpuarr_indexing
     gpuarr_buffer *scratch = bytes > 0 ? gpuarr_pool_take(&backend->pool, bytes) : NULL;
     if (bytes > 0 && !scratch)
         return gpuarr_failure();
-    job.sweep.errors = corrects ? scratch->memory : NULL;
+    job.sweep.errors = corrects && scratch ? scratch->memory : NULL;
     job.tables = scratch ? (char *)scratch->memory + job.pitch : NULL;
 
     if (outputs[0] != inputs[GPUARR_INPUT_ARRAY])

@@ -126,7 +126,8 @@ static int64_t groups_for(const scattering *s, int64_t least)
 {
     const int64_t size = gpuarr_indexing_size(s->request);
     const int64_t full = GROUPS_PER_UNIT * (int64_t)s->job.queue->device->info.compute_units;
-    const int64_t wanted = gpuarr_div_up(size, gpuarr_most(least, FLIGHT * s->job.group));
+    const int64_t share = gpuarr_most(least, FLIGHT * s->job.group);
+    const int64_t wanted = share > 0 ? gpuarr_div_up(size, share) : 1;
     return gpuarr_most(gpuarr_least(wanted, full), gpuarr_div_up(size, INT32_MAX));
 }
 

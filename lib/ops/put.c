@@ -73,7 +73,8 @@ static gpuarr_status scatter(gpuarr *a, gpuarr_indexing_kind kind, const gpuarr 
                              gpuarr_selector *selector, bool has_failed)
 {
     const char *operation = selector->selection.operation;
-    has_failed = has_failed || begin_write(operation, kind, a, values) != GPUARR_OK;
+    has_failed =
+        has_failed || !a || !values || begin_write(operation, kind, a, values) != GPUARR_OK;
     gpuarr_node *fitted = has_failed ? NULL : fit(selector, values->node);
     gpuarr_node *node = fitted ? gpuarr_scatter_node(selector, kind, fitted, NULL) : NULL;
     gpuarr_node_release(fitted);
@@ -170,7 +171,7 @@ gpuarr_status gpuarr_write_at(const char *operation, gpuarr_indexing_kind kind, 
                               gpuarr_subscripts by, const gpuarr *values)
 {
     const int axis = gpuarr_sole_mask_axis(a, by);
-    if (kind == GPUARR_INDEXING_PUT && axis >= 0 && gpuarr_size(values) == 1)
+    if (kind == GPUARR_INDEXING_PUT && axis >= 0 && a && values && gpuarr_size(values) == 1)
         return fill_masked(operation, a, by.indices[0], axis, values);
     gpuarr_selector s;
     return scatter(a, kind, values, &s, gpuarr_select_by(&s, operation, a, by, values));

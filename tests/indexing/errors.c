@@ -252,7 +252,7 @@ END_TEST
 void add_error_tests(Suite *suite)
 {
     TCase *errors = test_scoped_case(suite, "errors");
-    tcase_add_loop_test(errors, each_operation_names_the_first_stray, TEST_HOST, TEST_BACKENDS);
+    add_for_host_and_gpu(errors, each_operation_names_the_first_stray);
     add_for_host_and_gpu(errors, a_stray_keeps_all_its_bits_and_its_axis);
     add_for_host_and_gpu(errors, only_what_depends_on_a_stray_is_marked);
     add_for_host_and_gpu(errors, sync_reports_what_no_read_has);

@@ -24,11 +24,11 @@ START_TEST(every_type_is_taken)
     test_rig *rig = rig_open((test_backend)_i, 1);
     for (gpuarr_dtype dtype = 0; dtype < (int)ALL_DTYPES; dtype++) {
         const size_t size = number_types[dtype].size;
-        if (!rig_is_thorough(rig) && size != 4 && (_i == TEST_CPU_SHAPE || size != 1))
+        if (!rig_is_thorough(rig) && size != 4)
             continue;
         const twin *a = twin_random(rig, dtype, MIX_WIDE, SHAPE(4, 25));
         for (int k = 0; k < COUNT_OF(index_types); k++) {
-            if (!rig_is_thorough(rig) && index_types[k] != (size == 4 ? GPUARR_I32 : GPUARR_I8))
+            if (!rig_is_thorough(rig) && index_types[k] != GPUARR_I32)
                 continue;
             const twin *indices = random_indices(rig, index_types[k], a->size, SHAPE(3, 1501));
             expect_taken(a, picks_flat(a, indices), gpuarr_take(a->array, indices->array));

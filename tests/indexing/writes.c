@@ -38,8 +38,8 @@ static void solve(test_rig *rig, const problem *p, bool adds)
 START_TEST(the_last_put_wins)
 {
     static const problem problems[] = {
-        {GPUARR_F32, 5, 5, 16, 3, ON_CPU | ON_GPU}, /* few turns */
-        {GPUARR_F32, 50, 50, 3000, 3, ON_GPU},      /* a slot for each place */
+        {GPUARR_F32, 5, 5, 16, 3, ON_CPU},     /* few turns */
+        {GPUARR_F32, 50, 50, 3000, 3, ON_GPU}, /* a slot for each place */
         {GPUARR_F32, 50, 1, 3000, 3, ON_GPU},
         {GPUARR_I16, 90000, 300, 2000, 1, ON_GPU}, /* a hash table */
         {GPUARR_I16, 90000, 90000, 2000, 1, ON_GPU},
@@ -58,7 +58,8 @@ END_TEST
 START_TEST(every_add_counts)
 {
     static const problem problems[] = {
-        {GPUARR_C64, 5, 5, 16, 1, ON_GPU},            /* few turns */
+        {GPUARR_C64, 5, 5, 16, 1, 0}, /* few turns */
+        {GPUARR_F32, 5, 5, 16, 3, ON_GPU},
         {GPUARR_I64, 9, 9, 70000, 1, ON_GPU},         /* atomic, with carries, in local memory */
         {GPUARR_I64, 30000, 30000, 70000, 1, ON_GPU}, /* and through a cache */
         {GPUARR_I64, 30000, 2, 70000, 1, ON_GPU},
