@@ -4,9 +4,14 @@
 #if !FOR_GPU && WIDTH == 16
 #define AT_ONCE 1
 #define EACH(name) name##16
+#define HIGH_HALF(x, factor) convert_uint16(convert_ulong16(x) * (ulong)(factor) >> 32)
+#define LOW_HALF(x, factor) convert_uint16(convert_ulong16(x) * (ulong)(factor))
 #else
 #define AT_ONCE 0
 #define EACH(name) name
+/* Given a 64-bit product, LLVM widens all the rest too, which a GPU does in two halves. */
+#define HIGH_HALF(x, factor) mul_hi(x, factor)
+#define LOW_HALF(x, factor) ((x) * (factor))
 #endif
 
 typedef struct {
@@ -22,12 +27,11 @@ INLINE philox_block philox_encipher(EACH(ulong) number, ulong seed, ulong stream
     x.w3 = (uint)(stream >> 32);
     UNROLL
     for (uint turn = 0; turn < 10; turn++) {
-        const EACH(ulong) first = EACH(convert_ulong)(x.w0) * 0xD2511F53UL;
-        const EACH(ulong) second = EACH(convert_ulong)(x.w2) * 0xCD9E8D57UL;
-        x.w0 = EACH(convert_uint)(second >> 32) ^ x.w1 ^ ((uint)seed + turn * 0x9E3779B9U);
-        x.w1 = EACH(convert_uint)(second);
-        x.w2 = EACH(convert_uint)(first >> 32) ^ x.w3 ^ ((uint)(seed >> 32) + turn * 0xBB67AE85U);
-        x.w3 = EACH(convert_uint)(first);
+        const EACH(uint) w0 = x.w0, w2 = x.w2;
+        x.w0 = HIGH_HALF(w2, 0xCD9E8D57U) ^ x.w1 ^ ((uint)seed + turn * 0x9E3779B9U);
+        x.w1 = LOW_HALF(w2, 0xCD9E8D57U);
+        x.w2 = HIGH_HALF(w0, 0xD2511F53U) ^ x.w3 ^ ((uint)(seed >> 32) + turn * 0xBB67AE85U);
+        x.w3 = LOW_HALF(w0, 0xD2511F53U);
     }
     return x;
 }

@@ -24,6 +24,12 @@ number *numbers_of(const gpuarr *a, gpuarr_dtype dtype)
     return numbers;
 }
 
+void add_to_cross_section(TCase *group, const TTest *test)
+{
+    tcase_add_loop_test(group, test, 0, test_full() ? TEST_GPU_SHAPE : TEST_CPU_SHAPE);
+    tcase_add_loop_test(group, test, TEST_GPU_SHAPE, TEST_BACKENDS);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("random");

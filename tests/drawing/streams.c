@@ -11,7 +11,8 @@ static void assert_answer(const uint32_t answer[10])
 {
     uint32_t block[4];
     model_philox(answer, answer + 4, block);
-    ck_assert_mem_eq(block, answer + 6, sizeof block);
+    for (int i = 0; i < 4; i++)
+        ck_assert_uint_eq(block[i], answer[6 + i]);
 }
 
 START_TEST(the_model_is_philox)
@@ -45,7 +46,8 @@ START_TEST(the_first_stream_begins_with_the_published_answer)
     const uint32_t wanted[] = {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
     uint32_t got[4];
     assert_ok(gpuarr_to_host(gpuarr_random_bits(generator, GPUARR_U32, SHAPE(4)), got, sizeof got));
-    ck_assert_mem_eq(got, wanted, sizeof got);
+    for (int i = 0; i < 4; i++)
+        ck_assert_uint_eq(got[i], wanted[i]);
     gpuarr_generator_free(generator);
 }
 END_TEST
@@ -269,5 +271,5 @@ void add_stream_tests(Suite *suite)
     tcase_add_test(streams, the_first_stream_begins_with_the_published_answer);
     tcase_add_loop_test(streams, draws_are_as_defined, 0, TEST_BACKENDS);
     tcase_add_test(streams, the_tails_reach_as_far_as_the_manual_says);
-    tcase_add_loop_test(streams, permutations_are_as_defined, TEST_HOST, TEST_BACKENDS);
+    add_to_cross_section(streams, permutations_are_as_defined);
 }

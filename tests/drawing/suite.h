@@ -32,6 +32,9 @@ gpuarr_generator *generator_like(gpuarr_context *ctx, model like);
 /* Reads an array, which must be of that type, into memory that the caller frees. */
 number *numbers_of(const gpuarr *a, gpuarr_dtype dtype);
 
+/* Adds a test for each back end, but for the device's CPU shape only in a full run. */
+void add_to_cross_section(TCase *group, const TTest *test);
+
 void add_stream_tests(Suite *suite);
 void add_use_tests(Suite *suite);
 void add_generator_tests(Suite *suite);

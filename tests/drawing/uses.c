@@ -43,8 +43,10 @@ START_TEST(normal_values_fit_the_bell)
     for (int i = 0; i < SAMPLES; i++)
         counts[(int)fminl(fmaxl(z[i], 0), BINS - 1)]++;
     double below = 0;
-    for (int bin = 0; bin < BINS; below += chances[bin++])
+    for (int bin = 0; bin < BINS; bin++) {
         chances[bin] = (bin == BINS - 1 ? 1 : erfc((11 - bin) / sqrt(18)) / 2) - below;
+        below += chances[bin];
+    }
     assert_fits(counts, chances);
     free(z);
     gpuarr_generator_free(generator);
@@ -125,7 +127,6 @@ START_TEST(a_loop_of_estimates_takes_one_kernel_and_no_memory)
     test_driver.lack_doubles = true;
     gpuarr_context *ctx = test_own(test_context(_i));
     model twin = {8, 0, 0};
-    test_counters before = {0};
     for (int turn = 0; turn < 4; turn++) {
         const int64_t count = 100000 + 4 * turn;
         twin.seed += 1ULL << 40;
@@ -140,7 +141,7 @@ START_TEST(a_loop_of_estimates_takes_one_kernel_and_no_memory)
                 expl(turn + (1 + turn / 8.0) * model_standard_normal(&twin, GPUARR_F32)) - 2, 0);
         wanted /= count;
 
-        before = test_counters_of(ctx);
+        const test_counters before = test_counters_of(ctx);
         double got = 0;
         assert_ok(gpuarr_item(GPUARR_EXPR(ctx, "mean(maximum(exp(z) - 2, 0))", z), &got));
         ck_assert_ldouble_eq_tol(got, wanted, wanted * 1e-5);
@@ -158,7 +159,7 @@ START_TEST(a_loop_of_estimates_takes_one_kernel_and_no_memory)
 }
 END_TEST
 
-START_TEST(threads_of_the_host_change_nothing)
+START_TEST(threads_and_long_rows_change_nothing)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     assert_ok(gpuarr_set_threads(ctx, 3));
@@ -166,7 +167,7 @@ START_TEST(threads_of_the_host_change_nothing)
     gpuarr_generator *generator = generator_like(ctx, start);
     assert_words(gpuarr_random_bits(generator, GPUARR_U32, SHAPE(3, 100001)), start, 0, 100001, 1);
 
-    /* Long rows that fuse with their reductions are computed whole. */
+    /* Rows that fuse with their reductions are computed whole, and are longer than a block. */
     model twin = {9, 0, (uint64_t)gpuarr_generator_get_position(generator)};
     const gpuarr *a = gpuarr_random_bits(generator, GPUARR_U32, SHAPE(40, 5001));
     assert_words(GPUARR_EXPR(ctx, "minimum(a, max(a, axis=1, keepdims=True))", a), twin, 0, 5001,
@@ -257,10 +258,9 @@ void add_use_tests(Suite *suite)
     tcase_add_loop_test(uses, normal_values_fit_the_bell, 0, 2);
     tcase_add_test(uses, wide_integers_are_even);
     tcase_add_test(uses, every_order_is_as_likely);
-    tcase_add_loop_test(uses, views_are_computed_alone, 0, TEST_BACKENDS);
-    tcase_add_loop_test(uses, a_loop_of_estimates_takes_one_kernel_and_no_memory, TEST_HOST,
-                        TEST_BACKENDS);
-    tcase_add_test(uses, threads_of_the_host_change_nothing);
+    add_to_cross_section(uses, views_are_computed_alone);
+    add_to_cross_section(uses, a_loop_of_estimates_takes_one_kernel_and_no_memory);
+    tcase_add_test(uses, threads_and_long_rows_change_nothing);
     tcase_add_test(uses, the_language_draws_the_same);
     tcase_add_test(uses, the_language_refuses);
 }
