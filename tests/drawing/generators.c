@@ -184,13 +184,14 @@ START_TEST(a_draw_without_memory_changes_nothing)
     const gpuarr *a = gpuarr_arange_int(ctx, 0, 4, 1, GPUARR_I32);
     gpuarr_generator *g = gpuarr_generator_new(ctx, 16, 0);
     test_watch_heap(runs_out);
+    const int blocks = test_heap_blocks();
     for (int allowed = 0;; allowed++) {
         allocations_left = allowed;
         gpuarr *x = draw_kind(g, _i, a);
         const bool ran_out = allocations_left < 0;
         allocations_left = -1;
         gpuarr_free(x);
-        ck_assert_int_eq(test_heap_blocks(), 0);
+        ck_assert_int_eq(test_heap_blocks(), blocks);
         if (!ran_out) {
             ck_assert(x && allowed > 0);
             break;
