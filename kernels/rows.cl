@@ -42,5 +42,5 @@ KERNEL void rows(ulong groups, idx results, idx terms, idx points, uint shift,
                 break;
         }
     }
-    REJOIN();
+    leave();
 }

@@ -39,12 +39,12 @@ INLINE void fold$n(PARAMETERS, share *me, local tally$n *board, global void *out
     /* In each round, the lower half of the members who are left take in the upper half's tallies. */
     const uint item = get_local_id(0);
     board[item] = mine;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    meet();
     UNROLL_NOT
     for (uint left = me->members / 2; left > 0; left /= 2) {
         if (me->member < left)
             board[item] = mine = join$n(mine, board[item + left]);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        meet();
     }
     mine = board[item - me->member];
 #endif

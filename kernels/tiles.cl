@@ -33,7 +33,7 @@ KERNEL void tiles(ulong groups, idx height, idx tiles_across, idx tiles_down, id
     UNROLL
     for (uint i = 0, cell = item; i < BATCH; i++, cell += GROUP)
         turned[cell / TILE_HEIGHT][cell % TILE_HEIGHT] = fetched[i];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    meet();
 #endif
 
     const uint x = item % TILE_WIDTH;
@@ -57,5 +57,5 @@ KERNEL void tiles(ulong groups, idx height, idx tiles_across, idx tiles_down, id
             }
         }
     }
-    REJOIN();
+    leave();
 }

@@ -32,13 +32,6 @@ typedef uint idx;
 #define UNROLL_ON_GPU UNROLL_NOT
 #endif
 
-/* PoCL mistakes the branches after a kernel's last barrier if whole groups return before it. */
-#if defined(POCL_DEVICE_ADDRESS_BITS) && FOR_GPU
-#define REJOIN() barrier(CLK_LOCAL_MEM_FENCE)
-#else
-#define REJOIN()
-#endif
-
 #define LANE(type, vector, lane) (((type *)&(vector))[lane])
 
 /* 0, 1, 2... as a vector of `type`. */

@@ -30,7 +30,7 @@ GPUARR_API gpuarr *gpuarr_eye(gpuarr_context *ctx, int64_t rows, int64_t columns
 GPUARR_API gpuarr *gpuarr_diag(const gpuarr *a, int64_t k);
 
 /* The sum along the last axis of gpuarr_diagonal, typed as gpuarr_sum is. */
-GPUARR_API gpuarr *gpuarr_matrix_trace(const gpuarr *a, int64_t offset, int axis1, int axis2);
+GPUARR_API gpuarr *gpuarr_trace(const gpuarr *a, int64_t offset, int axis1, int axis2);
 
 /* The matrices in the last two axes, with zeros above diagonal k, or below it. A vector stands for
  * each row of a square. They fail for a 0-d array. */

@@ -85,7 +85,7 @@ static bool append(gpuarr_text *text)
     return written;
 }
 
-void gpuarr_trace(gpuarr_track *track, gpuarr_interval interval)
+void gpuarr_trace_interval(gpuarr_track *track, gpuarr_interval interval)
 {
     if (!gpuarr_is_tracing())
         return;

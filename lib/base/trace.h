@@ -27,7 +27,7 @@ typedef struct gpuarr_interval {
 } gpuarr_interval;
 
 /* Adds to a track, or for NULL to the calling thread's, if there is a trace. */
-void gpuarr_trace(gpuarr_track *track, gpuarr_interval interval);
+void gpuarr_trace_interval(gpuarr_track *track, gpuarr_interval interval);
 
 /* Starts the trace that GPUARR_TRACE names, unless one has been chosen. */
 gpuarr_status gpuarr_trace_read_environment(void);

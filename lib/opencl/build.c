@@ -98,8 +98,8 @@ static void count(const job *work, bool is_hit)
     ++*(is_hit ? &counters->cache_hits : &counters->kernels_compiled);
     const char *name = work->recipe.source->name;
     const double end = gpuarr_system_seconds();
-    gpuarr_trace(NULL,
-                 (gpuarr_interval){is_hit ? "load" : "compile", name, work->start, end, NULL, 0});
+    gpuarr_trace_interval(
+        NULL, (gpuarr_interval){is_hit ? "load" : "compile", name, work->start, end, NULL, 0});
     gpuarr_write_log(GPUARR_LOG_INFO, "%s kernel %s for %s in %d ms",
                      is_hit ? "loaded" : "compiled", name, work->recipe.device->info.name,
                      (int)(1e3 * (end - work->start)));

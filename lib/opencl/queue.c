@@ -191,8 +191,8 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
         .idle_limit = device->info.memory / 2,
     };
     services->counters.devices_started++;
-    gpuarr_trace(NULL, (gpuarr_interval){"start", device->info.name, start, gpuarr_system_seconds(),
-                                         NULL, 0});
+    gpuarr_trace_interval(NULL, (gpuarr_interval){"start", device->info.name, start,
+                                                  gpuarr_system_seconds(), NULL, 0});
     gpuarr_write_log(GPUARR_LOG_INFO, "started %s", device->info.name);
     return &queue->backend;
 }

@@ -94,7 +94,7 @@ static void record(gpuarr_cl_queue *queue, const gpuarr_cl_watch *done)
     if (done->total)
         *done->total += interval.end - interval.start;
     queue->track.name = queue->device->info.name;
-    gpuarr_trace(&queue->track, interval);
+    gpuarr_trace_interval(&queue->track, interval);
 }
 
 void gpuarr_cl_collect(gpuarr_cl_queue *queue)

@@ -79,7 +79,7 @@ gpuarr *gpuarr_diag(const gpuarr *a, int64_t k)
     return scope ? gpuarr_compose_end("diag", scope, diag(a, k)) : NULL;
 }
 
-gpuarr *gpuarr_matrix_trace(const gpuarr *a, int64_t offset, int axis1, int axis2)
+gpuarr *gpuarr_trace(const gpuarr *a, int64_t offset, int axis1, int axis2)
 {
     gpuarr_scope *scope = gpuarr_compose_begin("trace", 1, &a);
     if (!scope)

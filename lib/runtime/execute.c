@@ -60,7 +60,7 @@ static gpuarr_status start(gpuarr_context *ctx, gpuarr_backend *backend, const g
     const gpuarr_status status = work->start(backend, work, inputs, outputs);
     interval.end = gpuarr_system_seconds();
     *ctx->services.seconds += interval.end - interval.start;
-    gpuarr_trace(NULL, interval);
+    gpuarr_trace_interval(NULL, interval);
     return status;
 }
 

@@ -180,7 +180,7 @@ START_TEST(null_passes_the_first_error_on)
         gpuarr_flip(no),
         gpuarr_diagonal(no, 0, 0, 1),
         gpuarr_diag(no, 0),
-        gpuarr_matrix_trace(no, 0, 0, 1),
+        gpuarr_trace(no, 0, 0, 1),
         gpuarr_tril(no, 0),
         gpuarr_tile(no, SHAPE(2)),
         gpuarr_repeat(no, 1, 0),

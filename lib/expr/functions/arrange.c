@@ -87,8 +87,8 @@ static gpuarr_term triu(const gpuarr_call *call)
 static gpuarr_term trace(const gpuarr_call *call)
 {
     const gpuarr_argument *args = call->args;
-    return gpuarr_array_term(gpuarr_matrix_trace(
-        args[0].array, args[1].integer, gpuarr_one_axis(&args[2]), gpuarr_one_axis(&args[3])));
+    return gpuarr_array_term(gpuarr_trace(args[0].array, args[1].integer, gpuarr_one_axis(&args[2]),
+                                          gpuarr_one_axis(&args[3])));
 }
 
 /* Repeats and differences */
