@@ -31,9 +31,3 @@ include bench/local.mk
 include tests/local.mk
 include doc/local.mk
 include scripts/local.mk
-include lib/parts/scan.mk
-include lib/parts/sort.mk
-include lib/parts/index.mk
-include lib/parts/shape.mk
-include lib/parts/types.mk
-include lib/parts/random.mk

@@ -11,7 +11,9 @@ dist_manual_DATA = \
 	doc/command.md \
 	doc/crossover.svg \
 	doc/dispatch.md \
+	doc/dlpack.md \
 	doc/expressions.md \
+	doc/indexing.md \
 	doc/kernels.md \
 	doc/matmul.md \
 	doc/memory.md \
@@ -19,4 +21,10 @@ dist_manual_DATA = \
 	doc/numpy.md \
 	doc/observing.md \
 	doc/performance.md \
-	doc/settings.md
+	doc/printing.md \
+	doc/random.md \
+	doc/scans.md \
+	doc/settings.md \
+	doc/shaping.md \
+	doc/sorting.md \
+	doc/summaries.md

@@ -2,20 +2,40 @@
 
 KERNELS += \
 	kernels/access.cl \
+	kernels/add_sorted.cl \
+	kernels/adding.cl \
+	kernels/compact.cl \
 	kernels/complex.cl \
 	kernels/forms.cl \
+	kernels/gather.cl \
 	kernels/half.cl \
+	kernels/locate.cl \
 	kernels/map.cl \
 	kernels/output.cl \
 	kernels/output_reduced.cl \
+	kernels/philox.cl \
 	kernels/prelude.cl \
 	kernels/reduce.cl \
 	kernels/rows.cl \
 	kernels/rows_output.cl \
 	kernels/rows_share.cl \
+	kernels/scan_columns.cl \
+	kernels/scan_fold.cl \
+	kernels/scan_ledger.cl \
+	kernels/scan_rows.cl \
+	kernels/scan_state.cl \
+	kernels/scatter.cl \
+	kernels/search.cl \
+	kernels/sort_count.cl \
+	kernels/sort_keys.cl \
+	kernels/sort_move.cl \
+	kernels/sort_network.cl \
+	kernels/sort_places.cl \
+	kernels/sort_radix.cl \
 	kernels/state_moments.cl \
 	kernels/state_total.cl \
 	kernels/state_winner.cl \
+	kernels/tally.cl \
 	kernels/tiles.cl \
 	kernels/vectors.cl
 

@@ -195,6 +195,7 @@ KERNEL void sort_move(ulong groups, PASS_PARAMETERS, MOVE_PARAMETERS, CODING_PAR
             if (to[i] < (INDEX)length)
                 STORE(i);
     }
+    leave();
 }
 
 #endif

@@ -144,4 +144,5 @@ KERNEL void sort_network(ulong groups, global const WORD *elements, ulong offset
                 results[to] = RESULT_OF(e);
         }
     }
+    leave();
 }

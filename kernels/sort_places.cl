@@ -59,4 +59,5 @@ KERNEL void sort_places(ulong groups, global const INDEX *restrict below,
             if (first + i * members < room)
                 places[first + i * members] = across[i * members];
     }
+    leave();
 }

@@ -110,6 +110,7 @@ KERNEL void tally(ulong groups, global uint *table, global const element *restri
             add_global(table + (size_t)WORDS * (OPTION ? tags[i] - 1 : i), sum, WORDS);
     }
     report(&r, stray);
+    leave();
 }
 #endif
 
@@ -165,6 +166,7 @@ KERNEL void tally_apart(ulong groups, global element *restrict parts,
     for (uint i = item; i < count; i += GROUP)
         parts[i * groups + group_index()] = sums[i * GROUP];
     report(&r, stray);
+    leave();
 }
 #endif
 
@@ -183,5 +185,6 @@ KERNEL void add_parts(ulong groups, global element *restrict table,
     fold(sums, 1);
     if (get_local_id(0) == 0)
         table[group_index()] = PLUS(table[group_index()], sums[0]);
+    leave();
 }
 #endif

@@ -2,25 +2,33 @@
 
 include_HEADERS = include/gpuarr.h
 pkginclude_HEADERS = \
+	include/gpuarr/arrange.h \
 	include/gpuarr/array.h \
 	include/gpuarr/cache.h \
 	include/gpuarr/context.h \
 	include/gpuarr/create.h \
 	include/gpuarr/device.h \
 	include/gpuarr/dispatch.h \
+	include/gpuarr/dlpack.h \
 	include/gpuarr/elementwise.h \
 	include/gpuarr/error.h \
 	include/gpuarr/expr.h \
+	include/gpuarr/index.h \
 	include/gpuarr/kernel.h \
 	include/gpuarr/linalg.h \
 	include/gpuarr/log.h \
 	include/gpuarr/memory.h \
+	include/gpuarr/npy.h \
 	include/gpuarr/observe.h \
 	include/gpuarr/opencl.h \
 	include/gpuarr/operation.h \
-	include/gpuarr/npy.h \
+	include/gpuarr/print.h \
+	include/gpuarr/random.h \
 	include/gpuarr/reduce.h \
+	include/gpuarr/scan.h \
 	include/gpuarr/shape.h \
+	include/gpuarr/sort.h \
+	include/gpuarr/summary.h \
 	include/gpuarr/types.h
 
 LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/lib \

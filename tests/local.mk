@@ -99,5 +99,6 @@ tests_test_log_LDADD = $(TEST_LIBS)
 include tests/custom.mk
 include tests/dispatch.mk
 include tests/front.mk
+include tests/library.mk
 include tests/matmul.mk
 include tests/memory.mk

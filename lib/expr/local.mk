@@ -6,11 +6,20 @@ libgpuarr_la_SOURCES += \
 	lib/expr/convert.c \
 	lib/expr/convert.h \
 	lib/expr/expr.c \
+	lib/expr/functions/arrange.c \
+	lib/expr/functions/axes.h \
 	lib/expr/functions/create.c \
 	lib/expr/functions/elementwise.c \
+	lib/expr/functions/index.c \
 	lib/expr/functions/linalg.c \
+	lib/expr/functions/random.c \
 	lib/expr/functions/reduce.c \
+	lib/expr/functions/regions.c \
+	lib/expr/functions/regions.h \
+	lib/expr/functions/scan.c \
 	lib/expr/functions/shape.c \
+	lib/expr/functions/sort.c \
+	lib/expr/functions/summary.c \
 	lib/expr/lex.c \
 	lib/expr/lex.h \
 	lib/expr/operator.c \

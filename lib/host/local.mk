@@ -1,15 +1,27 @@
 # The host back end. Its loops are built once for each instruction set, and picked at run time.
 
 libgpuarr_la_SOURCES += \
+	lib/host/compact.c \
+	lib/host/gather.c \
 	lib/host/host.c \
 	lib/host/host.h \
 	lib/host/interpret.c \
 	lib/host/interpret.h \
+	lib/host/locate.c \
+	lib/host/locate.h \
 	lib/host/map.c \
 	lib/host/matmul.c \
+	lib/host/philox.h \
 	lib/host/reduce.c \
 	lib/host/routines.h \
-	lib/host/rows.c
+	lib/host/rows.c \
+	lib/host/sample_sort.c \
+	lib/host/scan.c \
+	lib/host/scatter.c \
+	lib/host/search.c \
+	lib/host/sort.c \
+	lib/host/sort.h \
+	lib/host/typed_scans.h
 
 LOOP_FILES = \
 	lib/host/forms.h \
@@ -18,11 +30,17 @@ LOOP_FILES = \
 	lib/host/loops_complex.c \
 	lib/host/loops_integer.c \
 	lib/host/loops_real.c \
+	lib/host/quicksort.h \
+	lib/host/sorter.h \
+	lib/host/sorter32.c \
+	lib/host/sorter64.c \
 	lib/host/typed.h \
 	lib/host/typed_casts.h \
 	lib/host/typed_complex.h \
 	lib/host/typed_loops.h \
-	lib/host/typed_reducers.h
+	lib/host/typed_reducers.h \
+	lib/host/typed_sorter.h \
+	lib/host/word_vectors.h
 
 noinst_LTLIBRARIES += lib/host/libbaseline.la
 libgpuarr_la_LIBADD += lib/host/libbaseline.la

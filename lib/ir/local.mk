@@ -2,12 +2,16 @@
 
 libgpuarr_la_SOURCES += \
 	lib/ir/backend.h \
-	lib/ir/custom.h \
+	lib/ir/compaction.h \
 	lib/ir/complex_ops.def \
+	lib/ir/custom.h \
 	lib/ir/dtype.c \
 	lib/ir/dtype.h \
 	lib/ir/expand.c \
 	lib/ir/expand.h \
+	lib/ir/half.h \
+	lib/ir/indexing.c \
+	lib/ir/indexing.h \
 	lib/ir/kernel.h \
 	lib/ir/layout.c \
 	lib/ir/layout.h \
@@ -24,5 +28,9 @@ libgpuarr_la_SOURCES += \
 	lib/ir/reduction.h \
 	lib/ir/region.c \
 	lib/ir/region.h \
+	lib/ir/scan.h \
 	lib/ir/signature.c \
-	lib/ir/signature.h
+	lib/ir/signature.h \
+	lib/ir/sorting.c \
+	lib/ir/sorting.h \
+	lib/ir/value.c

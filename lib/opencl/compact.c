@@ -31,7 +31,6 @@ static void render(gpuarr_text *text, const void *what)
                                                             : "ROWS";
     gpuarr_text_printf(text, "#define %s\n#define RUN %d\n#define WORD %s\n", job, v->run,
                        words[gpuarr_top_bit(v->size)]);
-    gpuarr_text_put(text, gpuarr_meet_cl);
     gpuarr_text_put(text, gpuarr_compact_cl);
 }
 

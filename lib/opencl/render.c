@@ -129,8 +129,6 @@ static void render(gpuarr_text *text, const void *argument)
     gpuarr_cl_write_functions(text, program, variant->traits.width);
     if (!variant->traits.resumes)
         gpuarr_cl_write_compute(text, variant);
-    if (program->folds || variant->traits.skeleton == GPUARR_CL_TILES)
-        gpuarr_text_put(text, gpuarr_meet_cl);
     if (program->folds) {
         gpuarr_text_put(text, gpuarr_rows_share_cl);
         gpuarr_cl_write_for_outputs(text, gpuarr_rows_output_cl, program, variant->traits.width);

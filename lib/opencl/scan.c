@@ -121,7 +121,6 @@ static void render(gpuarr_text *text, const void *what)
                        LEDGER_RADIX_BITS, LEDGER_LEVELS, LEDGER_HEADING);
     gpuarr_text_printf(text, "#define WIDTH %d\n#define VECTORS %d\n#define HAS_ROWS %d\n",
                        v->width, v->vectors, v->has_rows);
-    gpuarr_text_put(text, gpuarr_meet_cl);
     gpuarr_text_put(text, gpuarr_scan_ledger_cl);
     gpuarr_text_put(text, v->kernel == ROWS ? gpuarr_scan_rows_cl : gpuarr_scan_fold_cl);
 }

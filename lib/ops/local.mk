@@ -1,11 +1,24 @@
 # The public operations, a file for each family.
 
 libgpuarr_la_SOURCES += \
+	lib/ops/arrange.c \
+	lib/ops/band.c \
+	lib/ops/canvas.c \
+	lib/ops/canvas.h \
 	lib/ops/check.c \
 	lib/ops/check.h \
+	lib/ops/compare.c \
+	lib/ops/complex.c \
+	lib/ops/compose.c \
+	lib/ops/compose.h \
 	lib/ops/create.c \
+	lib/ops/dlpack.c \
 	lib/ops/elementwise.c \
+	lib/ops/generator.c \
+	lib/ops/generator.h \
+	lib/ops/histogram.c \
 	lib/ops/interop.c \
+	lib/ops/join.c \
 	lib/ops/kernel.c \
 	lib/ops/launch.c \
 	lib/ops/launch_nodes.c \
@@ -13,7 +26,25 @@ libgpuarr_la_SOURCES += \
 	lib/ops/linalg.c \
 	lib/ops/map.c \
 	lib/ops/map.h \
+	lib/ops/norm.c \
 	lib/ops/operation.c \
+	lib/ops/pad.c \
+	lib/ops/put.c \
+	lib/ops/quantile.c \
+	lib/ops/random.c \
 	lib/ops/reduce.c \
 	lib/ops/reduce.h \
-	lib/ops/shape.c
+	lib/ops/scan.c \
+	lib/ops/select.c \
+	lib/ops/selection.c \
+	lib/ops/selection.h \
+	lib/ops/selection_nodes.c \
+	lib/ops/several.c \
+	lib/ops/several.h \
+	lib/ops/shape.c \
+	lib/ops/slice.c \
+	lib/ops/softmax.c \
+	lib/ops/sort.c \
+	lib/ops/summary.c \
+	lib/ops/take.c \
+	lib/ops/unique.c

@@ -22,6 +22,8 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/dispatch.c \
 	lib/runtime/dispatch.h \
 	lib/runtime/dispatch_api.c \
+	lib/runtime/doubt.c \
+	lib/runtime/doubt.h \
 	lib/runtime/estimate.c \
 	lib/runtime/estimate.h \
 	lib/runtime/execute.c \
@@ -45,8 +47,12 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/request.h \
 	lib/runtime/residence.c \
 	lib/runtime/residence.h \
+	lib/runtime/scan_work.c \
+	lib/runtime/scan_work.h \
 	lib/runtime/settings.c \
 	lib/runtime/settings.h \
+	lib/runtime/sort_work.c \
+	lib/runtime/sort_work.h \
 	lib/runtime/statistics.c \
 	lib/runtime/storage.c \
 	lib/runtime/storage.h \
