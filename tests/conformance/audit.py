@@ -1,6 +1,7 @@
 """Checks the lists themselves: that they leave nothing out, and that the manual agrees."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,10 +13,10 @@ ROOT = Path(__file__).resolve().parents[2]
 TABLES = ROOT / "lib/expr/functions"
 
 
-def functions_in(source: Path) -> set[str]:
+def functions_in(source: Path) -> list[str]:
     tables = re.findall(r"^const gpuarr_function .*?^};", source.read_text(encoding="utf-8"),
                         re.MULTILINE | re.DOTALL)
-    return set(re.findall(r'\{\s*(?:\.name = )?"(\w+)"', "".join(tables)))
+    return re.findall(r'\{\s*(?:\.name = )?"(\w+)"', "".join(tables))
 
 
 def first_column(page: Path, heading: str) -> list[str]:
@@ -38,13 +39,14 @@ def omissions(cases: list[Case], seed: int) -> Iterator[str]:
         if not any(is_accepted(case, seed) for case in its_cases):
             yield f"NumPy refuses every case of {line}"
 
-    built = set().union(*map(functions_in, TABLES.glob("*.c")))
+    built = Counter(name for source in TABLES.glob("*.c") for name in functions_in(source))
+    yield from (f"one row for {name} hides another" for name, rows in built.items() if rows > 1)
     if not built:
         yield f"there are no functions in {TABLES}"
     described = {name for page in ROOT.glob("doc/*.md") for cell in first_column(page, "functions")
                  for name in re.findall(r"`(\w+)`", cell)}
     # NumPy's generators give other numbers.
-    for name in sorted((built | described) - functions_in(TABLES / "random.c")):
+    for name in sorted(described.union(built).difference(functions_in(TABLES / "random.c"))):
         call = re.compile(rf"\b{name}\(")
         if not any(f"{name}(" in case.expression and call.search(case.expression)
                    and is_accepted(case, seed) for case in compared):

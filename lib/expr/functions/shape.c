@@ -123,11 +123,6 @@ static gpuarr_term len(const gpuarr_call *call)
     return gpuarr_int_term(gpuarr_shape(a)[0]);
 }
 
-static gpuarr_term result_type(const gpuarr_call *call)
-{
-    return gpuarr_dtype_term(gpuarr_dtype_of(call->args[0].array));
-}
-
 const gpuarr_function gpuarr_shape_functions[] = {
     {"reshape", "a, shape: shape", reshape, {0}},
     {"ravel", "a", ravel, {0}},
@@ -148,6 +143,5 @@ const gpuarr_function gpuarr_shape_functions[] = {
     {"ndim", "a", ndim, {0}},
     {"size", "a, axis: axes = None", size, {0}},
     {"len", "a", len, {0}},
-    {"result_type", "a", result_type, {0}},
     {0},
 };
