@@ -44,6 +44,9 @@ static gpuarr_dtype common_dtype(gpuarr_map_call *map)
         (info->rule == GPUARR_RULE_REAL && info->arity == 2) || info->rule == GPUARR_RULE_PAIR;
     gpuarr_dtype strong = GPUARR_BOOL;
     gpuarr_dtype weak = GPUARR_BOOL;
+    /* Of three, an inexact one goes first: float16 holds int8 and uint8, but not int16. */
+    if (info->arity == 3 && !map->operands[2]->weak && gpuarr_is_inexact(map->operands[2]->dtype))
+        strong = map->operands[2]->dtype;
     map->weak = true;
     for (int i = info->rule == GPUARR_RULE_CHOICE; i < info->arity; i++) {
         const gpuarr_dtype dtype = map->operands[i]->dtype;

@@ -89,11 +89,14 @@ static gpuarr_term plain_int(const gpuarr_call *call)
     return whole ? gpuarr_int_term((int64_t)x->real) : GPUARR_FAILED_TERM;
 }
 
-/* Plain numbers count as weak scalars. */
+/* Plain numbers count as weak scalars. An inexact type need only hold each integer type, and not
+ * their common one: float16 holds int8 and uint8, but not int16. */
 static gpuarr_term result_type(const gpuarr_call *call)
 {
     gpuarr_dtype strong = GPUARR_BOOL;
     gpuarr_dtype weak = GPUARR_BOOL;
+    gpuarr_dtype lifted = GPUARR_BOOL;
+    bool has_inexact = false;
     for (int i = 0; i < 4 && (i == 0 || !call->args[i].none); i++) {
         const gpuarr_term *term = &call->args[i].term;
         gpuarr_dtype dtype = GPUARR_DTYPE_INVALID;
@@ -103,12 +106,15 @@ static gpuarr_term result_type(const gpuarr_call *call)
             dtype = gpuarr_dtype_of(gpuarr_to_operand(call->work->ctx, term));
         if (dtype == GPUARR_DTYPE_INVALID)
             return (gpuarr_blame("result_type"), GPUARR_FAILED_TERM);
-        if (gpuarr_term_is_scalar(term))
+        if (gpuarr_term_is_scalar(term)) {
             weak = gpuarr_promote_weak(weak, dtype);
-        else
+        } else {
+            lifted = gpuarr_promote(lifted, gpuarr_lift(dtype, GPUARR_KIND_FLOAT));
+            has_inexact |= gpuarr_is_inexact(dtype);
             strong = gpuarr_promote(strong, dtype);
+        }
     }
-    return gpuarr_dtype_term(gpuarr_promote_weak(strong, weak));
+    return gpuarr_dtype_term(gpuarr_promote_weak(has_inexact ? lifted : strong, weak));
 }
 
 const gpuarr_function gpuarr_create_functions[] = {

@@ -4,6 +4,7 @@
 
 #include "expr/call.h"
 #include "expr/convert.h"
+#include "ir/dtype.h"
 
 #define UNARY(function) "x: operand", gpuarr_apply_unary, .operation.unary = (function)
 #define BINARY(function) \
@@ -25,15 +26,27 @@ static gpuarr_term apply_ternary(const gpuarr_call *call)
         call->function->operation.ternary(args[0].array, args[1].array, args[2].array));
 }
 
+/* A plain integer below the range of an integer type is no bound, which gpuarr_clip sees to. */
+static gpuarr *at_least(const gpuarr *a, const gpuarr *low)
+{
+    if (gpuarr_is_integer(gpuarr_dtype_of(a)) && gpuarr_is_integer(gpuarr_dtype_of(low)))
+        return gpuarr_clip(a, low, gpuarr_scalar_uint(UINT64_MAX));
+    return gpuarr_maximum(a, low);
+}
+
+/* The bounds have two pairs of names. `a` is never weak. */
 static gpuarr_term clip(const gpuarr_call *call)
 {
-    gpuarr *a = call->args[0].array;
-    const gpuarr_argument *low = &call->args[1];
-    const gpuarr_argument *high = &call->args[2];
-    if (low->none)
-        return gpuarr_array_term(high->none ? a : gpuarr_minimum(a, high->array));
-    return gpuarr_array_term(high->none ? gpuarr_maximum(a, low->array)
-                                        : gpuarr_clip(a, low->array, high->array));
+    const gpuarr_argument *args = call->args;
+    const bool are_short = !args[3].none || !args[4].none;
+    if (are_short && !(args[1].none && args[2].none))
+        return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT,
+                                "clip: 'min' and 'max' cannot be given with 'a_min' or 'a_max'");
+    const gpuarr_argument *low = &args[are_short ? 3 : 1], *high = low + 1;
+    gpuarr *a = gpuarr_astype(args[0].array, gpuarr_dtype_of(args[0].array));
+    if (high->none)
+        return gpuarr_array_term(low->none ? a : at_least(a, low->array));
+    return gpuarr_array_term(gpuarr_clip(a, low->none ? a : low->array, high->array));
 }
 
 static gpuarr_term divmod(const gpuarr_call *call)
@@ -104,7 +117,11 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"trunc", UNARY(gpuarr_trunc)},
     {"rint", UNARY(gpuarr_rint)},
     {"fma", "x1: operand, x2: operand, x3: operand", TERNARY(gpuarr_fma)},
-    {"clip", "a: operand, min: operand = None, max: operand = None", clip, {0}},
+    {"clip",
+     "a: operand, a_min: operand = None, a_max: operand = None, *, min: operand = None, "
+     "max: operand = None",
+     clip,
+     {0}},
     {"minimum", BINARY(gpuarr_minimum)},
     {"maximum", BINARY(gpuarr_maximum)},
 
