@@ -50,7 +50,7 @@ static gpuarr_status improve(gpuarr_context *ctx, const gpuarr *points, gpuarr *
     if (status == GPUARR_OK)
         status = gpuarr_assign(centres, GPUARR_EXPR(ctx, "sums / counts[:, None]", sums, counts));
     gpuarr_scope_end(scope, NULL);
-    return status == GPUARR_OK ? gpuarr_eval(centres) : status;
+    return status;
 }
 
 /* The kernels and buffers that have had to be made. A steady loop adds none. */

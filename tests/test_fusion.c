@@ -81,6 +81,17 @@ START_TEST(results_planned_together_share_a_launch)
 }
 END_TEST
 
+START_TEST(a_quotient_is_stored_if_a_broadcast_would_repeat_it_often)
+{
+    gpuarr_context *ctx = context_for(0);
+    const int64_t rows = _i ? 1 << 16 : 1 << 8;
+    const gpuarr *halves = gpuarr_div(VECTOR(ctx, GPUARR_F32, 2, 6), VECTOR(ctx, GPUARR_F32, 4, 4));
+    const test_counters before = test_counters_of(ctx);
+    assert_values(gpuarr_sum(gpuarr_broadcast_to(halves, SHAPE(rows, 2))), 2 * rows);
+    ck_assert_int_eq(test_launches(&before), 1 + _i);
+}
+END_TEST
+
 START_TEST(views_and_empty_results_launch_nothing)
 {
     gpuarr_context *ctx = context_for(_i);
@@ -386,6 +397,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(counts, a_chain_is_one_launch_and_one_buffer, 0, 2);
     tcase_add_loop_test(counts, a_closing_reduction_fuses_and_stores_no_array, 0, 2);
     tcase_add_loop_test(counts, results_planned_together_share_a_launch, 0, 2);
+    tcase_add_loop_test(counts, a_quotient_is_stored_if_a_broadcast_would_repeat_it_often, 0, 2);
     tcase_add_loop_test(counts, views_and_empty_results_launch_nothing, 0, 2);
     tcase_add_test(counts, data_moves_once_and_only_when_needed);
     tcase_add_loop_test(counts, scalars_and_lengths_are_arguments, TEST_CPU_SHAPE, TEST_BACKENDS);

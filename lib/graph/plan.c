@@ -10,7 +10,8 @@
 enum {
     ARGUMENT_WORDS = 1024 / 8 - 8, /* that OpenCL guarantees, less those that every kernel takes */
     KERNELS_TO_SEARCH = 16,
-    REPEATS_WORTH_A_LAUNCH = 1 << 15,
+    WORTH_A_LAUNCH = 1 << 18, /* additions that storing saves */
+    QUOTIENT_COST = 3,
     SMALL_BYTES = 1 << 26
 };
 
@@ -167,8 +168,9 @@ static bool is_worth_storing(const gpuarr_plan *plan, const gpuarr_planned_kerne
     if (node->was_computed && visit->new_use && visit->lasts &&
         node->storage.bytes <= gpuarr_most(SMALL_BYTES, 2 * node->largest))
         return true;
-    return gpuarr_ops[node->op].cost >= GPUARR_TRANSCENDENTAL_COST &&
-           space->size / 4 >= node->size && space->size - node->size >= REPEATS_WORTH_A_LAUNCH &&
+    const int cost = gpuarr_ops[node->op].cost;
+    return cost >= QUOTIENT_COST && space->size / 4 >= node->size &&
+           space->size - node->size >= WORTH_A_LAUNCH / cost &&
            !gpuarr_follows_fold(plan, kernel, node, visit->map);
 }
 

@@ -46,8 +46,8 @@ static const gpuarr_class_costs costs[GPUARR_CLASS_COUNT] = {
     [GPUARR_CLASS_DOT] = {gpuarr_probe_dot, 2, 1, 8, 5, 0.14, 0.008},
     [GPUARR_CLASS_MATMUL] = {gpuarr_probe_matmul, 2, 1.5, 0, 0.25, 0.017, 0.00016},
     [GPUARR_CLASS_TRANSPOSE] = {gpuarr_probe_transpose, 1, 1, 8, 3, 0.7, 0.03},
-    [GPUARR_CLASS_SCAN] = {gpuarr_probe_cumsum, 1, 1, 8, 4, 0.3, 0.013},
-    [GPUARR_CLASS_SORT] = {gpuarr_probe_sort, 1, 1, 8, 100, 5, 0.16},
+    [GPUARR_CLASS_SCAN] = {gpuarr_probe_cumsum, 1, 1, 8, 4, 0.44, 0.013},
+    [GPUARR_CLASS_SORT] = {gpuarr_probe_sort, 1, 1, 8, 100, 4.5, 0.16},
 };
 
 gpuarr_class gpuarr_class_measured_as(gpuarr_class op_class)

@@ -54,6 +54,7 @@ typedef struct field {
     char key[32];
     kind kind;
     void *value;
+    bool is_optional;
 } field;
 
 typedef struct fields {
@@ -64,7 +65,7 @@ typedef struct fields {
 static void add(fields *list, const char *key, const char *suffix, kind of_kind, void *value)
 {
     field *next = &list->items[list->count++];
-    *next = (field){.kind = of_kind, .value = value};
+    *next = (field){.kind = of_kind, .value = value, .is_optional = of_kind == THRESHOLD};
     snprintf(next->key, sizeof next->key, "%s%s", key, suffix);
 }
 
@@ -89,9 +90,12 @@ static fields fields_of(gpuarr_record *record, bool is_host)
         add(&list, "upload", "_us", CURVE, &model->upload);
         add(&list, "download", "_us", CURVE, &model->download);
     }
-    for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++)
-        if (gpuarr_class_measured_as(i) == i)
-            add(&list, gpuarr_class_names[i].name, "_us", CURVE, &model->classes[i]);
+    for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++) {
+        if (gpuarr_class_measured_as(i) != i)
+            continue;
+        add(&list, gpuarr_class_names[i].name, "_us", CURVE, &model->classes[i]);
+        list.items[list.count - 1].is_optional = true;
+    }
     return list;
 }
 
@@ -295,16 +299,31 @@ static gpuarr_status read_field(reader *r, gpuarr_token line)
                        key.text);
 }
 
-/* Thresholds that were deleted are derived again. */
+/* A class without times gets the default ones, so a file outlives the addition of a class. */
+static void complete_last(gpuarr_records *records)
+{
+    gpuarr_record *last = &records->items[records->count - 1];
+    const gpuarr_model *host = &records->items[0].model;
+    gpuarr_model usual;
+    if (records->count == 1)
+        gpuarr_model_of_host(&usual, (int)gpuarr_least(last->units, INT32_MAX));
+    else
+        gpuarr_model_of_device(&usual, last->model.type, host);
+    for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++)
+        if (last->model.classes[i].count == 0)
+            last->model.classes[i] = usual.classes[i];
+    if (records->count > 1)
+        gpuarr_complete_thresholds(&last->model, host);
+}
+
 static gpuarr_status end_section(reader *r)
 {
     for (int i = 0; i < r->section.count; i++)
-        if (!r->seen[i] && r->section.items[i].kind != THRESHOLD)
+        if (!r->seen[i] && !r->section.items[i].is_optional)
             return GPUARR_FAIL(GPUARR_ERROR_FORMAT, "the section before lacks %s",
                                r->section.items[i].key);
-    if (r->records->count > 1)
-        gpuarr_complete_thresholds(&r->records->items[r->records->count - 1].model,
-                                   &r->records->items[0].model);
+    if (r->records->count > 0)
+        complete_last(r->records);
     r->section.count = 0;
     memset(r->seen, 0, sizeof r->seen);
     return GPUARR_OK;

@@ -274,6 +274,19 @@ START_TEST(an_edited_threshold_holds)
 }
 END_TEST
 
+START_TEST(a_class_without_times_gets_the_default_ones)
+{
+    const double usual = gpuarr_predict_work(
+        gpuarr_host_device(machine_context(GPUARR_POLICY_AUTO)), "sort", 300000);
+    machine_calibrate();
+    edit("\nsort_", "\n# sort_");
+    gpuarr_context *ctx = machine_context(GPUARR_POLICY_AUTO);
+    assert_calibrated(ctx);
+    assert_near(gpuarr_predict_work(gpuarr_host_device(ctx), "sort", 300000), usual, 1e-6);
+    ck_assert_double_gt(gpuarr_predict_work(gpuarr_device_at(ctx, 0), "sort", 300000), 0);
+}
+END_TEST
+
 static const char *const harmful[][3] = {
     {"format = 1", "format = 2", "line 3: the format is 2"},
     {"format = 1", "", "expected format"},
@@ -345,6 +358,7 @@ void add_calibration_tests(Suite *suite)
     tcase_add_loop_test(file, an_edited_file_reads_the_same, 0, COUNT_OF(harmless));
     tcase_add_loop_test(file, a_file_in_utf16_reads_the_same, 0, 2);
     tcase_add_test(file, an_edited_threshold_holds);
+    tcase_add_test(file, a_class_without_times_gets_the_default_ones);
     tcase_add_loop_test(file, a_damaged_file_is_ignored_with_a_warning, 0, COUNT_OF(harmful));
     tcase_add_test(file, no_part_of_a_file_is_taken_for_all_of_it);
     tcase_add_test(file, a_decimal_comma_changes_nothing);
