@@ -15,6 +15,7 @@ KERNELS += \
 	kernels/output_reduced.cl \
 	kernels/philox.cl \
 	kernels/prelude.cl \
+	kernels/probe.cl \
 	kernels/reduce.cl \
 	kernels/rows.cl \
 	kernels/rows_output.cl \

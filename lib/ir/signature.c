@@ -73,6 +73,30 @@ bool gpuarr_is_builtin_type(const char *name)
            gpuarr_lexeme_is(word, "unsigned");
 }
 
+static bool begins_structure(gpuarr_lexeme word)
+{
+    return gpuarr_lexeme_is(word, "struct") || gpuarr_lexeme_is(word, "union");
+}
+
+bool gpuarr_is_structure(const char *text, const char *name)
+{
+    if (begins_structure(gpuarr_first_lexeme(name)))
+        return true;
+    for (gpuarr_lexeme at = gpuarr_first_lexeme(text); at.length > 0; at = gpuarr_next_lexeme(at)) {
+        if (!gpuarr_lexeme_is(at, "typedef") || !begins_structure(gpuarr_next_lexeme(at)))
+            continue;
+        gpuarr_lexeme last = at;
+        for (int depth = 0; at.length > 0 && (depth > 0 || !gpuarr_lexeme_is(at, ";"));
+             at = gpuarr_next_lexeme(at)) {
+            depth += gpuarr_lexeme_is(at, "{") - gpuarr_lexeme_is(at, "}");
+            last = at;
+        }
+        if (gpuarr_lexeme_is(last, name))
+            return true;
+    }
+    return false;
+}
+
 static void note_macro(reader *state, gpuarr_lexeme name)
 {
     if (state->macro_count < MOST_MACROS)

@@ -48,4 +48,7 @@ const gpuarr_signature *gpuarr_find_signature(const gpuarr_signature *list, cons
 /* Whether a type's name is that of a number, a vector or void. */
 bool gpuarr_is_builtin_type(const char *name);
 
+/* Whether a type's name is that of a structure or a union, as far as `text` plainly says. */
+bool gpuarr_is_structure(const char *text, const char *name);
+
 #endif

@@ -8,23 +8,32 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/list.h"
 #include "base/text.h"
+#include "kernels/embedded.h"
 #include "opencl/cache_entry.h"
 #include "opencl/compile.h"
+#include "opencl/transfer.h"
 
 /* Part of the entry's key, so a new form of entry is a miss. */
-static const char format[] = "declarations 1";
+static const char format[] = "declarations 2";
 
-static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+/* A driver gives a typedef's own name. To see through one we run kernels/probe.cl, since compilers
+ * differ in what they will say without running anything. */
+typedef struct alias {
+    char name[GPUARR_NAME_SIZE];
+    char meaning[16]; /* a built-in type, or empty */
+} alias;
 
-/* A driver gives a typedef's own name. To see through one we compile a probe: a kernel whose
- * required work-group size is the place of the type in a list. So there are two passes. */
+typedef struct facts {
+    cl_int size, lanes, is_float, is_unsigned;
+} facts;
+
 typedef struct describer {
-    const gpuarr_cl_device *device;
+    gpuarr_cl_queue *queue;
+    const gpuarr_source *source;
     gpuarr_text declarations;
-    gpuarr_text probes; /* that the first pass writes */
-    cl_program answers; /* that the second reads, or NULL */
-    int probe_count;
+    GPUARR_LIST(alias, 4) aliases;
 } describer;
 
 static cl_program compile(gpuarr_cl_queue *queue, const gpuarr_source *source, const char *more)
@@ -42,62 +51,84 @@ static cl_program compile(gpuarr_cl_queue *queue, const gpuarr_source *source, c
     return program;
 }
 
-static void write_probe(describer *state, const char *type_name)
+static gpuarr_status run_probe(gpuarr_cl_queue *queue, cl_program program, facts *found)
 {
-    gpuarr_text *text = &state->probes;
-    gpuarr_text_put(text, "\nkernel __attribute__((reqd_work_group_size(1\n");
-    int place = 0;
-    for (const gpuarr_cl_type *type = gpuarr_cl_types; type->name; type++) {
-        const bool is_float = type->kind == GPUARR_KIND_FLOAT;
-        const bool is_optional =
-            is_float ? type->size == 2 || (type->size == 8 && !state->device->info.doubles)
-                     : type->kind == GPUARR_KIND_BOOL;
-        for (int i = 0; i < GPUARR_COUNT_OF(widths); i++) {
-            place++;
-            if (!is_optional)
-                gpuarr_text_printf(text, "    + %d * __builtin_types_compatible_p(%s, %s%s)\n",
-                                   place, type_name, type->name, widths[i]);
-        }
-    }
-    gpuarr_text_printf(text, "    , 1, 1))) void gpuarr_probe%d(void) {}\n", state->probe_count);
+    gpuarr_buffer *buffer = gpuarr_pool_take(&queue->backend.pool, sizeof *found);
+    if (!buffer)
+        return gpuarr_failure();
+    cl_int code = CL_SUCCESS;
+    const size_t one = 1;
+    cl_kernel kernel = clCreateKernel(program, "gpuarr_probe", &code);
+    if (kernel)
+        code = clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer->memory);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(queue->commands, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    gpuarr_status status = gpuarr_cl_check(queue->device, "probing a type", code);
+    if (status == GPUARR_OK)
+        status = gpuarr_cl_read(&queue->backend, buffer->memory, 0, found, sizeof *found);
+    if (kernel)
+        clReleaseKernel(kernel);
+    gpuarr_pool_give(buffer);
+    return status;
 }
 
-/* The place that a probe gives, counting from 0; or -1 for a type that is not in the list. */
-static int read_probe(const describer *state)
+/* A type for which the probe does not compile stays unknown, like a structure. */
+static gpuarr_status see_through(describer *state, alias *type)
 {
-    char name[32];
-    snprintf(name, sizeof name, "gpuarr_probe%d", state->probe_count);
-    size_t size[3] = {1};
-    cl_kernel probe = clCreateKernel(state->answers, name, NULL);
-    if (!probe ||
-        clGetKernelWorkGroupInfo(probe, state->device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                                 sizeof size, size, NULL) != CL_SUCCESS)
-        size[0] = 0;
-    if (probe)
-        clReleaseKernel(probe);
-    return (int)size[0] - 2;
+    gpuarr_error before;
+    gpuarr_save_error(&before);
+    gpuarr_text text = {0};
+    gpuarr_text_fill(&text, gpuarr_probe_cl,
+                     (const gpuarr_binding[]){{"type", type->name}, {NULL, NULL}}, 1);
+    char *probe = gpuarr_text_finish(&text);
+    cl_program program = probe ? compile(state->queue, state->source, probe) : NULL;
+    free(probe);
+    if (!program && gpuarr_last_status() != GPUARR_ERROR_BUILD)
+        return gpuarr_failure();
+    gpuarr_restore_error(&before);
+    if (!program)
+        return GPUARR_OK;
+    facts found = {0};
+    const gpuarr_status status = run_probe(state->queue, program, &found);
+    clReleaseProgram(program);
+
+    const gpuarr_kind whole = found.is_unsigned ? GPUARR_KIND_UNSIGNED : GPUARR_KIND_SIGNED;
+    for (const gpuarr_cl_type *known = gpuarr_cl_types; known->name; known++)
+        if (known->kind == (found.is_float ? GPUARR_KIND_FLOAT : whole) &&
+            known->size == found.size)
+            snprintf(type->meaning, sizeof type->meaning, "%s%.0d", known->name,
+                     found.lanes > 1 ? found.lanes : 0);
+    return status;
 }
 
-static void write_type(describer *state, const char *name)
+/* A structure is not probed, since some drivers count a failed build's errors on standard error. */
+static gpuarr_status write_type(describer *state, const char *name)
 {
-    int place = -1;
-    if (!gpuarr_is_builtin_type(name)) {
-        if (state->answers)
-            place = read_probe(state);
-        else
-            write_probe(state, name);
-        state->probe_count++;
-    }
-    state->declarations.failed |= place < -1;
-    if (place >= 0)
-        gpuarr_text_printf(&state->declarations, "%s%s",
-                           gpuarr_cl_types[place / GPUARR_COUNT_OF(widths)].name,
-                           widths[place % GPUARR_COUNT_OF(widths)]);
-    else
+    if (gpuarr_is_builtin_type(name) || gpuarr_is_structure(state->source->text, name)) {
         gpuarr_text_put(&state->declarations, name);
+        return GPUARR_OK;
+    }
+    if (!GPUARR_LIST_RESERVE(state->aliases, 1))
+        return gpuarr_failure();
+    alias *type = state->aliases.items;
+    while (type < state->aliases.items + state->aliases.count && strcmp(type->name, name) != 0)
+        type++;
+    if (type == state->aliases.items + state->aliases.count) {
+        state->aliases.count++;
+        *type = (alias){0};
+        snprintf(type->name, sizeof type->name, "%s", name);
+        GPUARR_TRY(see_through(state, type));
+    }
+    gpuarr_text_put(&state->declarations, *type->meaning ? type->meaning : name);
+    return GPUARR_OK;
 }
 
-static cl_int write_parameter(describer *state, cl_kernel kernel, cl_uint index)
+static gpuarr_status check(const describer *state, cl_int code)
+{
+    return gpuarr_cl_check(state->queue->device, "clGetKernelArgInfo", code);
+}
+
+static gpuarr_status write_parameter(describer *state, cl_kernel kernel, cl_uint index)
 {
     cl_kernel_arg_address_qualifier space = 0;
     cl_kernel_arg_access_qualifier access = 0;
@@ -115,42 +146,40 @@ static cl_int write_parameter(describer *state, cl_kernel kernel, cl_uint index)
         {CL_KERNEL_ARG_TYPE_NAME, sizeof type, type},
         {CL_KERNEL_ARG_NAME, sizeof name, name},
     };
-    for (int i = 0; i < GPUARR_COUNT_OF(questions); i++) {
-        const cl_int code = clGetKernelArgInfo(kernel, index, questions[i].what, questions[i].bytes,
-                                               questions[i].answer, NULL);
-        if (code != CL_SUCCESS)
-            return code;
-    }
+    for (int i = 0; i < GPUARR_COUNT_OF(questions); i++)
+        GPUARR_TRY(check(state, clGetKernelArgInfo(kernel, index, questions[i].what,
+                                                   questions[i].bytes, questions[i].answer, NULL)));
     gpuarr_text *text = &state->declarations;
     type[strcspn(type, "*")] = '\0';
     gpuarr_text_put(text, index > 0 ? ", " : "");
     if (access != CL_KERNEL_ARG_ACCESS_NONE && strncmp(type, "image", strlen("image")) == 0) {
         gpuarr_text_printf(text, "%s %s", type, name);
-        return CL_SUCCESS;
+        return GPUARR_OK;
     }
     if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL)
         gpuarr_text_put(text, qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "global const " : "global ");
     else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
         gpuarr_text_put(text, space == CL_KERNEL_ARG_ADDRESS_LOCAL ? "local " : "constant ");
-    write_type(state, type);
+    GPUARR_TRY(write_type(state, type));
     gpuarr_text_printf(text, " %s%s", space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? "" : "*", name);
-    return CL_SUCCESS;
+    return GPUARR_OK;
 }
 
-static cl_int write_kernel(describer *state, cl_program program, const char *name)
+static gpuarr_status write_kernel(describer *state, cl_program program, const char *name)
 {
     cl_int code = CL_SUCCESS;
     cl_uint count = 0;
     cl_kernel kernel = clCreateKernel(program, name, &code);
     if (!kernel)
-        return code;
-    code = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+        return check(state, code);
+    gpuarr_status status =
+        check(state, clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
     gpuarr_text_printf(&state->declarations, "kernel void %s(", name);
-    for (cl_uint i = 0; code == CL_SUCCESS && i < count; i++)
-        code = write_parameter(state, kernel, i);
+    for (cl_uint i = 0; status == GPUARR_OK && i < count; i++)
+        status = write_parameter(state, kernel, i);
     gpuarr_text_put(&state->declarations, ");\n");
     clReleaseKernel(kernel);
-    return code;
+    return status;
 }
 
 static gpuarr_status write_kernels(describer *state, cl_program program)
@@ -162,33 +191,13 @@ static gpuarr_status write_kernels(describer *state, cl_program program)
         return gpuarr_failure();
     if (code == CL_SUCCESS && bytes > 0)
         code = clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, bytes, names, NULL);
-    state->declarations.length = 0;
-    state->probe_count = 0;
+    gpuarr_status status = check(state, code);
     gpuarr_text_printf(&state->declarations, "/* %s */\n", format);
     char *rest = NULL;
-    for (const char *name = strtok_r(names, ";", &rest); name && code == CL_SUCCESS;
+    for (const char *name = strtok_r(names, ";", &rest); name && status == GPUARR_OK;
          name = strtok_r(NULL, ";", &rest))
-        code = write_kernel(state, program, name);
+        status = write_kernel(state, program, name);
     free(names);
-    return gpuarr_cl_check(state->device, "clGetKernelArgInfo", code);
-}
-
-/* A compiler that refuses the probes leaves the user's types unknown, like structures. */
-static gpuarr_status see_through_types(describer *state, gpuarr_cl_queue *queue,
-                                       const gpuarr_source *source, cl_program program)
-{
-    gpuarr_error before;
-    gpuarr_save_error(&before);
-    char *probes = gpuarr_text_finish(&state->probes);
-    state->answers = probes ? compile(queue, source, probes) : NULL;
-    free(probes);
-    if (!state->answers && gpuarr_last_status() != GPUARR_ERROR_BUILD)
-        return gpuarr_failure();
-    gpuarr_restore_error(&before);
-    if (!state->answers)
-        return GPUARR_OK;
-    const gpuarr_status status = write_kernels(state, program);
-    clReleaseProgram(state->answers);
     return status;
 }
 
@@ -197,12 +206,11 @@ static char *ask_compiler(gpuarr_cl_queue *queue, const gpuarr_source *source)
     cl_program program = compile(queue, source, "");
     if (!program)
         return NULL;
-    describer state = {.device = queue->device};
-    gpuarr_status status = write_kernels(&state, program);
-    if (status == GPUARR_OK && state.probe_count > 0)
-        status = see_through_types(&state, queue, source, program);
+    describer state = {.queue = queue, .source = source};
+    GPUARR_LIST_INIT(state.aliases);
+    const gpuarr_status status = write_kernels(&state, program);
     clReleaseProgram(program);
-    free(state.probes.data);
+    GPUARR_LIST_FREE(state.aliases);
     if (status == GPUARR_OK)
         return gpuarr_text_finish(&state.declarations);
     free(state.declarations.data);

@@ -181,6 +181,8 @@ static void run_as_someone(void *compiles)
     ck_assert(setgroups(0, NULL) == 0 && setgid(SOMEONE) == 0 && setuid(SOMEONE) == 0);
     if (access(home, W_OK) != 0)
         test_skip("other users cannot reach TMPDIR");
+    if (gpuarr_device_count(test_own(gpuarr_context_new())) == 0)
+        test_skip("other users cannot reach an OpenCL device");
     run_kernel(compiles);
 }
 

@@ -104,6 +104,23 @@ START_TEST(hidden_parameters_are_checked_from_the_disk_cache_too)
 }
 END_TEST
 
+START_TEST(a_typedef_has_its_kind_and_size)
+{
+    static const char text[] =
+        "typedef const float real;\n"
+        "typedef uchar byte;\n"
+        "typedef byte octet;\n"
+        "kernel void scale(global int *y, real a, octet b) { y[get_global_id(0)] *= 2 * a + b; }\n";
+    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    gpuarr_kernel *kernel = kernel_of(gpuarr_source_new("scale.cl", text, ""), "scale");
+    gpuarr *y = integers(ctx, LIST(1, 2, 3, 4));
+    assert_error(FAILS(kernel, "brr", y), GPUARR_ERROR_TYPE, "(uchar b) cannot be a real number");
+    assert_error(FAILS(kernel, "bin", y, y), GPUARR_ERROR_TYPE, "(float a) cannot be an input");
+    ck_assert(!FAILS(kernel, "brn", y));
+    assert_integers(y, 4, 8, 12, 16);
+}
+END_TEST
+
 /* Each looks like a kernel of one float array, and is not. Taking it for one would let the launch
  * through to the host function. */
 static const struct {
@@ -251,6 +268,7 @@ void add_argument_tests(Suite *suite)
     TCase *tcase = test_scoped_case(suite, "arguments");
     tcase_add_test(tcase, plain_parameters_are_checked_without_a_driver);
     tcase_add_test(tcase, hidden_parameters_are_checked_from_the_disk_cache_too);
+    tcase_add_test(tcase, a_typedef_has_its_kind_and_size);
     tcase_add_test(tcase, a_declaration_in_doubt_is_left_to_the_compiler);
     tcase_add_test(tcase, numbers_are_converted_and_an_empty_array_is_null);
     tcase_add_test(tcase, bad_sizes_are_refused);
