@@ -8,7 +8,8 @@
 
 enum {
     STREAMING_POINTS = 1 << 22,
-    PREFETCH_BYTES = 1024
+    BLOCKS_AHEAD = 4,    /* that are prefetched */
+    LEAST_PREFETCH = 128 /* points at a time */
 };
 
 static bool stands_still(const gpuarr_program *program, int input)
@@ -90,6 +91,8 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
     interpreter->inputs = inputs;
     interpreter->outputs = outputs;
     interpreter->streams = gpuarr_program_size(program) >= STREAMING_POINTS;
+    interpreter->dense_count = 0;
+    int loops = 0;
     int widest = 1;
     for (int i = 0; i < program->step_count; i++) {
         const gpuarr_step step = program->steps[i];
@@ -101,7 +104,11 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
             .size = (uint8_t)gpuarr_dtypes[step.dtype].size,
             .output = -1,
         };
+        loops += interpreter->code[i].action == GPUARR_ACTION_LOOP;
+        if (interpreter->code[i].action == GPUARR_ACTION_POINT)
+            interpreter->dense_steps[interpreter->dense_count++] = (uint8_t)i;
     }
+    interpreter->share = (int)gpuarr_most(GPUARR_BLOCK / (loops + 1), LEAST_PREFETCH);
     /* An input that one output replaces may still be needed for another. */
     const bool in_place = outputs && works_in_place(program, inputs, outputs);
     interpreter->streams_out = interpreter->streams && !in_place;
@@ -250,12 +257,18 @@ static void call_user(const gpuarr_program *program, gpuarr_step step, int count
         gpuarr_copy_booleans(to, to, (size_t)count);
 }
 
-/* A step reads one or two inputs at a time. Asking for what follows keeps all of them coming. */
-static void prefetch(const char *block, int bytes)
+void gpuarr_prefetch(const gpuarr_interpreter *interpreter, int64_t start, int count)
 {
-    const char *ahead = block + gpuarr_most(bytes, PREFETCH_BYTES);
-    for (int line = 0; line < bytes; line += GPUARR_CACHE_LINE)
-        __builtin_prefetch(ahead + line);
+    /* GCC would find that this function has no effect, and drop its calls. */
+    __asm__ volatile("");
+    for (int i = 0; i < interpreter->dense_count; i++) {
+        const int step = interpreter->dense_steps[i];
+        const int input = interpreter->program->steps[step].args[0];
+        const char *first =
+            element_at(interpreter, step, interpreter->program->inputs[input].offset + start);
+        for (int line = 0; line < count * interpreter->code[step].size; line += GPUARR_CACHE_LINE)
+            __builtin_prefetch(first + line);
+    }
 }
 
 static inline __attribute__((always_inline)) void run_step(const gpuarr_interpreter *interpreter,
@@ -278,8 +291,6 @@ static inline __attribute__((always_inline)) void run_step(const gpuarr_interpre
         break;
     case GPUARR_ACTION_POINT:
         values[i] = element_at(interpreter, i, program->inputs[args[0]].offset + start);
-        if (interpreter->streams)
-            prefetch(values[i], count * instruction->size);
         break;
     case GPUARR_ACTION_GATHER:
         values[i] = gather(interpreter, i, to, start, count);
@@ -322,8 +333,20 @@ void gpuarr_store_block(const gpuarr_interpreter *interpreter, const gpuarr_fram
 void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int64_t start,
                       int count)
 {
-    for (int i = 0; i < interpreter->program->step_count; i++)
+    /* A step reads one or two inputs, and later ones none. Asking for a share of a later block
+     * between the loops keeps memory busy all the while. */
+    const int64_t ahead = start + (int64_t)BLOCKS_AHEAD * count;
+    int asked = interpreter->streams ? 0 : count;
+    for (int i = 0; i < interpreter->program->step_count; i++) {
+        if (asked < count && interpreter->code[i].action == GPUARR_ACTION_LOOP) {
+            const int share = (int)gpuarr_least(interpreter->share, count - asked);
+            gpuarr_prefetch(interpreter, ahead + asked, share);
+            asked += share;
+        }
         run_step(interpreter, frame, i, start, count);
+    }
+    if (asked < count)
+        gpuarr_prefetch(interpreter, ahead + asked, count - asked);
     if (interpreter->outputs)
         gpuarr_store_block(interpreter, frame, start, count);
 }

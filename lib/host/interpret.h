@@ -31,6 +31,9 @@ typedef struct gpuarr_interpreter {
     size_t register_bytes; /* that a thread needs */
     bool streams;          /* the arrays are too large for the caches */
     bool streams_out;      /* and the outputs are not in them, as they are if they replace inputs */
+    int share;             /* of a block, that is prefetched before a loop */
+    int dense_count;
+    uint8_t dense_steps[GPUARR_MAX_INPUTS]; /* that load dense inputs */
     gpuarr_instruction code[GPUARR_MAX_STEPS];
 } gpuarr_interpreter;
 
@@ -56,6 +59,9 @@ void gpuarr_interpret_step(const gpuarr_interpreter *interpreter, gpuarr_frame *
                            int64_t start, int count);
 void gpuarr_store_block(const gpuarr_interpreter *interpreter, const gpuarr_frame *frame,
                         int64_t start, int count);
+
+/* Asks for some points of the dense inputs, which may be past their end. */
+void gpuarr_prefetch(const gpuarr_interpreter *interpreter, int64_t start, int count);
 
 /* Where a step writes its values: a register, or an output. */
 static inline void *gpuarr_place_of_step(const gpuarr_interpreter *interpreter,

@@ -116,6 +116,8 @@ static void run_block(block *at)
     const gpuarr_interpreter *interpreter = &job->interpreter;
     const int64_t start = at->first * job->length;
     const int count = at->rows * job->length;
+    if (interpreter->streams)
+        gpuarr_prefetch(interpreter, start + count, count);
     for (int i = 0; i < interpreter->program->step_count; i++) {
         const gpuarr_op op = interpreter->program->steps[i].op;
         if (op == GPUARR_OP_FOLD)
