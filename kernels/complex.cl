@@ -5,10 +5,10 @@
  * result does. The formulas for tanh and the inverse functions are from Kahan's "Branch Cuts for
  * Complex Elementary Functions". */
 
-#define TIMES(a, b) PAIR((a).x * (b).x - (a).y * (b).y, (a).x * (b).y + (a).y * (b).x)
+#define TIMES(a, b) PAIR((a).x *(b).x - (a).y * (b).y, (a).x * (b).y + (a).y * (b).x)
 #define HAS_NAN(z) (((z).x != (z).x) | ((z).y != (z).y))
 #define ORDERED(a, op, b) \
-    ((((a).x < (b).x) & ((a).y == (a).y) & ((b).y == (b).y)) | (((a).x == (b).x) & ((a).y op (b).y)))
+    ((((a).x < (b).x) & ((a).y == (a).y) & ((b).y == (b).y)) | (((a).x == (b).x) & ((a).y op(b).y)))
 
 /* EITHER is for single numbers, and CHOOSE for use in VIA. */
 #define EITHER(test, a, b) PAIR((test) ? (a).x : (b).x, (test) ? (a).y : (b).y)

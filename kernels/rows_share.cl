@@ -19,4 +19,3 @@ INLINE values compute_at(PARAMETERS, const share *me, spot at, uint i)
     return compute(ARGUMENTS, me->row, at.position, me->row * me->points + at.position, at.lanes,
                    me->own[i], me->known);
 }
-

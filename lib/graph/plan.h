@@ -32,8 +32,8 @@ typedef struct gpuarr_visit {
 typedef struct gpuarr_planned_kernel {
     const gpuarr_node *leader;                    /* its first output, which the others resemble */
     const gpuarr_node *space;                     /* has the shape that it passes over */
-    uint32_t axes; /* that it reduces */
-    bool folds; /* it reads the results of its own reductions */
+    uint32_t axes;                                /* that it reduces */
+    bool folds;                                   /* it reads the results of its own reductions */
     int first, last;                              /* nodes; operands come before what reads them */
     int outputs, inputs, scalars, steps, customs; /* upper bounds */
 } gpuarr_planned_kernel;

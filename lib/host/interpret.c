@@ -124,7 +124,7 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
         program->folds ? gpuarr_program_extent(program, program->kept, program->rank) : 1;
     const int blocks = (int)gpuarr_div_up(row, GPUARR_BLOCK);
     interpreter->block = blocks * GPUARR_BLOCK;
-    interpreter->slot_bytes = (size_t)(interpreter->block * widest);
+    interpreter->slot_bytes = (size_t)interpreter->block * (size_t)widest;
     interpreter->register_bytes = (size_t)assign_registers(interpreter) * interpreter->slot_bytes;
 }
 

@@ -41,7 +41,7 @@ static void stream(char *to, const char *from, size_t bytes)
 }
 
 #define QUOTE(word) #word
-#define ROW(dtype) [GPUARR_##dtype] = &LOOPS(dtype)
+#define ROW(dtype) [GPUARR_##dtype] = &LOOPS(dtype) /* NOLINT(bugprone-macro-parentheses) */
 
 const gpuarr_loops JOIN(gpuarr_loops_, ISA) = {
     .name = APPLY(QUOTE, ISA),

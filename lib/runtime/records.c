@@ -370,16 +370,26 @@ static gpuarr_status parse(const char *path, const char *text, gpuarr_records *r
                        : GPUARR_FAIL(GPUARR_ERROR_FORMAT, "%s is cut short: it has no [end]", path);
 }
 
+/* Text that was copied from a web page has no-break spaces. */
+static const char *with_plain_spaces(char *text)
+{
+    for (char *at = text; (at = strstr(at, "\xc2\xa0"));)
+        at[0] = at[1] = ' ';
+    return text;
+}
+
 /* Windows's editors begin a file with a byte-order mark, and its shell saves UTF-16. Names are in
  * ASCII, and any other character is replaced. */
 static const char *decode(char *text, int64_t bytes)
 {
     const bool is_big = strncmp(text, "\xfe\xff", 2) == 0;
     if (!is_big && strncmp(text, "\xff\xfe", 2) != 0)
-        return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        return with_plain_spaces(text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
     char *out = text;
-    for (int64_t at = 2; at + 1 < bytes; at += 2)
-        *out++ = (char)(text[at + !is_big] ? '?' : text[at + is_big]);
+    for (int64_t at = 2; at + 1 < bytes; at += 2) {
+        const char low = text[at + is_big];
+        *out++ = (char)(text[at + !is_big] ? '?' : low == '\xa0' ? ' ' : low);
+    }
     *out = '\0';
     return text;
 }

@@ -226,6 +226,7 @@ static const char *const harmless[][2] = {
     {"\n", " \t\n\n"},
     {"# Written", "\xef\xbb\xbf# Written"},
     {" = ", "="},
+    {" = ", "\xc2\xa0=\xc2\xa0"},
     {"format = 1", "format = '1'"},
     {"\nelementwise_us =", "\n; a note\n\tElementwise_US\t=\t"},
     {"[device]", " [ Device ] # the card"},
