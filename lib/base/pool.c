@@ -139,6 +139,16 @@ static void obey_limits(gpuarr_pool *pool)
     shrink(pool, gpuarr_least(pool->idle_limit, pool->limit - pool->used));
 }
 
+void *gpuarr_pool_take_onto(gpuarr_pool *pool, int64_t bytes, gpuarr_buffer **chain)
+{
+    gpuarr_buffer *buffer = gpuarr_pool_take(pool, bytes);
+    if (!buffer)
+        return NULL;
+    buffer->next = *chain;
+    *chain = buffer;
+    return buffer->memory;
+}
+
 void gpuarr_pool_give(gpuarr_buffer *buffer)
 {
     if (buffer->origin != GPUARR_ORIGIN_POOL) {

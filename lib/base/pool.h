@@ -60,6 +60,10 @@ struct gpuarr_pool {
  * pass the limit even with no idle buffers, or memory runs out. */
 gpuarr_buffer *gpuarr_pool_take(gpuarr_pool *pool, int64_t bytes);
 
+/* The same for scratch: adds the buffer to a chain, for gpuarr_pool_give_all, and returns its
+ * memory. */
+void *gpuarr_pool_take_onto(gpuarr_pool *pool, int64_t bytes, gpuarr_buffer **chain);
+
 /* Gives a buffer back. A device's may still be in use by queued work, since its queue is in order.
  */
 void gpuarr_pool_give(gpuarr_buffer *buffer);

@@ -31,8 +31,7 @@ bool gpuarr_can_fold(const gpuarr_plan *plan, const gpuarr_planned_kernel *kerne
     const gpuarr_node *space = kernel->space;
     const gpuarr_node *operand = node->operands[0];
     const int64_t length = operand->size / node->size;
-    const bool reduces = kernel->folds || kernel->leader->kind == GPUARR_NODE_REDUCE;
-    return (!reduces || kernel->axes == node->axes) && length > 1 &&
+    return (!gpuarr_kernel_reduces(kernel) || kernel->axes == node->axes) && length > 1 &&
            length <= GPUARR_LONGEST_FOLD && reduces_last_axes(node) &&
            gpuarr_shape_equal(space->rank, space->shape, operand->rank, operand->shape) &&
            leads_to_own_row(&plan->maps.items[map], node->axes);

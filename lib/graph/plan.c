@@ -205,8 +205,7 @@ static bool is_alike(const gpuarr_planned_kernel *kernel, const gpuarr_node *nod
 {
     if (node->kind != GPUARR_NODE_REDUCE)
         return kernel->folds || kernel->leader->kind != GPUARR_NODE_REDUCE;
-    return (kernel->folds || kernel->leader->kind == GPUARR_NODE_REDUCE) &&
-           node->axes == kernel->axes;
+    return gpuarr_kernel_reduces(kernel) && node->axes == kernel->axes;
 }
 
 static bool can_join(const gpuarr_plan *plan, int index, const gpuarr_node *node)

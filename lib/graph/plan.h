@@ -45,6 +45,11 @@ typedef struct gpuarr_plan {
     GPUARR_LIST(gpuarr_layout, 8) maps;
 } gpuarr_plan;
 
+static inline bool gpuarr_kernel_reduces(const gpuarr_planned_kernel *kernel)
+{
+    return kernel->folds || kernel->leader->kind == GPUARR_NODE_REDUCE;
+}
+
 /* Plans to store `roots`, which are neither stored nor views. The context must be locked, and the
  * plan freed even if this fails. */
 gpuarr_status gpuarr_plan_init(gpuarr_plan *plan, gpuarr_context *ctx, int count,

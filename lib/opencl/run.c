@@ -197,13 +197,10 @@ static gpuarr_status take_partials(gpuarr_cl_queue *queue, const gpuarr_program 
 {
     const int64_t states = gpuarr_program_extent(program, 0, program->kept) * chunks;
     for (int k = 0; k < program->output_count; k++) {
-        gpuarr_buffer *buffer =
-            gpuarr_pool_take(&queue->backend.pool, states * gpuarr_cl_state_size(program, k));
-        if (!buffer)
+        partials[k] = gpuarr_pool_take_onto(&queue->backend.pool,
+                                            states * gpuarr_cl_state_size(program, k), taken);
+        if (!partials[k])
             return gpuarr_failure();
-        buffer->next = *taken;
-        *taken = buffer;
-        partials[k] = buffer->memory;
     }
     return GPUARR_OK;
 }

@@ -36,12 +36,7 @@ typedef struct scattering {
 /* Memory until the work ends. NULL and an error on failure. */
 static void *take_scratch(scattering *s, int64_t bytes)
 {
-    gpuarr_buffer *buffer = gpuarr_pool_take(&s->job.queue->backend.pool, bytes);
-    if (!buffer)
-        return NULL;
-    buffer->next = s->scratch;
-    s->scratch = buffer;
-    return buffer->memory;
+    return gpuarr_pool_take_onto(&s->job.queue->backend.pool, bytes, &s->scratch);
 }
 
 static gpuarr_cl_args *begin_args(gpuarr_cl_args *args, int count, void *const *memories)

@@ -105,13 +105,8 @@ static radix_sort plan(gpuarr_cl_queue *queue, const gpuarr_sorting *sorting)
 
 static gpuarr_status take(radix_sort *sort, int64_t bytes, void **memory)
 {
-    gpuarr_buffer *buffer = gpuarr_pool_take(&sort->queue->backend.pool, bytes);
-    if (!buffer)
-        return gpuarr_failure();
-    buffer->next = sort->scratch;
-    sort->scratch = buffer;
-    *memory = buffer->memory;
-    return GPUARR_OK;
+    *memory = gpuarr_pool_take_onto(&sort->queue->backend.pool, bytes, &sort->scratch);
+    return *memory ? GPUARR_OK : gpuarr_failure();
 }
 
 static gpuarr_status take_scratch(radix_sort *sort, void *output)

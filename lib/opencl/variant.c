@@ -142,16 +142,13 @@ static void hold_rows(gpuarr_cl_variant *variant)
     }
 }
 
-static bool is_turned_along(const gpuarr_program *program, int input, int axis)
-{
-    const int64_t *strides = program->inputs[input].strides;
-    return llabs(strides[axis]) == 1 && llabs(strides[program->rank - 1]) > 1 &&
-           program->shape[axis] >= LEAST_TILE;
-}
-
 static bool is_turned(const gpuarr_cl_variant *variant, int input)
 {
-    return is_turned_along(variant->program, input, variant->traits.down);
+    const gpuarr_program *program = variant->program;
+    const int64_t *strides = program->inputs[input].strides;
+    const int down = variant->traits.down;
+    return llabs(strides[down]) == 1 && llabs(strides[program->rank - 1]) > 1 &&
+           program->shape[down] >= LEAST_TILE;
 }
 
 /* Square tiles, as large as local memory allows, if an input is transposed. */

@@ -13,12 +13,7 @@ typedef struct chunk {
 
 static void *take(chunk *part, gpuarr_backend *backend, int64_t bytes)
 {
-    gpuarr_buffer *buffer = gpuarr_pool_take(&backend->pool, bytes);
-    if (!buffer)
-        return NULL;
-    buffer->next = part->taken;
-    part->taken = buffer;
-    return buffer->memory;
+    return gpuarr_pool_take_onto(&backend->pool, bytes, &part->taken);
 }
 
 static void narrow(gpuarr_program *program, gpuarr_box box)
