@@ -25,8 +25,10 @@ GPUARR_REQUIRE([OPENCL], [OpenCL], [ocl-icd-opencl-dev])
 GPUARR_REQUIRE([CLBLAST], [clblast], [libclblast-dev])
 GPUARR_REQUIRE([XXHASH], [libxxhash], [libxxhash-dev])
 GPUARR_OPTIONAL([OPENBLAS], [openblas], [host matmul is many times slower])
+GPUARR_OPTIONAL([LAPACKE], [lapacke], [decompositions fail on the host])
 GPUARR_OPTIONAL([SLEEF], [sleef], [exp, log, sin and the like are several times slower on the host])
 GPUARR_OPTIONAL_HEADER([DLPACK], [dlpack], [dlpack/dlpack.h], [DLPack import and export fail])
+GPUARR_OPTIONAL_HEADER([VKFFT], [vkfft], [vkFFT.h], [FFTs run on the host only])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check="no: make check cannot run"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
@@ -39,7 +41,9 @@ gpuarr $VERSION will be installed in $prefix
 
   instruction sets  $instruction_sets
   OpenBLAS          $have_openblas
+  LAPACKE           $have_lapacke
   SLEEF             $have_sleef
+  VkFFT             $have_vkfft
   DLPack            $have_dlpack
   Check             $have_check
 END

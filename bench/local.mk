@@ -7,6 +7,9 @@ bench_gpuarr_bench_SOURCES = \
 	bench/program/main.c \
 	bench/program/opencl_jobs.c \
 	bench/program/protocol.c \
+	bench/program/train_job.c \
+	bench/program/genetic_job.c \
+	bench/program/sparse_job.c \
 	bench/program/transfer_jobs.c
 bench_gpuarr_bench_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
 bench_gpuarr_bench_LDADD = libgpuarr.la $(CLBLAST_LIBS) $(OPENCL_LIBS)
@@ -25,6 +28,9 @@ EXTRA_DIST += \
 	bench/run.py \
 	bench/runtime.py \
 	bench/session.py \
+	bench/train.py \
+	bench/genetic.py \
+	bench/sparse.py \
 	bench/timing.py \
 	bench/worker.py
 

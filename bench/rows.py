@@ -3,6 +3,9 @@
 import fnmatch
 from typing import Protocol
 
+import genetic
+import sparse
+import train
 from choices import Choices
 from compare import Comparison
 from memory import Footprint, RoundTrip, Transfer
@@ -65,6 +68,9 @@ ROWS: list[Row] = [
     Comparison("G8", "gpu", "sort(a)", "a=2^24", {"cupy": 0.8, "torch": None}),
     Comparison("G9", "gpu", "a @ b", "a,b=4096x4096", {"clblast": 1.35, "torch": None},
                settings={"matmul": "builtin"}),
+    *sparse.ROWS,
+    *train.ROWS,
+    *genetic.ROWS,
     Transfer("G18.upload", "gpu", "upload", "2^27", target=2.5),
     Transfer("G18.download", "gpu", "download", "2^27", target=2.5),
     RoundTrip("G19", "gpu", "1e8", auto_target=5, device_target=2),

@@ -15,15 +15,20 @@
 
 #include <gpuarr/arrange.h>
 #include <gpuarr/array.h>
+#include <gpuarr/autodiff.h>
 #include <gpuarr/cache.h>
 #include <gpuarr/context.h>
+#include <gpuarr/convolve.h>
 #include <gpuarr/create.h>
+#include <gpuarr/decompose.h>
 #include <gpuarr/device.h>
 #include <gpuarr/dispatch.h>
 #include <gpuarr/dlpack.h>
 #include <gpuarr/elementwise.h>
 #include <gpuarr/error.h>
 #include <gpuarr/expr.h>
+#include <gpuarr/fft.h>
+#include <gpuarr/genetic.h>
 #include <gpuarr/index.h>
 #include <gpuarr/kernel.h>
 #include <gpuarr/linalg.h>
@@ -38,7 +43,9 @@
 #include <gpuarr/scan.h>
 #include <gpuarr/shape.h>
 #include <gpuarr/sort.h>
+#include <gpuarr/sparse.h>
 #include <gpuarr/summary.h>
+#include <gpuarr/train.h>
 #include <gpuarr/types.h>
 
 #endif

@@ -4,15 +4,20 @@ include_HEADERS = include/gpuarr.h
 pkginclude_HEADERS = \
 	include/gpuarr/arrange.h \
 	include/gpuarr/array.h \
+	include/gpuarr/autodiff.h \
 	include/gpuarr/cache.h \
 	include/gpuarr/context.h \
+	include/gpuarr/convolve.h \
 	include/gpuarr/create.h \
+	include/gpuarr/decompose.h \
 	include/gpuarr/device.h \
 	include/gpuarr/dispatch.h \
 	include/gpuarr/dlpack.h \
 	include/gpuarr/elementwise.h \
 	include/gpuarr/error.h \
 	include/gpuarr/expr.h \
+	include/gpuarr/fft.h \
+	include/gpuarr/genetic.h \
 	include/gpuarr/index.h \
 	include/gpuarr/kernel.h \
 	include/gpuarr/linalg.h \
@@ -28,18 +33,22 @@ pkginclude_HEADERS = \
 	include/gpuarr/scan.h \
 	include/gpuarr/shape.h \
 	include/gpuarr/sort.h \
+	include/gpuarr/sparse.h \
 	include/gpuarr/summary.h \
+	include/gpuarr/train.h \
 	include/gpuarr/types.h
 
 LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/lib \
-	$(OPENCL_CFLAGS) $(CLBLAST_CFLAGS) $(XXHASH_CFLAGS) $(OPENBLAS_CFLAGS) $(SLEEF_CFLAGS)
+	$(OPENCL_CFLAGS) $(CLBLAST_CFLAGS) $(XXHASH_CFLAGS) $(OPENBLAS_CFLAGS) $(LAPACKE_CFLAGS) \
+	$(SLEEF_CFLAGS)
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-semantic-interposition
 
 lib_LTLIBRARIES = libgpuarr.la
 libgpuarr_la_SOURCES =
 libgpuarr_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
 libgpuarr_la_CFLAGS = $(LIBRARY_CFLAGS)
-libgpuarr_la_LIBADD = $(CLBLAST_LIBS) $(OPENCL_LIBS) $(XXHASH_LIBS) $(OPENBLAS_LIBS) $(SLEEF_LIBS) -lm
+libgpuarr_la_LIBADD = $(CLBLAST_LIBS) $(OPENCL_LIBS) $(XXHASH_LIBS) $(LAPACKE_LIBS) $(OPENBLAS_LIBS) \
+	$(SLEEF_LIBS) -lm
 # The default context's threads run our code, so dlclose must leave it mapped.
 libgpuarr_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete
 

@@ -70,7 +70,13 @@ AC_DEFUN([GPUARR_OPTIONAL_HEADER], [
   AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [build without $2: $4])])
   have_$2="no: $4"
   AS_IF([test "$with_$2" != no], [
-    AC_CHECK_HEADER([$3],
+    dnl It need only exist: VkFFT's does not compile until it is told which API to use.
+    AC_MSG_CHECKING([for $3])
+    AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#if !__has_include(<$3>)
+#error absent
+#endif]])], [gpuarr_found=yes], [gpuarr_found=no])
+    AC_MSG_RESULT([$gpuarr_found])
+    AS_IF([test $gpuarr_found = yes],
       [have_$2=yes
        AC_DEFINE([HAVE_$1], [1], [Define to use $2.])],
       [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([the compiler does not find $3.])])])])

@@ -30,6 +30,12 @@ EXTRA_DIST += \
 	tests/conformance/command.py \
 	tests/conformance/judge.py \
 	tests/conformance/main.py \
+	tests/conformance/names/__init__.py \
+	tests/conformance/names/autodiff.py \
+	tests/conformance/names/train.py \
+	tests/conformance/names/convolve.py \
+	tests/conformance/names/decompose.py \
+	tests/conformance/names/sparse.py \
 	tests/conformance/namespace.py \
 	tests/installed.c
 

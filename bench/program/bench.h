@@ -83,6 +83,15 @@ bench_job *bench_download_job(const bench_task *task);
 /* The task's text, from lent memory into the caller's. It must keep its input's type and shape. */
 bench_job *bench_into_job(const bench_task *task);
 
+/* train_job.c */
+bench_job *bench_train_job(const bench_task *task);
+
+/* genetic_job.c */
+bench_job *bench_genetic_job(const bench_task *task);
+
+/* sparse_job.c */
+bench_job *bench_sparse_job(const bench_task *task);
+
 /* opencl_jobs.c: the peers, on the context's preferred device. They take float32 inputs. */
 
 bench_job *bench_opencl_upload_job(const bench_task *task);

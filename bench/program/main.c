@@ -160,6 +160,9 @@ static void make_job(char **words)
         {"clblast", bench_clblast_job},
         {"download", bench_download_job},
         {"into", bench_into_job},
+        {"train", bench_train_job},
+        {"genetic", bench_genetic_job},
+        {"sparse", bench_sparse_job},
         {"opencl-upload", bench_opencl_upload_job},
         {"opencl-download", bench_opencl_download_job},
     };

@@ -12,10 +12,12 @@
 #include "ir/dtype.h"
 
 static const gpuarr_function *const tables[] = {
-    gpuarr_elementwise_functions, gpuarr_linalg_functions,  gpuarr_reduce_functions,
-    gpuarr_shape_functions,       gpuarr_create_functions,  gpuarr_random_functions,
-    gpuarr_summary_functions,     gpuarr_arrange_functions, gpuarr_index_functions,
-    gpuarr_sort_functions,        gpuarr_scan_functions,
+    gpuarr_elementwise_functions, gpuarr_linalg_functions,   gpuarr_reduce_functions,
+    gpuarr_shape_functions,       gpuarr_create_functions,   gpuarr_random_functions,
+    gpuarr_summary_functions,     gpuarr_arrange_functions,  gpuarr_index_functions,
+    gpuarr_sort_functions,        gpuarr_scan_functions,     gpuarr_sparse_functions,
+    gpuarr_decompose_functions,   gpuarr_convolve_functions, gpuarr_fft_functions,
+    gpuarr_train_functions,       gpuarr_autodiff_functions,
 };
 
 const gpuarr_function *gpuarr_find_function(gpuarr_token name)

@@ -61,6 +61,12 @@ extern const gpuarr_function gpuarr_arrange_functions[];
 extern const gpuarr_function gpuarr_index_functions[];
 extern const gpuarr_function gpuarr_sort_functions[];
 extern const gpuarr_function gpuarr_scan_functions[];
+extern const gpuarr_function gpuarr_autodiff_functions[];
+extern const gpuarr_function gpuarr_train_functions[];
+extern const gpuarr_function gpuarr_fft_functions[];
+extern const gpuarr_function gpuarr_convolve_functions[];
+extern const gpuarr_function gpuarr_decompose_functions[];
+extern const gpuarr_function gpuarr_sparse_functions[];
 
 /* The `apply` of a row whose arguments are one or two arrays. */
 gpuarr_term gpuarr_apply_unary(const gpuarr_call *call);

@@ -29,5 +29,16 @@ gpuarr_status gpuarr_host_gather(gpuarr_backend *backend, const struct gpuarr_in
                                  void *const *inputs, void *const *outputs);
 gpuarr_status gpuarr_host_scatter(gpuarr_backend *backend, const struct gpuarr_indexing *request,
                                   void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_fft(gpuarr_backend *backend, const struct gpuarr_transform *request,
+                              void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_host_convolve(gpuarr_backend *backend,
+                                   const struct gpuarr_convolution *request, void *const *inputs,
+                                   void *const *outputs);
+gpuarr_status gpuarr_host_decompose(gpuarr_backend *backend,
+                                    const struct gpuarr_decomposition *request, void *const *inputs,
+                                    void *const *outputs);
+gpuarr_status gpuarr_host_sparse(gpuarr_backend *backend,
+                                 const struct gpuarr_sparse_product *request, void *const *inputs,
+                                 void *const *outputs);
 
 #endif

@@ -101,6 +101,10 @@ struct gpuarr_compaction;
 struct gpuarr_sorting;
 struct gpuarr_search;
 struct gpuarr_indexing;
+struct gpuarr_transform;
+struct gpuarr_convolution;
+struct gpuarr_decomposition;
+struct gpuarr_sparse_product;
 
 /* These are called with the context locked. Memory is that of buffers from the back end's pool. */
 typedef struct gpuarr_backend_ops {
@@ -122,6 +126,14 @@ typedef struct gpuarr_backend_ops {
                             void *const *inputs, void *const *outputs);
     gpuarr_status (*scatter)(gpuarr_backend *backend, const struct gpuarr_indexing *request,
                              void *const *inputs, void *const *outputs);
+    gpuarr_status (*fft)(gpuarr_backend *backend, const struct gpuarr_transform *request,
+                         void *const *inputs, void *const *outputs);
+    gpuarr_status (*convolve)(gpuarr_backend *backend, const struct gpuarr_convolution *request,
+                              void *const *inputs, void *const *outputs);
+    gpuarr_status (*decompose)(gpuarr_backend *backend, const struct gpuarr_decomposition *request,
+                               void *const *inputs, void *const *outputs);
+    gpuarr_status (*sparse)(gpuarr_backend *backend, const struct gpuarr_sparse_product *request,
+                            void *const *inputs, void *const *outputs);
 
     /* Both are done with `data` when they return. */
     gpuarr_status (*write)(gpuarr_backend *backend, void *memory, const void *data, size_t bytes);

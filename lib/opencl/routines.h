@@ -21,5 +21,14 @@ gpuarr_status gpuarr_cl_gather(gpuarr_backend *backend, const struct gpuarr_inde
                                void *const *inputs, void *const *outputs);
 gpuarr_status gpuarr_cl_scatter(gpuarr_backend *backend, const struct gpuarr_indexing *request,
                                 void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_fft(gpuarr_backend *backend, const struct gpuarr_transform *request,
+                            void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_convolve(gpuarr_backend *backend, const struct gpuarr_convolution *request,
+                                 void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_decompose(gpuarr_backend *backend,
+                                  const struct gpuarr_decomposition *request, void *const *inputs,
+                                  void *const *outputs);
+gpuarr_status gpuarr_cl_sparse(gpuarr_backend *backend, const struct gpuarr_sparse_product *request,
+                               void *const *inputs, void *const *outputs);
 
 #endif

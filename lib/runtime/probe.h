@@ -2,6 +2,10 @@
 #ifndef GPUARR_RUNTIME_PROBE_H
 #define GPUARR_RUNTIME_PROBE_H
 
+#include "ir/convolution.h"
+#include "ir/decomposition.h"
+#include "ir/sparse_product.h"
+#include "ir/transform.h"
 #include "runtime/scan_work.h"
 #include "runtime/sort_work.h"
 
@@ -15,6 +19,10 @@ struct gpuarr_probe {
         gpuarr_product product;
         gpuarr_scan scan;
         gpuarr_sorting sorting;
+        gpuarr_transform transform;
+        gpuarr_convolution convolution;
+        gpuarr_decomposition decomposition;
+        gpuarr_sparse_product sparse_product;
     };
 };
 
@@ -26,5 +34,9 @@ void gpuarr_probe_matmul(gpuarr_probe *probe, int64_t size);
 void gpuarr_probe_transpose(gpuarr_probe *probe, int64_t size);
 void gpuarr_probe_cumsum(gpuarr_probe *probe, int64_t size);
 void gpuarr_probe_sort(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_fft(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_conv(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_linalg(gpuarr_probe *probe, int64_t size);
+void gpuarr_probe_sparse(gpuarr_probe *probe, int64_t size);
 
 #endif

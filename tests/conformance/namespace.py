@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from arrays import join
+from names import autodiff, convolve, decompose, sparse, train
 
-NAMES: dict[str, Any] = {name: getattr(module, name) for module in (np.linalg, np)
+NAMES: dict[str, Any] = {name: getattr(module, name) for module in (np.fft, np.linalg, np)
                          for name in module.__all__}
 NAMES["flatten"] = np.ravel
+NAMES |= autodiff.NAMES | convolve.NAMES | decompose.NAMES | sparse.NAMES | train.NAMES
 
 Function = Callable[..., Any]
 

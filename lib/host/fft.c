@@ -1,0 +1,8 @@
+#include "host/routines.h"
+
+gpuarr_status gpuarr_host_fft(gpuarr_backend *backend, const struct gpuarr_transform *request,
+                              void *const *inputs, void *const *outputs)
+{
+    (void)backend, (void)request, (void)inputs, (void)outputs;
+    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "fft: not implemented");
+}

@@ -1,0 +1,2 @@
+# Files of autodiff.
+libgpuarr_la_SOURCES += lib/expr/functions/autodiff.c

@@ -1,0 +1,2 @@
+# Files of train.
+libgpuarr_la_SOURCES += lib/expr/functions/train.c

@@ -1,0 +1,1 @@
+"""The functions that NumPy lacks, a module for each topic."""

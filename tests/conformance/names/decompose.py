@@ -1,0 +1,5 @@
+"""Definitions."""
+
+from typing import Any
+
+NAMES: dict[str, Any] = {}
