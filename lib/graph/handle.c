@@ -5,13 +5,15 @@
 
 #include "base/error.h"
 #include "graph/evaluate.h"
+#include "graph/record.h"
 #include "runtime/settings.h"
 
 struct gpuarr_scope {
     gpuarr ring;
     gpuarr_scope *outer;
     gpuarr_force outer_force;
-    gpuarr_context *held; /* that of the device which it forces, or NULL */
+    gpuarr_context *held;  /* that of the device which it forces, or NULL */
+    const char *operation; /* the outermost composed one that it is part of, or NULL */
 };
 
 static _Thread_local gpuarr_scope *innermost;
@@ -44,6 +46,8 @@ static gpuarr *new_handle(gpuarr_node *node, gpuarr_scope *scope)
 
 gpuarr *gpuarr_result(const char *operation, gpuarr_node *node)
 {
+    if (node && node->stamp)
+        gpuarr_report_name(innermost && innermost->operation ? innermost->operation : operation);
     gpuarr *a =
         node && gpuarr_curb_laziness(node) == GPUARR_OK ? new_handle(node, innermost) : NULL;
     if (!a) {
@@ -141,9 +145,16 @@ gpuarr_scope *gpuarr_scope_begin(void)
         scope->outer = innermost;
         scope->outer_force = gpuarr_forced;
         scope->held = NULL;
+        scope->operation = innermost ? innermost->operation : NULL;
         innermost = scope;
     }
     return scope;
+}
+
+void gpuarr_name_scope(gpuarr_scope *scope, const char *operation)
+{
+    if (!scope->operation)
+        scope->operation = operation;
 }
 
 static gpuarr_status force(const char *operation, gpuarr_scope *scope, gpuarr_force forced)

@@ -27,6 +27,9 @@ void gpuarr_write_handle(gpuarr *a, gpuarr_node *node);
  */
 gpuarr *gpuarr_result(const char *operation, gpuarr_node *node);
 
+/* Says that a scope holds the steps of `operation`, which is static. */
+void gpuarr_name_scope(gpuarr_scope *scope, const char *operation);
+
 /* The context that arrays share, which is NULL if they are all made of scalars. Fails if one of
  * them is NULL, or if their contexts differ. */
 gpuarr_status gpuarr_common_context(const char *operation, int count, const gpuarr *const *arrays,

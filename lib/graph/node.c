@@ -6,6 +6,7 @@
 
 #include "base/arith.h"
 #include "base/error.h"
+#include "graph/record.h"
 
 #define READ(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define WRITE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
@@ -26,6 +27,7 @@ static gpuarr_node *make(gpuarr_context *ctx, gpuarr_node_kind kind, size_t oper
     node->weak = node->runs_once = node->was_computed = false;
     node->rank = rank;
     node->size = 1;
+    node->stamp = 0;
     for (int axis = 0; axis < rank; axis++)
         node->size *= node->shape[axis] = shape[axis];
     node->kind = node->size > 0 ? kind : GPUARR_NODE_CONSTANT;
@@ -66,6 +68,9 @@ void gpuarr_node_add_operand(gpuarr_node *node, gpuarr_node *operand)
     WRITE(node->depth, (int)gpuarr_most(READ(node->depth), READ(source->depth) + 1));
     WRITE(node->largest, gpuarr_most(READ(node->largest), READ(source->largest)));
     WRITE(node->pinned, gpuarr_least(READ(node->pinned) + READ(source->pinned), INT64_MAX / 2));
+    if (operand->stamp && node->kind == GPUARR_NODE_ROUTINE)
+        gpuarr_report(&(gpuarr_event){GPUARR_EVENT_ROUTINE, NULL, 2, 1,
+                                      (gpuarr_node *[]){node, operand}, &node, NULL, 0});
 }
 
 gpuarr_node *gpuarr_node_constant(gpuarr_context *ctx, gpuarr_value value, gpuarr_dtype dtype,
@@ -84,7 +89,7 @@ gpuarr_node *gpuarr_node_cast(gpuarr_context *ctx, gpuarr_node *operand, gpuarr_
         node->op = GPUARR_OP_CAST;
         gpuarr_node_add_operand(node, operand);
     }
-    return node;
+    return gpuarr_reported(node, GPUARR_EVENT_NODE, NULL, NULL, 0);
 }
 
 void gpuarr_node_layout(const gpuarr_node *node, gpuarr_layout *layout)
@@ -108,7 +113,7 @@ static gpuarr_node *view_of_source(gpuarr_node *source, const gpuarr_layout *lay
     return view;
 }
 
-gpuarr_node *gpuarr_node_view(gpuarr_node *node, const gpuarr_layout *layout)
+static gpuarr_node *view_of(gpuarr_node *node, const gpuarr_layout *layout)
 {
     if (node->kind == GPUARR_NODE_CONSTANT)
         return gpuarr_node_constant(node->ctx, node->value, node->dtype, layout->rank,
@@ -124,6 +129,15 @@ gpuarr_node *gpuarr_node_view(gpuarr_node *node, const gpuarr_layout *layout)
     gpuarr_node *copy = gpuarr_node_cast(node->ctx, node, node->dtype);
     gpuarr_node *view = copy ? view_of_source(copy, layout) : NULL;
     gpuarr_node_release(copy);
+    return view;
+}
+
+gpuarr_node *gpuarr_node_view(gpuarr_node *node, const gpuarr_layout *layout)
+{
+    gpuarr_node *view = view_of(node, layout);
+    if (view && node->stamp)
+        gpuarr_report(
+            &(gpuarr_event){GPUARR_EVENT_VIEW, NULL, 1, 1, &node, &view, layout, sizeof *layout});
     return view;
 }
 

@@ -35,6 +35,7 @@ struct gpuarr_node {
     gpuarr_force force;
     int rank;
     int64_t size;
+    int64_t stamp; /* by which tapes know it, or 0. A sole owner may still set it */
     union {
         gpuarr_value value;
         int64_t offset; /* of a view, whose strides follow its shape */

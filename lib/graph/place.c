@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "graph/node.h"
+#include "graph/record.h"
 
 static bool is_whole(const gpuarr_node *base, const gpuarr_region *region)
 {
@@ -44,13 +44,15 @@ gpuarr_node *gpuarr_node_place(gpuarr_node *base, const gpuarr_region *region, g
         return NULL;
     if (is_whole(base, region))
         return gpuarr_node_cast(ctx, value, base->dtype);
-    if (base->kind == GPUARR_NODE_CONSTANT)
-        return place(ctx, base, region, value, is_blank ? GPUARR_REST_BLANK : GPUARR_REST_FILLED);
+    const gpuarr_rest rest = base->kind != GPUARR_NODE_CONSTANT ? GPUARR_REST_COPIED
+                             : is_blank                         ? GPUARR_REST_BLANK
+                                                                : GPUARR_REST_FILLED;
 
     /* A view is made dense first, and that copy is then updated in place. */
     gpuarr_node *dense = base->kind == GPUARR_NODE_VIEW ? gpuarr_node_cast(ctx, base, base->dtype)
                                                         : gpuarr_node_retain(base);
-    gpuarr_node *node = dense ? place(ctx, dense, region, value, GPUARR_REST_COPIED) : NULL;
+    gpuarr_node *node = dense ? place(ctx, dense, region, value, rest) : NULL;
     gpuarr_node_release(dense);
-    return node;
+    return gpuarr_reported(node, is_blank ? GPUARR_EVENT_PAINT : GPUARR_EVENT_PLACE, NULL, region,
+                           sizeof *region);
 }

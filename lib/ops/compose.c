@@ -15,7 +15,9 @@ gpuarr_scope *gpuarr_compose_begin(const char *operation, int count, const gpuar
     if (gpuarr_common_context(operation, count, operands, &ctx) != GPUARR_OK)
         return NULL;
     gpuarr_scope *scope = gpuarr_scope_begin();
-    if (!scope)
+    if (scope)
+        gpuarr_name_scope(scope, operation);
+    else
         gpuarr_blame(operation);
     return scope;
 }

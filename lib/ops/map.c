@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "graph/record.h"
 #include "host/host.h"
 
 static gpuarr_status broadcast(gpuarr_map_call *map, const char *operation)
@@ -160,7 +161,7 @@ static gpuarr_node *plain_node(const gpuarr_map_call *map)
     node->working = map->working;
     for (int i = 0; i < gpuarr_ops[map->op].arity; i++)
         gpuarr_node_add_operand(node, map->operands[i]);
-    return node;
+    return gpuarr_reported(node, GPUARR_EVENT_NODE, NULL, NULL, 0);
 }
 
 /* The operation in float32, between the roundings of its operands and of its result. */

@@ -4,6 +4,7 @@
 #include <gpuarr/reduce.h>
 #include <math.h>
 
+#include "graph/record.h"
 #include "ops/map.h"
 
 static gpuarr_node *plain_node(gpuarr_node *operand, gpuarr_reduce how)
@@ -43,7 +44,7 @@ static gpuarr_node *plain_node(gpuarr_node *operand, gpuarr_reduce how)
         node->divisor = divisor;
         gpuarr_node_add_operand(node, operand);
     }
-    return node;
+    return gpuarr_reported(node, GPUARR_EVENT_NODE, NULL, NULL, 0);
 }
 
 /* Takes over the reference, and passes on NULL. */
