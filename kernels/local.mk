@@ -6,6 +6,7 @@ KERNELS += \
 	kernels/adding.cl \
 	kernels/compact.cl \
 	kernels/complex.cl \
+	kernels/epilogue.cl \
 	kernels/forms.cl \
 	kernels/gather.cl \
 	kernels/half.cl \

@@ -1,5 +1,5 @@
-/* C = A B, a tile of C for each work-group. This part finds the tile; matmul_gpu.cl or
- * matmul_cpu.cl follows it, and multiplies. The library defines:
+/* C = A B, a tile of C for each work-group. This part follows epilogue.cl, and finds the tile;
+ * matmul_gpu.cl or matmul_cpu.cl follows it, and multiplies. The library defines:
  *
  *   REAL            float or double
  *   WIDTH           the elements of a vector
@@ -13,7 +13,6 @@
 
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
-#define UNROLL _Pragma("unroll")
 
 /* Tiles are numbered down bands of this many, so those in flight share both factors in cache. */
 #define BAND 8
@@ -31,11 +30,10 @@ typedef struct {
 typedef struct {
     panel a, b;
     long depth;
-    global real *c;
-    long c_stride;
+    long row, column; /* of its first result, as `put` counts them */
 } tile;
 
-INLINE void multiply(tile t, local real *stage);
+INLINE void multiply(tile t, local real *stage, EPILOGUE_PARAMETERS());
 
 /* Each product has `down` by `across` tiles of `rows` by `columns`, and is cut along k into
  * `slices` of `slice_depth`. C has an m by n matrix for each slice of each product. The batch has
@@ -44,8 +42,8 @@ KERNEL void matmul(ulong groups, long m, long n, long k, uint rows, uint columns
                    uint across, uint slices, long slice_depth, uint inner,
                    global const real *restrict a, long a_offset, long a_line, long a_k,
                    long a_outer, long a_inner, global const real *restrict b, long b_offset,
-                   long b_line, long b_k, long b_outer, long b_inner, global real *restrict c,
-                   long c_offset)
+                   long b_line, long b_k, long b_outer, long b_inner, long first_row,
+                   EPILOGUE_PARAMETERS(restrict))
 {
     local realv stage[STAGE / WIDTH];
     if (group_index() >= groups)
@@ -67,8 +65,8 @@ KERNEL void matmul(ulong groups, long m, long n, long k, uint rows, uint columns
         .a = {a + row * a_line + from * a_k, a_line, a_k, (int)min(m - row, (long)rows)},
         .b = {b + column * b_line + from * b_k, b_line, b_k, (int)min(n - column, (long)columns)},
         .depth = min(k - from, slice_depth),
-        .c = c + c_offset + (matrix * m + row) * n + column,
-        .c_stride = n,
+        .row = first_row + matrix * m + row,
+        .column = column,
     };
-    multiply(t, (local real *)stage);
+    multiply(t, (local real *)stage, EPILOGUE);
 }

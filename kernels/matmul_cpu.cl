@@ -3,7 +3,8 @@
  * For each TILE_K of depth it packs the tile's rows of A into local memory, where they stay in the
  * second-level cache. Then it packs B a strip of ITEM_N columns at a time, which stays in the
  * first, and runs down the strip with ITEM_M rows of results in registers. Each such block is
- * summed from zero and then added to C, so rounding errors do not pile up along k. */
+ * summed from zero and then added to C, so rounding errors do not pile up along k. So the epilogue
+ * must be a plain one. */
 
 #define VECTORS (ITEM_N / WIDTH)
 #define LOAD JOIN(vload, WIDTH)
@@ -45,8 +46,9 @@ INLINE void store(global real *to, realv sum, int count, bool add)
         to[j] = add ? elements[j] + to[j] : elements[j];
 }
 
-INLINE void multiply(tile t, local real *stage)
+INLINE void multiply(tile t, local real *stage, EPILOGUE_PARAMETERS())
 {
+    global real *const first = out0 + t.row * row_length + t.column;
     local real *const b = stage, *const a = stage + TILE_K * ITEM_N;
     for (long k = 0; k < t.depth; k += TILE_K) {
         const long depth = min(t.depth - k, (long)TILE_K);
@@ -69,7 +71,7 @@ INLINE void multiply(tile t, local real *stage)
                 for (int j = 0; j < ITEM_M * VECTORS; j++) {
                     const int r = row + j / VECTORS, c = column + j % VECTORS * WIDTH;
                     if (r < t.a.lines)
-                        store(t.c + r * t.c_stride + c, sums[j], t.b.lines - c, k > 0);
+                        store(first + (long)r * row_length + c, sums[j], t.b.lines - c, k > 0);
                 }
             }
         }

@@ -69,16 +69,16 @@ typedef struct {
 
 typedef struct {
     uint line, k;
-} spot;
+} origin;
 
-/* Where a step's load `number` begins. All extents are powers of two, so a work-item's spot
+/* Where a step's load `number` begins. All extents are powers of two, so a work-item's origin
  * and that of a multiple of GROUP can be found apart and added, which leaves constant offsets. */
-INLINE spot spot_of(uint number, uint lines, bool along_k)
+INLINE origin origin_of(uint number, uint lines, bool along_k)
 {
     const uint element = number * LOAD_WIDTH;
     if (along_k)
-        return (spot){element / RUN % lines, element / (RUN * lines) * RUN + element % RUN};
-    return (spot){element % lines, element / lines};
+        return (origin){element / RUN % lines, element / (RUN * lines) * RUN + element % RUN};
+    return (origin){element % lines, element / lines};
 }
 
 /* Takes `depth` of k from the front of a panel, and zeros for the rest of a step. Past the panel's
@@ -87,12 +87,12 @@ INLINE void fetch_panel(load *loads, panel *p, uint lines, bool along_k, uint de
 {
     const long line_stride = along_k ? p->line_stride : 1, k_stride = along_k ? 1 : p->k_stride;
     const uint last = p->lines - (along_k ? 1 : LOAD_WIDTH);
-    const spot mine = spot_of(get_local_id(0), lines, along_k);
+    const origin mine = origin_of(get_local_id(0), lines, along_k);
     UNROLL
     for (uint i = 0; i < MOST_LOADS; i++) {
         if (i >= LOADS(lines))
             continue;
-        const spot more = spot_of(i * GROUP, lines, along_k);
+        const origin more = origin_of(i * GROUP, lines, along_k);
         const long offset = min(mine.line + more.line, last) * line_stride + mine.k * k_stride;
         global const real *from = p->first + offset + more.k * k_stride;
         const bool within = depth == TILE_K || mine.k + more.k < depth;
@@ -110,13 +110,13 @@ INLINE void fetch(fetched *step, tile *t, uint depth)
 INLINE void stash_panel(local real *rows, const load *loads, uint lines, bool along_k)
 {
     const uint pitch = PITCH(lines, along_k);
-    const spot mine = spot_of(get_local_id(0), lines, along_k);
+    const origin mine = origin_of(get_local_id(0), lines, along_k);
     rows += mine.k * pitch + mine.line;
     UNROLL
     for (uint i = 0; i < MOST_LOADS; i++) {
         if (i >= LOADS(lines))
             continue;
-        const spot more = spot_of(i * GROUP, lines, along_k);
+        const origin more = origin_of(i * GROUP, lines, along_k);
         local real *to = rows + more.k * pitch + more.line;
         if (along_k) {
             UNROLL
@@ -160,30 +160,30 @@ INLINE void accumulate(real sums[ITEM_M][ITEM_N], const operands *o)
 }
 
 /* Stores those of a work-item's results that are within C, as vectors if `whole`. */
-INLINE void store(const tile *t, real sums[ITEM_M][ITEM_N], int row, int column, bool whole)
+INLINE void store(const tile *t, real sums[ITEM_M][ITEM_N], int row, int column, bool whole,
+                  EPILOGUE_PARAMETERS())
 {
-    global real *first = t->c + row * t->c_stride + column;
     UNROLL
     for (int i = 0; i < ITEM_M; i++) {
         const int down = i / WIDTH * DOWN * WIDTH + i % WIDTH;
         UNROLL
         for (int j = 0; j < ITEM_N; j += WIDTH) {
-            global real *to = first + down * t->c_stride + j * ACROSS;
+            const idx r = (idx)t->row + row + down, c = (idx)t->column + column + j * ACROSS;
             const int room = down < t->a.lines - row ? t->b.lines - column - j * ACROSS : 0;
             lanes results;
             UNROLL
             for (int lane = 0; lane < WIDTH; lane++) {
                 results.at[lane] = sums[i][j + lane];
                 if (!whole && lane < room)
-                    to[lane] = results.at[lane];
+                    put(EPILOGUE, r, c + lane, results.at[lane]);
             }
             if (whole && room > 0)
-                *(global realv *)to = results.whole;
+                JOIN(put, WIDTH)(EPILOGUE, r, c, results.whole);
         }
     }
 }
 
-INLINE void multiply(tile t, local real *stage)
+INLINE void multiply(tile t, local real *stage, EPILOGUE_PARAMETERS())
 {
     const uint item = get_local_id(0);
     const uint row = item / STRIP % DOWN * WIDTH;
@@ -215,8 +215,8 @@ INLINE void multiply(tile t, local real *stage)
         accumulate(sums, &o[1]);
     }
 
-    if (t.c_stride % WIDTH == 0)
-        store(&t, sums, row, column, true);
+    if (row_length % WIDTH == 0)
+        store(&t, sums, row, column, true, EPILOGUE);
     else
-        store(&t, sums, row, column, false);
+        store(&t, sums, row, column, false, EPILOGUE);
 }

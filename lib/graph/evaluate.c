@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "graph/donors.h"
+#include "graph/product.h"
 #include "runtime/dispatch.h"
 #include "runtime/doubt.h"
 #include "runtime/placing.h"
@@ -58,7 +59,9 @@ static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, in
         GPUARR_TRY(kernel->leader->routine(plan->walk.nodes.items[kernel->first]));
     } else {
         gpuarr_lower(plan, index, lowered);
-        GPUARR_TRY(run_program(ctx, lowered, gpuarr_find_donors(plan, index, lowered)));
+        GPUARR_TRY(kernel->product
+                       ? gpuarr_run_with_product(kernel->product, lowered)
+                       : run_program(ctx, lowered, gpuarr_find_donors(plan, index, lowered)));
     }
     /* Settling a node can free only those before it. */
     for (int i = kernel->first; i >= 0; i = plan->visits.items[i].next) {

@@ -22,5 +22,7 @@ libgpuarr_la_SOURCES += \
 	lib/graph/placement.c \
 	lib/graph/plan.c \
 	lib/graph/plan.h \
+	lib/graph/product.c \
+	lib/graph/product.h \
 	lib/graph/walk.c \
 	lib/graph/walk.h

@@ -79,8 +79,10 @@ static uint8_t add_custom(gpuarr_program *program, const gpuarr_operation *custo
     return (uint8_t)index;
 }
 
-static int add_node(writer *out, const gpuarr_node *node)
+static int add_node(writer *out, gpuarr_node *node)
 {
+    if (node->kind == GPUARR_NODE_ROUTINE)
+        return add_load(out, node, GPUARR_SAME_PLACE);
     if (node->kind == GPUARR_NODE_CONSTANT)
         return add_scalar(out, node, node->dtype);
     if (node->kind != GPUARR_NODE_MAP || node->op == GPUARR_OP_CAST)

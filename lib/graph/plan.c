@@ -6,9 +6,11 @@
 
 #include "base/error.h"
 #include "graph/fold.h"
+#include "graph/product.h"
 
 enum {
     ARGUMENT_WORDS = 1024 / 8 - 8, /* that OpenCL guarantees, less those that every kernel takes */
+    PRODUCT_WORDS = 48,            /* the most that a kernel which multiplies takes for itself */
     KERNELS_TO_SEARCH = 16,
     WORTH_A_LAUNCH = 1 << 18, /* additions that storing saves */
     QUOTIENT_COST = 3,
@@ -90,16 +92,17 @@ static int scalar_words(const gpuarr_node *node)
 /* Whether a kernel can take one more node, should each of its operands be a new input or scalar. */
 static bool has_room(const gpuarr_planned_kernel *kernel, const gpuarr_node *node, bool as_output)
 {
-    int axes = 0;
+    int axes = kernel->product ? 1 : 0; /* an epilogue may have one split in two */
     for (int axis = 0; axis < kernel->space->rank; axis++)
         axes += kernel->space->shape[axis] > 1;
     const int inputs = kernel->inputs + node->operand_count - !as_output;
     const int scalars = kernel->scalars + 3 * scalar_words(node);
     const int outputs = kernel->outputs + as_output;
+    const int words = ARGUMENT_WORDS - (kernel->product ? PRODUCT_WORDS : 0);
     return kernel->customs < GPUARR_MAX_CUSTOMS && inputs <= GPUARR_MAX_INPUTS &&
            scalars <= GPUARR_MAX_SCALARS && outputs <= GPUARR_MAX_OUTPUTS &&
            kernel->steps + 2 + 2 * node->operand_count <= GPUARR_MAX_STEPS &&
-           axes + inputs * (2 + axes) + scalars + 2 * outputs <= ARGUMENT_WORDS;
+           axes + inputs * (2 + axes) + scalars + 2 * outputs <= words;
 }
 
 /* Notes that a kernel reads a node. Returns whether that may take an input that it does not have.
@@ -120,6 +123,15 @@ static bool note_use(gpuarr_plan *plan, gpuarr_visit *used, int kernel, int map)
     return true;
 }
 
+static uint32_t dtypes_of(const gpuarr_node *node)
+{
+    uint32_t dtypes = 1U << node->dtype | 1U << node->working;
+    for (int i = 0; i < node->operand_count; i++)
+        if (node->operands[i]->kind != GPUARR_NODE_CONSTANT)
+            dtypes |= 1U << node->operands[i]->dtype;
+    return dtypes;
+}
+
 static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool as_output)
 {
     gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
@@ -135,7 +147,8 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
     kernel->outputs += as_output;
     kernel->inputs += (node->kind == GPUARR_NODE_PLACE) - !as_output;
     kernel->steps += as_output + (node->kind == GPUARR_NODE_REDUCE);
-    kernel->customs += node->details != NULL;
+    kernel->customs += node->kind == GPUARR_NODE_MAP && node->details;
+    kernel->dtypes |= dtypes_of(node);
     kernel->scalars += node->kind == GPUARR_NODE_CONSTANT ? scalar_words(node) : 0;
     for (int i = 0; i < node->operand_count; i++) {
         const gpuarr_node *source = gpuarr_node_source(node->operands[i]);
@@ -174,10 +187,21 @@ static bool is_worth_storing(const gpuarr_plan *plan, const gpuarr_planned_kerne
            !gpuarr_follows_fold(plan, kernel, node, visit->map);
 }
 
+/* An epilogue must not keep its product from any place, as doubles or a user's operation could. */
+static bool suits_product(const gpuarr_node *product, uint32_t dtypes, bool has_customs)
+{
+    const uint32_t barred = 1U << GPUARR_C64 | 1U << GPUARR_C128 |
+                            (product->dtype == GPUARR_F64 ? 0 : 1U << GPUARR_F64);
+    return !has_customs && !(dtypes & barred);
+}
+
 /* Work that is forced to different places cannot share a kernel. */
 static bool goes_with(const gpuarr_planned_kernel *kernel, const gpuarr_node *node)
 {
     const gpuarr_node *leader = kernel->leader;
+    if (kernel->product && (node->kind == GPUARR_NODE_REDUCE ||
+                            !suits_product(kernel->product, dtypes_of(node), node->details)))
+        return false;
     return leader->kind != GPUARR_NODE_ROUTINE && leader->force.policy == node->force.policy &&
            leader->force.device == node->force.device;
 }
@@ -192,6 +216,29 @@ static bool fuse(gpuarr_plan *plan, gpuarr_node *node)
         !has_room(kernel, node, false) || !map_operands(plan, kernel->space, node, visit->map))
         return false;
     add_to_kernel(plan, visit->reader, node, false);
+    return true;
+}
+
+/* The map that first reads a product, element by element, becomes its epilogue. A product that
+ * anything else may want is stored too, since computing it again would cost far more. */
+static bool fuse_product(gpuarr_plan *plan, gpuarr_node *node)
+{
+    const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
+    if (!gpuarr_node_is_product(node) || !gpuarr_is_float(node->dtype) || visit->reader < 0 ||
+        visit->mixed || visit->map != GPUARR_SAME_PLACE)
+        return false;
+    gpuarr_planned_kernel *kernel = &plan->kernels.items[visit->reader];
+    if (kernel->product || kernel->leader->kind != GPUARR_NODE_MAP || kernel->folds ||
+        kernel->space->size != node->size || !goes_with(kernel, node) ||
+        !suits_product(node, kernel->dtypes, kernel->customs > 0))
+        return false;
+    gpuarr_planned_kernel fused = *kernel;
+    fused.product = node;
+    fused.inputs += 1 + GPUARR_FACTORS;
+    if (!has_room(&fused, node, true))
+        return false;
+    *kernel = fused;
+    add_to_kernel(plan, visit->reader, node, visit->is_root || visit->shared || visit->lasts);
     return true;
 }
 
@@ -264,7 +311,7 @@ gpuarr_status gpuarr_plan_init(gpuarr_plan *plan, gpuarr_context *ctx, int count
         /* An attempt to fuse may use up maps, and storing then needs more. */
         if (!GPUARR_LIST_RESERVE(plan->kernels, 1) || !GPUARR_LIST_RESERVE(plan->maps, 2 * 3))
             return gpuarr_failure();
-        if (!fuse(plan, node))
+        if (!fuse(plan, node) && !fuse_product(plan, node))
             store(plan, node);
     }
     return GPUARR_OK;

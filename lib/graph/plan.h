@@ -32,6 +32,8 @@ typedef struct gpuarr_visit {
 typedef struct gpuarr_planned_kernel {
     const gpuarr_node *leader;                    /* its first output, which the others resemble */
     const gpuarr_node *space;                     /* has the shape that it passes over */
+    const gpuarr_node *product;                   /* whose epilogue the program is, or NULL */
+    uint32_t dtypes;                              /* a bit for each that it uses */
     uint32_t axes;                                /* that it reduces */
     bool folds;                                   /* it reads the results of its own reductions */
     int first, last;                              /* nodes; operands come before what reads them */

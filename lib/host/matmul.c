@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "host/routines.h"
+#include "ir/epilogue.h"
 
 #ifdef HAVE_OPENBLAS
 #include <cblas.h>
@@ -179,6 +180,8 @@ static void multiply_with_blas(gpuarr_backend *backend, batch *work)
 gpuarr_status gpuarr_host_matmul(gpuarr_backend *backend, const gpuarr_product *product,
                                  void *const *inputs, void *const *outputs)
 {
+    if (product->epilogue)
+        return gpuarr_product_in_two_steps(backend, product, inputs, outputs);
 #ifdef HAVE_OPENBLAS
     if (suits_blas(product)) {
         multiply_with_blas(backend, &(batch){product, inputs[0], inputs[1], outputs[0]});

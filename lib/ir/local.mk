@@ -7,6 +7,8 @@ libgpuarr_la_SOURCES += \
 	lib/ir/custom.h \
 	lib/ir/dtype.c \
 	lib/ir/dtype.h \
+	lib/ir/epilogue.c \
+	lib/ir/epilogue.h \
 	lib/ir/expand.c \
 	lib/ir/expand.h \
 	lib/ir/half.h \

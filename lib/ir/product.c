@@ -52,6 +52,8 @@ void gpuarr_product_init(gpuarr_product *product, gpuarr_dtype dtype, const gpua
 {
     const int batch_rank = a->rank - 2;
     product->dtype = dtype;
+    product->epilogue = NULL;
+    product->own_input = 0;
     product->m = a->shape[batch_rank];
     product->k = a->shape[batch_rank + 1];
     product->n = b->shape[batch_rank + 1];

@@ -22,7 +22,16 @@ typedef struct gpuarr_product {
     int batch_rank;
     int64_t batch_shape[GPUARR_MAX_DIMS];
     gpuarr_factor a, b;
+
+    /* NULL, or a map over the elements of C, whose outputs are stored instead of it. Its inputs
+     * follow A and B. One of them, which is dense and has no memory, is C. */
+    const gpuarr_program *epilogue;
+    int own_input;
 } gpuarr_product;
+
+enum {
+    GPUARR_FACTORS = 2
+};
 
 /* Whether BLAS can read the matrices in the last two axes of a layout. */
 bool gpuarr_layout_suits_blas(const gpuarr_layout *layout);

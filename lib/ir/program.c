@@ -21,18 +21,22 @@ int gpuarr_program_add(gpuarr_program *program, gpuarr_step step)
     return program->step_count++;
 }
 
-void gpuarr_program_permute(gpuarr_program *copy, const gpuarr_program *program, const int *order)
+void gpuarr_program_copy(gpuarr_program *copy, const gpuarr_program *program)
 {
     memcpy(copy, program, offsetof(gpuarr_program, steps));
     memcpy(copy->steps, program->steps, (size_t)program->step_count * sizeof *copy->steps);
     memcpy(copy->scalars, program->scalars, (size_t)program->scalar_count * sizeof *copy->scalars);
+    memcpy(copy->inputs, program->inputs, (size_t)program->input_count * sizeof *copy->inputs);
     for (int i = 0; i < program->custom_count; i++)
         copy->customs[i] = program->customs[i];
-    for (int axis = 0; axis < program->rank; axis++)
+}
+
+void gpuarr_program_permute(gpuarr_program *copy, const gpuarr_program *program, const int *order)
+{
+    gpuarr_program_copy(copy, program);
+    for (int axis = 0; axis < program->rank; axis++) {
         copy->shape[axis] = program->shape[order[axis]];
-    for (int i = 0; i < program->input_count; i++) {
-        copy->inputs[i].offset = program->inputs[i].offset;
-        for (int axis = 0; axis < program->rank; axis++)
+        for (int i = 0; i < program->input_count; i++)
             copy->inputs[i].strides[axis] = program->inputs[i].strides[order[axis]];
     }
 }

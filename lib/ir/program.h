@@ -70,7 +70,10 @@ void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int6
 /* Appends a step, and returns its index. */
 int gpuarr_program_add(gpuarr_program *program, gpuarr_step step);
 
-/* Copies a program. Axis i of the copy is axis order[i] of the original. */
+/* Copies the part of a program that is in use. */
+void gpuarr_program_copy(gpuarr_program *copy, const gpuarr_program *program);
+
+/* Likewise, but axis i of the copy is axis order[i] of the original. */
 void gpuarr_program_permute(gpuarr_program *copy, const gpuarr_program *program, const int *order);
 
 /* Drops axes of extent 1, orders the reduced axes for the inputs where the reductions allow it, and

@@ -72,6 +72,9 @@ static void write_step(gpuarr_text *text, const gpuarr_cl_variant *variant, int 
         gpuarr_text_printf(text, "scalar%d", step.args[0]);
     } else if (step.op == GPUARR_OP_FOLD) {
         gpuarr_text_printf(text, "known.of%d", step.args[0]);
+    } else if (step.op == GPUARR_OP_LOAD &&
+               variant->traits.strides[step.args[0]] == GPUARR_CL_GIVEN) {
+        gpuarr_text_put(text, "given");
     } else if (is_held(&variant->traits, step)) {
         gpuarr_text_printf(text, "own.v%d", index);
     } else if (step.op == GPUARR_OP_LOAD || step.op == GPUARR_OP_INDEX) {
@@ -161,6 +164,7 @@ void gpuarr_cl_write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant
         [GPUARR_CL_TILES] = ", held own",
         [GPUARR_CL_REDUCE] = "",
         [GPUARR_CL_ROWS] = ", held own, folds known",
+        [GPUARR_CL_EPILOGUE] = ", product_type given",
     };
     const gpuarr_program *program = variant->program;
     const gpuarr_cl_traits *traits = &variant->traits;

@@ -20,6 +20,8 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/describe.h \
 	lib/opencl/discover.c \
 	lib/opencl/discover.h \
+	lib/opencl/epilogue.c \
+	lib/opencl/epilogue.h \
 	lib/opencl/foreign.c \
 	lib/opencl/functions.c \
 	lib/opencl/functions.h \

@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "base/log.h"
+#include "ir/epilogue.h"
 #include "opencl/clblast.h"
 #include "opencl/matmul_tiled.h"
 #include "opencl/routines.h"
@@ -74,6 +75,8 @@ static bool try_clblast(gpuarr_cl_queue *queue, const gpuarr_product *product, v
 static gpuarr_status run_as_program(gpuarr_backend *backend, const gpuarr_product *product,
                                     void *const *inputs, void *const *outputs)
 {
+    if (product->epilogue)
+        return gpuarr_product_in_two_steps(backend, product, inputs, outputs);
     gpuarr_program program;
     gpuarr_product_as_program(product, &program);
     return gpuarr_cl_run(backend, &program, inputs, outputs);
@@ -87,13 +90,18 @@ gpuarr_status gpuarr_cl_matmul(gpuarr_backend *backend, const gpuarr_product *pr
     if (!gpuarr_is_float(product->dtype) || product->m == 1 || product->n == 1)
         return run_as_program(backend, product, inputs, outputs);
     if (setting == GPUARR_MATMUL_CLBLAST)
-        return gpuarr_cl_clblast_matmul(queue, product, inputs, outputs[0]);
+        return product->epilogue ? gpuarr_product_in_two_steps(backend, product, inputs, outputs)
+                                 : gpuarr_cl_clblast_matmul(queue, product, inputs, outputs[0]);
 
     gpuarr_cl_matmul_plan plan;
     if (!gpuarr_cl_plan_matmul(queue, product, &plan))
         return run_as_program(backend, product, inputs, outputs);
-    if (setting == GPUARR_MATMUL_AUTO && clblast_may_win(queue, product, &plan) &&
-        clblast_repays(queue->device, product) && try_clblast(queue, product, inputs, outputs[0]))
-        return GPUARR_OK;
-    return gpuarr_cl_tiled_matmul(queue, product, &plan, inputs, outputs[0]);
+    if (setting == GPUARR_MATMUL_AUTO && clblast_may_win(queue, product, &plan)) {
+        if (product->epilogue)
+            return gpuarr_product_in_two_steps(backend, product, inputs, outputs);
+        if (clblast_repays(queue->device, product) &&
+            try_clblast(queue, product, inputs, outputs[0]))
+            return GPUARR_OK;
+    }
+    return gpuarr_cl_tiled_matmul(queue, product, &plan, inputs, outputs);
 }

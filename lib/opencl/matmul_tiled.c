@@ -5,7 +5,9 @@
 
 #include "base/arith.h"
 #include "base/log.h"
+#include "ir/epilogue.h"
 #include "kernels/embedded.h"
+#include "opencl/epilogue.h"
 #include "opencl/launch.h"
 #include "opencl/routines.h"
 
@@ -23,9 +25,16 @@ typedef struct panel {
     int64_t lines, line_stride, k_stride;
 } panel;
 
+typedef struct kernel {
+    variant variant;
+    const gpuarr_cl_epilogue *epilogue;
+} kernel;
+
 static void render(gpuarr_text *text, const void *what)
 {
-    const variant *v = what;
+    const kernel *k = what;
+    const variant *v = &k->variant;
+    gpuarr_cl_write_epilogue(text, k->epilogue);
     const gpuarr_cl_tile *tile = &v->tile;
     gpuarr_text_printf(text, "#define REAL %s\n#define WIDTH %d\n#define STAGE %d\n",
                        gpuarr_dtypes[v->dtype].opencl, tile->width, tile->stage);
@@ -83,18 +92,20 @@ static void push_panel(gpuarr_cl_args *args, const gpuarr_product *product, cons
 }
 
 static gpuarr_status multiply(gpuarr_cl_queue *queue, const gpuarr_product *product,
-                              const gpuarr_cl_matmul_plan *plan, void *const *inputs, void *output)
+                              const gpuarr_cl_matmul_plan *plan, void *const *inputs,
+                              const gpuarr_cl_epilogue *epilogue)
 {
     const gpuarr_factor *fa = &product->a, *fb = &product->b;
     const panel a = {fa, inputs[0], product->m, fa->row_stride, fa->column_stride};
     const panel b = {fb, inputs[1], product->n, fb->column_stride, fb->row_stride};
     const variant v = variant_for(product, &plan->tile, &a, &b);
-    const gpuarr_cl_source source = {.name = "matmul",
-                                     .group = plan->tile.group,
-                                     .doubles = product->dtype == GPUARR_F64,
-                                     .key = gpuarr_hash_bytes(&v, sizeof v),
-                                     .render = render,
-                                     .variant = &v};
+    const gpuarr_cl_source source = {
+        .name = "matmul",
+        .group = plan->tile.group,
+        .doubles = product->dtype == GPUARR_F64,
+        .key = gpuarr_hash_more(gpuarr_cl_epilogue_key(epilogue), &v, sizeof v),
+        .render = render,
+        .variant = &(kernel){v, epilogue}};
     GPUARR_DEBUG("matmul: tiles of %dx%dx%d for %d work-items, %s, slices: %" PRId64, v.tile.m,
                  v.tile.n, v.tile.k, v.tile.group, v.aligned ? "aligned" : "any alignment",
                  plan->slices);
@@ -119,8 +130,8 @@ static gpuarr_status multiply(gpuarr_cl_queue *queue, const gpuarr_product *prod
         gpuarr_cl_push_index(&args, inner, false);
         push_panel(&args, product, &a, first);
         push_panel(&args, product, &b, first);
-        gpuarr_cl_push_memory(&args, output);
-        gpuarr_cl_push_index(&args, first * plan->slices * product->m * product->n, true);
+        gpuarr_cl_push_index(&args, first * plan->slices * product->m, true);
+        gpuarr_cl_push_epilogue(&args, epilogue);
         GPUARR_TRY(gpuarr_cl_launch(queue, &source, &args, groups));
     }
     return GPUARR_OK;
@@ -153,20 +164,25 @@ static gpuarr_buffer *try_take(gpuarr_pool *pool, int64_t bytes)
 
 gpuarr_status gpuarr_cl_tiled_matmul(gpuarr_cl_queue *queue, const gpuarr_product *product,
                                      const gpuarr_cl_matmul_plan *plan, void *const *inputs,
-                                     void *output)
+                                     void *const *outputs)
 {
-    const int64_t bytes = gpuarr_product_count(product) * plan->slices * product->m * product->n *
-                          gpuarr_dtypes[product->dtype].size;
+    gpuarr_cl_epilogue epilogue;
+    if (!gpuarr_cl_product_epilogue(&epilogue, product, inputs, outputs) ||
+        (product->epilogue && (plan->slices > 1 || plan->tile.group == 1)))
+        return gpuarr_product_in_two_steps(&queue->backend, product, inputs, outputs);
+    const int64_t rows = gpuarr_product_count(product) * plan->slices * product->m;
+    const int64_t bytes = rows * product->n * gpuarr_dtypes[product->dtype].size;
     gpuarr_buffer *partial = plan->slices > 1 ? try_take(&queue->backend.pool, bytes) : NULL;
     if (!partial) {
         gpuarr_cl_matmul_plan whole = *plan;
         whole.slices = 1;
         whole.slice_depth = product->k;
-        return multiply(queue, product, &whole, inputs, output);
+        return multiply(queue, product, &whole, inputs, &epilogue);
     }
-    gpuarr_status status = multiply(queue, product, plan, inputs, partial->memory);
+    gpuarr_cl_plain_epilogue(&epilogue, product->dtype, rows, product->n, &partial->memory);
+    gpuarr_status status = multiply(queue, product, plan, inputs, &epilogue);
     if (status == GPUARR_OK)
-        status = sum_slices(queue, product, plan->slices, partial->memory, output);
+        status = sum_slices(queue, product, plan->slices, partial->memory, outputs[0]);
     gpuarr_pool_give(partial);
     return status;
 }

@@ -7,6 +7,6 @@
 /* Starts a floating-point product as planned, or in one slice if there is no memory for more. */
 gpuarr_status gpuarr_cl_tiled_matmul(gpuarr_cl_queue *queue, const gpuarr_product *product,
                                      const gpuarr_cl_matmul_plan *plan, void *const *inputs,
-                                     void *output);
+                                     void *const *outputs);
 
 #endif

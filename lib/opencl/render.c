@@ -43,6 +43,8 @@ static void add_input(const parameters *list, const gpuarr_cl_variant *variant, 
     const gpuarr_cl_traits *traits = &variant->traits;
     const int input = step.args[0];
     const gpuarr_access *access = &variant->program->inputs[input];
+    if (traits->strides[input] == GPUARR_CL_GIVEN)
+        return;
     if (step.op == GPUARR_OP_LOAD) {
         declare(list, "global const ", traits->resumes ? "void" : gpuarr_dtypes[step.dtype].opencl,
                 " *qualifier", "in", input, -1);
@@ -117,6 +119,7 @@ static const struct {
     [GPUARR_CL_TILES] = {"tiles", gpuarr_tiles_cl},
     [GPUARR_CL_REDUCE] = {"reduce", gpuarr_reduce_cl},
     [GPUARR_CL_ROWS] = {"rows", gpuarr_rows_cl},
+    [GPUARR_CL_EPILOGUE] = {"epilogue", gpuarr_epilogue_cl},
 };
 
 static void render(gpuarr_text *text, const void *argument)

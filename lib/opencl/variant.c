@@ -243,3 +243,22 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
         variant->group = 1;
     }
 }
+
+void gpuarr_cl_epilogue_variant(gpuarr_cl_variant *variant, const gpuarr_program *program, int kept,
+                                int own_input)
+{
+    gpuarr_cl_traits *traits = &variant->traits;
+    memset(traits, 0, sizeof *traits);
+    variant->program = program;
+    variant->group = 0;
+    traits->skeleton = GPUARR_CL_EPILOGUE;
+    traits->rank = (uint8_t)program->rank;
+    traits->kept = (uint8_t)kept;
+    traits->axis = (uint8_t)(program->rank - 1);
+    traits->width = traits->batch = traits->run = 1;
+    traits->for_gpu = true;
+    traits->wide = needs_wide_indices(program);
+    for (int i = 0; i < program->input_count; i++)
+        traits->strides[i] =
+            (uint8_t)(i == own_input ? GPUARR_CL_GIVEN : classify(program, i, traits->axis));
+}

@@ -9,7 +9,8 @@ typedef enum gpuarr_cl_stride {
     GPUARR_CL_DENSE, /* as the points of the space do, on every axis */
     GPUARR_CL_UNIT,
     GPUARR_CL_STILL,
-    GPUARR_CL_STRIDED
+    GPUARR_CL_STRIDED,
+    GPUARR_CL_GIVEN /* it is in no memory: the kernel has just computed it */
 } gpuarr_cl_stride;
 
 /* Each is a file of kernels/. */
@@ -17,7 +18,8 @@ typedef enum gpuarr_cl_skeleton {
     GPUARR_CL_MAP,
     GPUARR_CL_TILES,
     GPUARR_CL_REDUCE,
-    GPUARR_CL_ROWS
+    GPUARR_CL_ROWS,
+    GPUARR_CL_EPILOGUE
 } gpuarr_cl_skeleton;
 
 /* Bytes only, so that it can be hashed as it is. */
@@ -47,6 +49,10 @@ typedef struct gpuarr_cl_variant {
 /* The variant that suits a program's layouts on a queue's device. */
 void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue *queue,
                               const gpuarr_program *program);
+
+/* The variant for a product's epilogue, whose axes from `kept` on are those of a row. */
+void gpuarr_cl_epilogue_variant(gpuarr_cl_variant *variant, const gpuarr_program *program, int kept,
+                                int own_input);
 
 /* The bytes of one lane of the state that output `index` is reduced in. */
 int64_t gpuarr_cl_state_size(const gpuarr_program *program, int index);

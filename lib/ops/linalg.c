@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graph/product.h"
 #include "ops/map.h"
 #include "ops/reduce.h"
-#include "runtime/dispatch.h"
 
 /* Each layout is over the row-major positions of its node. */
 typedef struct factors {
@@ -17,21 +17,6 @@ typedef struct factors {
     gpuarr_node *nodes[2];
     gpuarr_layout layouts[2];
 } factors;
-
-static gpuarr_status run_product(gpuarr_node *node)
-{
-    gpuarr_layout layouts[2];
-    gpuarr_storage *inputs[2];
-    for (int i = 0; i < 2; i++) {
-        gpuarr_node_layout(node->operands[i], &layouts[i]);
-        inputs[i] = &gpuarr_node_source(node->operands[i])->storage;
-    }
-    gpuarr_product product;
-    gpuarr_product_init(&product, node->dtype, &layouts[0], &layouts[1]);
-    gpuarr_storage *output = &node->storage;
-    const gpuarr_work work = gpuarr_work_of_product(&product, inputs, &output);
-    return gpuarr_dispatch(node->ctx, &work);
-}
 
 static bool can_read_in_place(const gpuarr_node *view)
 {
@@ -79,7 +64,8 @@ static gpuarr_node *product_node(const factors *pair, int rank, const int64_t *s
     gpuarr_node *left = prepare(pair, 0);
     gpuarr_node *right = left ? prepare(pair, 1) : NULL;
     gpuarr_node *node =
-        right ? gpuarr_node_routine(pair->ctx, run_product, 2, pair->dtype, rank, shape) : NULL;
+        right ? gpuarr_node_routine(pair->ctx, gpuarr_run_product, 2, pair->dtype, rank, shape)
+              : NULL;
     if (node) {
         gpuarr_node_add_operand(node, left);
         gpuarr_node_add_operand(node, right);

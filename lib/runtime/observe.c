@@ -65,6 +65,19 @@ static void put_program(gpuarr_text *text, const gpuarr_program *program)
     }
 }
 
+static void put_product(gpuarr_text *text, const gpuarr_product *product)
+{
+    const bool is_fused = product->epilogue;
+    gpuarr_text_printf(text,
+                       "    %s%d: %s = a @ b, %" PRId64 " x %" PRId64 " by %" PRId64 " x %" PRId64
+                       ", batch of %" PRId64 "\n",
+                       is_fused ? "in" : "out", product->own_input,
+                       gpuarr_dtypes[product->dtype].name, product->m, product->k, product->k,
+                       product->n, gpuarr_product_count(product));
+    if (is_fused)
+        put_program(text, product->epilogue);
+}
+
 static void tell(const gpuarr_context *ctx, gpuarr_text *text)
 {
     if (!text->failed)
@@ -77,15 +90,10 @@ void gpuarr_observe_choice(gpuarr_device *device, const gpuarr_work *work, const
     gpuarr_text text = {0};
     gpuarr_text_printf(&text, "%s (class %s, size %" PRId64 ")\n", work->name,
                        gpuarr_class_names[work->op_class].name, work->size);
-    const gpuarr_product *product = work->product;
     if (work->program)
         put_program(&text, work->program);
-    else if (product)
-        gpuarr_text_printf(&text,
-                           "    out0: %s = in0 @ in1, %" PRId64 " x %" PRId64 " by %" PRId64
-                           " x %" PRId64 ", batch of %" PRId64 "\n",
-                           gpuarr_dtypes[product->dtype].name, product->m, product->k, product->k,
-                           product->n, gpuarr_product_count(product));
+    else if (work->product)
+        put_product(&text, work->product);
     gpuarr_text_printf(&text, "  goes to %s: %s\n",
                        device->hardware ? device->info->name : "the host", reason);
     tell(device->ctx, &text);

@@ -68,7 +68,8 @@ void gpuarr_probe_matmul(gpuarr_probe *probe, int64_t size)
 {
     const int64_t side = side_of(size);
     const gpuarr_factor square = {.row_stride = side, .column_stride = 1};
-    probe->product = (gpuarr_product){probe->dtype, side, side, side, 1, {1}, square, square};
+    probe->product =
+        (gpuarr_product){probe->dtype, side, side, side, 1, {1}, .a = square, .b = square};
     probe->work = gpuarr_work_of_product(&probe->product, NULL, NULL);
 }
 

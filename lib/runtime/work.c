@@ -42,9 +42,10 @@ static gpuarr_status start_product(gpuarr_backend *backend, const gpuarr_work *w
     return backend->ops->matmul(backend, work->product, inputs, outputs);
 }
 
-gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage *const inputs[2],
-                                   gpuarr_storage *const output[1])
+gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage *const *inputs,
+                                   gpuarr_storage *const *outputs)
 {
+    const gpuarr_program *epilogue = product->epilogue;
     /* With a vector, each element is used once, and the work is that of dot products. */
     const bool is_dot = product->m == 1 || product->n == 1;
     return (gpuarr_work){
@@ -55,10 +56,10 @@ gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage
         .doubles = gpuarr_needs_doubles(product->dtype),
         .start = start_product,
         .product = product,
-        .input_count = 2,
-        .output_count = 1,
+        .input_count = GPUARR_FACTORS + (epilogue ? epilogue->input_count : 0),
+        .output_count = epilogue ? epilogue->output_count : 1,
         .inputs = inputs,
-        .outputs = output,
+        .outputs = outputs,
     };
 }
 

@@ -36,8 +36,8 @@ typedef struct gpuarr_work {
 /* These point to their arguments, and leave `donors` NULL. */
 gpuarr_work gpuarr_work_of_program(const gpuarr_program *program, gpuarr_storage *const *inputs,
                                    gpuarr_storage *const *outputs);
-gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage *const inputs[2],
-                                   gpuarr_storage *const output[1]);
+gpuarr_work gpuarr_work_of_product(const gpuarr_product *product, gpuarr_storage *const *inputs,
+                                   gpuarr_storage *const *outputs);
 gpuarr_work gpuarr_work_of_indexing(const gpuarr_indexing *request, gpuarr_storage *const *inputs,
                                     gpuarr_storage *const output[1]);
 
