@@ -9,6 +9,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/system.h"
+#include "host/fft_plan.h"
 #include "host/loops.h"
 #include "host/routines.h"
 
@@ -19,6 +20,7 @@ typedef struct host_backend {
     gpuarr_backend backend;
     void *scratch;
     size_t scratch_bytes;
+    gpuarr_fft_plan *fft_plans;
 } host_backend;
 
 const gpuarr_loops *gpuarr_loops_for(gpuarr_isa isa)
@@ -71,6 +73,11 @@ void *gpuarr_host_scratch(gpuarr_backend *backend, size_t bytes)
     return host->scratch;
 }
 
+gpuarr_fft_plan **gpuarr_host_fft_plans(gpuarr_backend *backend)
+{
+    return &((host_backend *)backend)->fft_plans;
+}
+
 static gpuarr_status write_memory(gpuarr_backend *backend, void *memory, const void *data,
                                   size_t bytes)
 {
@@ -97,6 +104,8 @@ static void trim(gpuarr_backend *backend)
     gpuarr_pool_trim(&backend->pool);
     free(host->scratch);
     host->scratch = NULL;
+    gpuarr_fft_plans_free(host->fft_plans);
+    host->fft_plans = NULL;
 }
 
 static void close_host(gpuarr_backend *backend)

@@ -23,4 +23,7 @@ void gpuarr_host_share(gpuarr_backend *backend, int threads, gpuarr_task task, v
 /* Aligned memory that is valid until the next call. NULL and an error on failure. */
 void *gpuarr_host_scratch(gpuarr_backend *backend, size_t bytes);
 
+/* The back end's list of plans for Fourier transforms, which goes when it is trimmed. */
+struct gpuarr_fft_plan **gpuarr_host_fft_plans(gpuarr_backend *backend);
+
 #endif

@@ -1,0 +1,254 @@
+/* The steps of a transform, for real numbers of REAL_BITS and the instruction set ISA. An inverse
+ * transform is the forward one between two conjugations, which come with the loads and stores. */
+#ifndef GPUARR_HOST_TYPED_FFT_H
+#define GPUARR_HOST_TYPED_FFT_H
+
+#include <string.h>
+
+#include "base/arith.h"
+#include "host/butterflies.h"
+
+/* What the parts of a number are multiplied by, to scale it and perhaps to conjugate it. */
+INLINE point factors_of(const gpuarr_fft_run *run, double scale)
+{
+    return (point){splat((real)scale), splat((real)(run->is_inverse ? -scale : scale))};
+}
+
+/* Adding 0 leaves no -0 behind a conjugation. */
+INLINE point scaled(point p, point factors)
+{
+    return (point){PLUS_PRODUCT(splat(0), p.re, factors.re),
+                   PLUS_PRODUCT(splat(0), p.im, factors.im)};
+}
+
+/* The lines of one tile, in memory. */
+typedef struct strip {
+    int64_t start, stride; /* in real numbers, to the first row and from each to the next */
+    int64_t count;         /* of the lines */
+} strip;
+
+static strip strip_of(const gpuarr_fft_run *run, gpuarr_fft_form form, int64_t tile)
+{
+    const int64_t length = run->step->length, tiles = gpuarr_div_up(run->lines, LANES);
+    const int64_t matrix = tile < tiles ? 0 : tile / tiles, line = (tile - matrix * tiles) * LANES;
+    const int64_t count = gpuarr_least(run->lines - line, LANES);
+    if (form == GPUARR_FFT_COLUMNS)
+        return (strip){2 * (matrix * length * run->lines + line), 2 * run->lines, count};
+    const int64_t width = form == GPUARR_FFT_REAL_ROWS   ? length
+                          : form == GPUARR_FFT_HALF_ROWS ? 2 * (length / 2 + 1)
+                                                         : 2 * length;
+    return (strip){line * width, width, count};
+}
+
+/* Number j of each row goes to vector j * pitch, times `factors`, whose two parts take turns. */
+static void load_rows(vector *to, int pitch, const real *from, strip rows, point factors)
+{
+    const vector by = SHUFFLE(factors.re, factors.im, ZIP_FRONTS);
+    for (int64_t at = 0; at < rows.stride; at += LANES) {
+        const int64_t left = rows.stride - at;
+        vector square[LANES];
+        UNROLLED for (int i = 0; i < LANES; i++) square[i] =
+            load_some(from + (i < rows.count ? i : 0) * rows.stride + at, left) * by;
+        transpose(square);
+        UNROLLED for (int i = 0; i < LANES; i++) if (i < left) to[(at + i) * pitch] = square[i];
+    }
+}
+
+static void store_rows(real *to, strip rows, const vector *from, int pitch, point factors)
+{
+    const vector by = SHUFFLE(factors.re, factors.im, ZIP_FRONTS);
+    for (int64_t at = 0; at < rows.stride; at += LANES) {
+        const int64_t left = rows.stride - at;
+        vector square[LANES];
+        UNROLLED for (int i = 0; i < LANES; i++) square[i] = from[(i < left ? at + i : at) * pitch];
+        transpose(square);
+        UNROLLED for (int i = 0; i < LANES; i++) if (i < rows.count)
+            store_some(to + i * rows.stride + at, PLUS_PRODUCT(splat(0), square[i], by), left);
+    }
+}
+
+static void load_tile(const gpuarr_fft_run *run, int64_t index, point *tile)
+{
+    const int64_t length = run->step->length;
+    const strip lines = strip_of(run, run->step->reads, index);
+    const real *from = (const real *)run->from + lines.start;
+    const point signs = factors_of(run, 1);
+    switch (run->step->reads) {
+    case GPUARR_FFT_COLUMNS:
+        for (int64_t j = 0; j < length; j++) {
+            const point p = load_points(from + j * lines.stride, lines.count);
+            tile[j] = (point){p.re, p.im * signs.im};
+        }
+        break;
+    case GPUARR_FFT_ROWS:
+        load_rows(&tile->re, 1, from, lines, signs);
+        break;
+    case GPUARR_FFT_REAL_ROWS:
+        load_rows(&tile->re, 2, from, lines, signs);
+        for (int64_t j = 0; j < length; j++)
+            tile[j].im = splat(0);
+        break;
+    case GPUARR_FFT_HALF_ROWS:
+        load_rows(&tile->re, 1, from, lines, signs);
+        tile[0].im = tile[length % 2 == 0 ? length / 2 : 0].im = splat(0);
+        for (int64_t j = length / 2 + 1; j < length; j++)
+            tile[j] = conjugate(tile[length - j]);
+    }
+}
+
+static void store_tile(const gpuarr_fft_run *run, int64_t index, const point *tile)
+{
+    const strip lines = strip_of(run, run->step->writes, index);
+    real *to = (real *)run->to + lines.start;
+    const point factors = factors_of(run, run->scale);
+    if (run->step->writes == GPUARR_FFT_COLUMNS)
+        for (int64_t k = 0, length = run->step->length; k < length; k++)
+            store_points(to + k * lines.stride, scaled(tile[k], factors), lines.count);
+    else if (run->step->writes == GPUARR_FFT_REAL_ROWS)
+        store_rows(to, lines, &tile->re, 2, (point){factors.re, factors.re});
+    else
+        store_rows(to, lines, &tile->re, 1, factors);
+}
+
+static void twiddle(const gpuarr_fft_step *step, int64_t index, point *tile)
+{
+    const int64_t length = step->length;
+    const real *by_tile = (const real *)step->by_tile + 2 * index * length;
+    const point *by_lane = step->by_lane;
+    for (int64_t k = 1; k < length; k++)
+        tile[k] = times(tile[k], times(by_lane[k], splat_point(by_tile, k)));
+}
+
+static void sweep(void *job, int worker, int64_t first, int64_t end)
+{
+    const gpuarr_fft_run *run = job;
+    point *tile = (point *)(run->tiles + worker * run->room);
+    for (int64_t index = first; index < end; index++) {
+        load_tile(run, index, tile);
+        point *results = transform_tile(run->step, tile, tile + run->step->length);
+        if (run->step->by_tile)
+            twiddle(run->step, index, results);
+        store_tile(run, index, results);
+    }
+}
+
+/* The element at which a piece begins. */
+static int64_t start_of(const gpuarr_fft_run *run, int64_t piece)
+{
+    return gpuarr_least(piece * GPUARR_FFT_PIECE, run->step->extent);
+}
+
+static void multiply(void *job, int worker, int64_t first, int64_t end)
+{
+    (void)worker;
+    const gpuarr_fft_run *run = job;
+    const real *from = run->from, *table = run->step->table;
+    real *to = run->to;
+    const point factors = factors_of(run, run->scale);
+    const int64_t start = start_of(run, first), stop = start_of(run, end);
+    const int64_t zeros = gpuarr_clamp(run->step->length, start, stop);
+    for (int64_t k = start; k < zeros; k += LANES) {
+        const point by = scaled(load_points(table + 2 * k, zeros - k), factors);
+        store_points(to + 2 * k, times(load_points(from + 2 * k, zeros - k), by), zeros - k);
+    }
+    memset(to + 2 * zeros, 0, (size_t)(stop - zeros) * 2 * sizeof(real));
+}
+
+/* Element k and the conjugate of element half - k are the sum and the difference of what the even
+ * and the odd samples give. This does 1 or LANES of each, from k on and from half - k back. */
+INLINE void untangle_some(const gpuarr_fft_run *run, int64_t k, int count, point signs,
+                          point factors)
+{
+    const real *from = run->from, *table = run->step->table;
+    const int64_t mirror = run->step->length - k - (count - 1);
+    const point a = load_points(from + 2 * k, count), far = load_points(from + 2 * mirror, count);
+    const point b = conjugate(count > 1 ? reversed(far) : far);
+    const point root = scaled(load_points(table + 2 * (k - 1), count), signs);
+    const point even = plus(a, b), odd = times(minus(a, b), root);
+    const point back = scaled(conjugate(minus(even, odd)), factors);
+    store_points((real *)run->to + 2 * mirror, count > 1 ? reversed(back) : back, count);
+    store_points((real *)run->to + 2 * k, scaled(plus(even, odd), factors), count);
+}
+
+/* The first and the last element of a real transform are real, and make one pair. */
+static void untangle_ends(const gpuarr_fft_run *run)
+{
+    const int64_t last = 2 * run->step->length;
+    const real *from = run->from;
+    real *to = run->to;
+    const real a = from[0], b = from[run->is_inverse ? last : 1];
+    to[0] = (a + b) * (real)run->scale;
+    to[run->is_inverse ? 1 : last] = (a - b) * (real)run->scale;
+    if (!run->is_inverse)
+        to[1] = to[last + 1] = 0;
+}
+
+static void untangle(void *job, int worker, int64_t first, int64_t end)
+{
+    (void)worker;
+    const gpuarr_fft_run run = *(const gpuarr_fft_run *)job;
+    const vector scale = splat((real)(run.is_inverse ? run.scale : run.scale / 2));
+    const point signs = factors_of(&run, 1), factors = {scale, scale};
+    if (first == 0)
+        untangle_ends(&run);
+    const int64_t stop = start_of(&run, end) + 1;
+    int64_t k = start_of(&run, first) + 1;
+    for (; k + LANES <= stop; k += LANES)
+        untangle_some(&run, k, LANES, signs, factors);
+    for (; k < stop; k++)
+        untangle_some(&run, k, 1, signs, factors);
+}
+
+/* The length is odd. */
+static void widen(void *job, int worker, int64_t first, int64_t end)
+{
+    (void)worker;
+    const gpuarr_fft_run *run = job;
+    const real *from = run->from;
+    real *to = run->to;
+    const int64_t length = run->step->length, start = start_of(run, first),
+                  stop = start_of(run, end);
+    if (!run->is_inverse) {
+        for (int64_t j = start; j < stop; j += LANES)
+            store_points(to + 2 * j, (point){load_some(from + j, stop - j), {0}}, stop - j);
+        return;
+    }
+    const int64_t middle = gpuarr_clamp(length / 2 + 1, start, stop);
+    memcpy(to + 2 * start, from + 2 * start, (size_t)(middle - start) * 2 * sizeof(real));
+    for (int64_t k = middle; k < stop; k++) {
+        to[2 * k] = from[2 * (length - k)];
+        to[2 * k + 1] = -from[2 * (length - k) + 1];
+    }
+    if (first == 0)
+        to[1] = 0;
+}
+
+static void narrow(void *job, int worker, int64_t first, int64_t end)
+{
+    (void)worker;
+    const gpuarr_fft_run *run = job;
+    const real *from = run->from;
+    real *to = run->to;
+    const point factors = factors_of(run, run->scale);
+    for (int64_t k = start_of(run, first), stop = start_of(run, end); k < stop; k += LANES) {
+        const point p = scaled(load_points(from + 2 * k, stop - k), factors);
+        if (run->is_inverse)
+            store_some(to + k, p.re, stop - k);
+        else
+            store_points(to + 2 * k, p, stop - k);
+    }
+    if (first == 0 && !run->is_inverse)
+        to[1] = 0;
+}
+
+#ifndef ISA
+#define ISA baseline
+#endif
+
+#define NAME_OF(bits, isa) gpuarr_fft##bits##_##isa
+#define FFT_LOOPS(bits, isa) NAME_OF(bits, isa)
+
+const gpuarr_fft_loops FFT_LOOPS(REAL_BITS, ISA) = {
+    sizeof(real), LANES, {sweep, multiply, untangle, widen, narrow}};
+
+#endif

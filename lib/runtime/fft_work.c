@@ -1,0 +1,46 @@
+/* The size of a transform counts real numbers, so a complex element is two. */
+#include "runtime/fft_work.h"
+
+#include "base/arith.h"
+#include "runtime/probe.h"
+
+enum {
+    PROBE_LENGTH = 1024
+};
+
+static gpuarr_status start(gpuarr_backend *backend, const gpuarr_work *work, void *const *inputs,
+                           void *const *outputs)
+{
+    return backend->ops->fft(backend, work->details, inputs, outputs);
+}
+
+gpuarr_work gpuarr_work_of_transform(const gpuarr_transform *request,
+                                     gpuarr_storage *const input[1],
+                                     gpuarr_storage *const output[1])
+{
+    const int64_t points = request->outer * request->length * request->inner;
+    return (gpuarr_work){
+        .name = "fft",
+        .op_class = GPUARR_CLASS_FFT,
+        .size = gpuarr_transform_is_real(request->kind) ? points : 2 * points,
+        .doubles = gpuarr_needs_doubles(request->dtype),
+        .start = start,
+        .details = request,
+        .input_count = 1,
+        .output_count = 1,
+        .inputs = input,
+        .outputs = output,
+    };
+}
+
+/* A device has a kernel for each length, so all but the smallest sizes are batches of one. */
+void gpuarr_probe_fft(gpuarr_probe *probe, int64_t size)
+{
+    const int64_t length = gpuarr_clamp(gpuarr_pow2_down(size) / 2, 2, PROBE_LENGTH);
+    probe->transform = (gpuarr_transform){.dtype = probe->dtype,
+                                          .outer = gpuarr_most(size / (2 * length), 1),
+                                          .length = length,
+                                          .inner = 1,
+                                          .scale = 1};
+    probe->work = gpuarr_work_of_transform(&probe->transform, NULL, NULL);
+}
