@@ -10,8 +10,7 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "base/fork.h"
-#include "host/host.h"
+#include "host/blas.h"
 
 enum {
     CALL_COST = 256,       /* of entering BLAS, in additions */
@@ -32,31 +31,6 @@ typedef struct batch {
     const char *a, *b;
     char *c;
 } batch;
-
-/* OpenBLAS has one thread count for the whole process. It is lowered only while products that want
- * fewer threads are running, and the last of them puts back what the program had chosen. */
-static struct {
-    int holders, chosen;
-} thread_limit;
-
-static void limit_threads(int threads)
-{
-    gpuarr_lock_process();
-    const int current = openblas_get_num_threads();
-    if (thread_limit.holders++ == 0)
-        thread_limit.chosen = current;
-    if (threads < current)
-        openblas_set_num_threads(threads);
-    gpuarr_unlock_process();
-}
-
-static void restore_threads(void)
-{
-    gpuarr_lock_process();
-    if (--thread_limit.holders == 0 && openblas_get_num_threads() != thread_limit.chosen)
-        openblas_set_num_threads(thread_limit.chosen);
-    gpuarr_unlock_process();
-}
 
 static int64_t leading_stride(const gpuarr_factor *factor)
 {
@@ -168,12 +142,7 @@ static void multiply_with_blas(gpuarr_backend *backend, batch *work)
     const double m = (double)product->m, n = (double)product->n, k = (double)product->k;
     const double cost = CALL_COST + (m + n) * k + m * n * (1 + k / FMAS_PER_ADDITION);
     const int threads = gpuarr_host_threads_for(backend, (double)count * cost);
-
-    /* Whole products a thread need no coordination, but must be enough to share out evenly. */
-    const bool whole = count % threads == 0 || count >= 4 * threads;
-    limit_threads(whole ? 1 : threads);
-    gpuarr_host_share(backend, whole ? threads : 1, multiply, work, count);
-    restore_threads();
+    gpuarr_host_share_blas(backend, threads, multiply, work, count);
 }
 #endif
 

@@ -211,6 +211,11 @@ gpuarr_status gpuarr_dispatch(gpuarr_context *ctx, const gpuarr_work *work)
     const gpuarr_policy policy = policy_under(ctx, ctx->force);
     if (policy == GPUARR_POLICY_HOST)
         return run(&ctx->host, work, "the policy is host");
+    if (work->needs_host && policy != GPUARR_POLICY_DEVICE)
+        return run(&ctx->host, work, "it has no form for devices");
+    if (work->needs_host)
+        return GPUARR_FAIL(GPUARR_ERROR_DEVICE,
+                           "%s runs only on the host, but the policy is device", work->name);
     if (policy == GPUARR_POLICY_DEVICE || work->needs_device) {
         gpuarr_device *device = ctx->force.device ? ctx->force.device : gpuarr_first_device(ctx);
         const char *reason = ctx->force.device ? "a scope forces it" : "the policy is device";

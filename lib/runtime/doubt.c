@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arith.h"
 #include "runtime/residence.h"
@@ -34,6 +35,7 @@ struct gpuarr_doubt {
     gpuarr_finding finding;
     bool is_lost; /* the ledger could not be read */
     const char *operation;
+    gpuarr_decomposition decomposition; /* if it has an operation, the finding is its flaws */
     gpuarr_bound bounds[];
 };
 
@@ -199,25 +201,28 @@ static gpuarr_status prepare_ledger(gpuarr_backend *backend)
     return GPUARR_OK;
 }
 
-static gpuarr_status add_check(gpuarr_device *device, const gpuarr_indexing *request,
-                               gpuarr_doubt **doubt)
+static gpuarr_status add_check(gpuarr_device *device, const gpuarr_work *work, gpuarr_doubt **doubt)
 {
+    const int bounds = work->indexing ? work->indexing->count : 0;
     gpuarr_backend *backend = device->backend;
     GPUARR_TRY(prepare_ledger(backend));
-    gpuarr_doubt *check = *doubt = open_doubt(&device->ctx->doubts, *doubt, NULL, request->count);
+    gpuarr_doubt *check = *doubt = open_doubt(&device->ctx->doubts, *doubt, NULL, bounds);
     if (!check)
         return gpuarr_failure();
     check->backend = backend;
     check->entry = backend->ledger.used++;
-    check->operation = request->operation;
-    for (int k = 0; k < request->count; k++)
-        check->bounds[k] = request->indexers[k].bound;
+    check->operation = work->name;
+    for (int k = 0; k < bounds; k++)
+        check->bounds[k] = work->indexing->indexers[k].bound;
+    if (work->decomposition)
+        check->decomposition = *work->decomposition;
     return GPUARR_OK;
 }
 
 gpuarr_status gpuarr_raise_doubts(gpuarr_device *device, const gpuarr_work *work)
 {
-    const bool checks = work->indexing && !gpuarr_indexing_has_bins(work->indexing);
+    const bool checks =
+        work->decomposition || (work->indexing && !gpuarr_indexing_has_bins(work->indexing));
     gpuarr_withdraw_doubts(work);
     if (device->ctx->doubts.open >= MOST_OPEN)
         settle(device->ctx, NULL);
@@ -226,7 +231,7 @@ gpuarr_status gpuarr_raise_doubts(gpuarr_device *device, const gpuarr_work *work
             work->program && work->output_count > 1 ? inputs_behind(work->program, k) : UINT32_MAX;
         gpuarr_doubt *doubt = NULL;
         if (unite(&device->ctx->doubts, work, inputs, &doubt) != GPUARR_OK ||
-            (checks && add_check(device, work->indexing, &doubt) != GPUARR_OK)) {
+            (checks && add_check(device, work, &doubt) != GPUARR_OK)) {
             gpuarr_withdraw_doubts(work);
             return gpuarr_failure();
         }
@@ -243,13 +248,24 @@ void gpuarr_withdraw_doubts(const gpuarr_work *work)
     }
 }
 
+static gpuarr_status explain_flaws(const gpuarr_doubt *check)
+{
+    gpuarr_flaws flaws;
+    _Static_assert(sizeof flaws == sizeof check->finding, "both are entries of a ledger");
+    memcpy(&flaws, &check->finding, sizeof flaws);
+    return gpuarr_explain_flaws(&check->decomposition, &flaws);
+}
+
 static gpuarr_status explain(const gpuarr_doubt *check)
 {
+    const bool has_flaws = check->decomposition.operation != NULL;
     if (check->is_lost)
-        return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s: the indices went unchecked, since %s",
-                           check->operation,
+        return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s: the %s went unchecked, since %s",
+                           check->operation, has_flaws ? "matrices" : "indices",
                            gpuarr_cl_is_forked() ? "their device cannot be used after a fork"
                                                  : "their device failed");
+    if (has_flaws)
+        return explain_flaws(check);
     const gpuarr_bound *bound = &check->bounds[check->finding.indexer];
     const uint64_t bits = (uint64_t)check->finding.high << 32 | check->finding.low;
     const bool is_negative = gpuarr_dtypes[bound->dtype].kind == GPUARR_KIND_SIGNED && bits >> 63;

@@ -1,6 +1,7 @@
 /* Errors that are found while work runs. No one waits for a device to learn whether its indices
- * were in range. The result carries a doubt instead, which passes to all that is computed from it,
- * and is settled when one of those is read. The context must be locked, but for the release. */
+ * were in range, or its matrix was singular. The result carries a doubt instead, which passes to
+ * all that is computed from it, and is settled when one of those is read. The context must be
+ * locked, but for the release. */
 #ifndef GPUARR_RUNTIME_DOUBT_H
 #define GPUARR_RUNTIME_DOUBT_H
 
@@ -12,7 +13,7 @@ static inline bool gpuarr_work_is_doubtful(const gpuarr_work *work)
     for (int i = 0; i < work->input_count; i++)
         if (work->inputs[i] && work->inputs[i]->doubt)
             return true;
-    return work->indexing != NULL;
+    return work->indexing || work->decomposition;
 }
 
 /* Before work runs on a started device: gives each output a reference to its doubt, or NULL, and
@@ -22,7 +23,8 @@ gpuarr_status gpuarr_raise_doubts(gpuarr_device *device, const gpuarr_work *work
 /* After work has failed: takes those back. */
 void gpuarr_withdraw_doubts(const gpuarr_work *work);
 
-/* Fails if storage was computed from an index out of range. This may wait for a device. */
+/* Fails if storage was computed from an index out of range or a flawed matrix. This may wait for a
+ * device. */
 gpuarr_status gpuarr_vouch_for(gpuarr_context *ctx, const gpuarr_storage *storage);
 
 /* Fails with the earliest such error that has not been reported, and forgets the rest. */

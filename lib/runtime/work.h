@@ -2,6 +2,7 @@
 #ifndef GPUARR_RUNTIME_WORK_H
 #define GPUARR_RUNTIME_WORK_H
 
+#include "ir/decomposition.h"
 #include "ir/indexing.h"
 #include "runtime/storage.h"
 
@@ -15,14 +16,16 @@ typedef struct gpuarr_work {
     int64_t size;
     bool doubles;
     bool needs_device; /* it has no form for the host */
+    bool needs_host;   /* it has none for devices */
 
     /* Given the memory of each input and output on the back end. Need not wait for the work. */
     gpuarr_status (*start)(gpuarr_backend *backend, const struct gpuarr_work *work,
                            void *const *inputs, void *const *outputs);
-    const gpuarr_program *program;   /* if it is one */
-    const gpuarr_product *product;   /* likewise */
-    const gpuarr_indexing *indexing; /* likewise */
-    const void *details;             /* of any other routine */
+    const gpuarr_program *program;             /* if it is one */
+    const gpuarr_product *product;             /* likewise */
+    const gpuarr_indexing *indexing;           /* likewise */
+    const gpuarr_decomposition *decomposition; /* likewise */
+    const void *details;                       /* of any other routine */
 
     /* An input that only GPUARR_OP_INDEX names is NULL. Outputs have only their sizes so far. */
     int input_count, output_count;
