@@ -4,7 +4,7 @@
  *     pos             an unsigned type that holds any position. Negative strides wrap round
  *     element         the type of the array's elements
  *     RANK, INDEXERS  how many axes the space has, and how many arrays of indices there are
- *     EACH_INDEXER    which applies a macro to the number and type of each of those
+ *     EACH_INDEXER    which applies a macro to the number and type of each of those, and whether it wraps
  *     NUMBERS         the parameters that fill a `space`, and NUMBER_NAMES their names
  *     BINS            whether it is a histogram, and then `edge` is the type of the edges */
 
@@ -22,9 +22,9 @@ typedef struct {
     } indexers[INDEXERS];
 } space;
 
-#define INDEX_FIELD(k, type) global const type *indices##k;
-#define INDEX_PARAMETER(k, type) global const type *restrict indices##k,
-#define INDEX_NAME(k, type) indices##k,
+#define INDEX_FIELD(k, type, wraps) global const type *indices##k;
+#define INDEX_PARAMETER(k, type, wraps) global const type *restrict indices##k,
+#define INDEX_NAME(k, type, wraps) indices##k,
 
 /* All that touches one is inlined and unrolled, so it never has to be in memory. */
 typedef struct {
@@ -79,9 +79,9 @@ INLINE pos bin_of(edge x, global const edge *edges, pos bins)
         bin += edges[bin + span / 2] <= x ? span / 2 : 0;
     return bin;
 }
-#define FROM_START(index, extent) bin_of(index, r->edges, extent)
+#define FROM_START(index, extent, wraps) bin_of(index, r->edges, extent)
 #else
-#define FROM_START(index, extent) ((ulong)(index) + ((index) < 0 ? (extent) : 0))
+#define FROM_START(index, extent, wraps) ((ulong)(index) + ((index) < 0 ? (extent) * (wraps) : 0))
 #endif
 
 INLINE spot locate(const request *r, pos point)
@@ -96,11 +96,11 @@ INLINE spot locate(const request *r, pos point)
     at[0] = point;
 
     spot found = {position(&r->s.array, at), position(&r->s.values, at), 0, true, 0, 0};
-#define FOLLOW(k, type)                                                         \
+#define FOLLOW(k, type, wraps)                                                  \
     {                                                                           \
         const pos extent = r->s.indexers[k].extent;                             \
         const type given = r->indices##k[position(&r->s.indexers[k].walk, at)]; \
-        const ulong index = FROM_START(given, extent);                          \
+        const ulong index = FROM_START(given, extent, wraps);                   \
         found.array += (pos)index * r->s.indexers[k].stride;                    \
         found.key = found.key * extent + (pos)index;                            \
         found.indexer = found.is_good ? k : found.indexer;                      \

@@ -45,27 +45,27 @@ static void read_reals(gpuarr_dtype dtype, row r, double *restrict wide)
 }
 
 /* An index counted from the start. One that is out of range is then at least the extent. */
-static inline uint64_t from_start(const gpuarr_bound *bound, bool is_signed, uint64_t index)
+static inline uint64_t from_start(const gpuarr_bound *bound, bool wraps, uint64_t index)
 {
-    return index + (is_signed && index >> 63 ? (uint64_t)bound->extent : 0);
+    return index + (wraps && index >> 63 ? (uint64_t)bound->extent : 0);
 }
 
-static bool has_sign(const gpuarr_bound *bound)
+static bool may_wrap(const gpuarr_bound *bound)
 {
-    return gpuarr_dtypes[bound->dtype].kind == GPUARR_KIND_SIGNED;
+    return bound->wraps && gpuarr_dtypes[bound->dtype].kind == GPUARR_KIND_SIGNED;
 }
 
 /* Moves positions along an indexer's axis. Returns whether all its indices are in range. */
 static bool follow(const gpuarr_indexer *indexer, row r, int64_t *restrict at)
 {
     const gpuarr_bound bound = indexer->bound;
-    const bool is_signed = has_sign(&bound);
+    const bool wraps = may_wrap(&bound);
     const uint64_t stride = (uint64_t)indexer->stride;
     uint64_t indices[GPUARR_SPOTS];
     read_integers(bound.dtype, r, indices);
     bool is_good = true;
     for (int i = 0; i < r.count; i++) {
-        const uint64_t index = from_start(&bound, is_signed, indices[i]);
+        const uint64_t index = from_start(&bound, wraps, indices[i]);
         is_good &= index < (uint64_t)bound.extent;
         at[i] = (int64_t)((uint64_t)at[i] + index * stride);
     }
@@ -75,7 +75,7 @@ static bool follow(const gpuarr_indexer *indexer, row r, int64_t *restrict at)
 /* Which of a row's indices is the first out of range from `i` on, or else their number. */
 static int next_stray(const gpuarr_bound *bound, const uint64_t *indices, int i, int count)
 {
-    while (i < count && from_start(bound, has_sign(bound), indices[i]) < (uint64_t)bound->extent)
+    while (i < count && from_start(bound, may_wrap(bound), indices[i]) < (uint64_t)bound->extent)
         i++;
     return i;
 }

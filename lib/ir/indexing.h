@@ -33,11 +33,12 @@ enum {
     GPUARR_FEW_TURNS = 16
 };
 
-/* The axis that an array of indices runs along. Negative ones count from its end. */
+/* The axis that an array of indices runs along. */
 typedef struct gpuarr_bound {
     int64_t extent;
     int axis; /* as the user knows it, or -1 for all the elements in a row */
     gpuarr_dtype dtype;
+    bool wraps; /* negative indices count from its end, and are not out of range */
 } gpuarr_bound;
 
 typedef struct gpuarr_indexer {

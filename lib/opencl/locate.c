@@ -13,7 +13,7 @@ enum {
 typedef struct traits {
     int rank, count, is_wide, batch, option, slots, counts;
     int element_size, element_kind, edge_dtype;
-    int index_dtypes[GPUARR_MAX_INDICES];
+    int index_dtypes[GPUARR_MAX_INDICES], wraps[GPUARR_MAX_INDICES];
 } traits;
 
 typedef struct variant {
@@ -58,7 +58,8 @@ static void render(gpuarr_text *text, const void *what)
     gpuarr_text_printf(text, "#define RANK %d\n#define INDEXERS %d\n#define EACH_INDEXER(X)",
                        t->rank, t->count);
     for (int k = 0; k < t->count; k++)
-        gpuarr_text_printf(text, " X(%d, %s)", k, gpuarr_dtypes[t->index_dtypes[k]].opencl);
+        gpuarr_text_printf(text, " X(%d, %s, %d)", k, gpuarr_dtypes[t->index_dtypes[k]].opencl,
+                           t->wraps[k]);
 
     const int numbers = 3 + t->rank + 2 * (1 + t->rank) + t->count * (3 + t->rank);
     gpuarr_text_put(text, "\n#define NUMBERS pos n0");
@@ -156,8 +157,10 @@ gpuarr_status gpuarr_cl_launch_groups(const gpuarr_cl_indexing *job, gpuarr_cl_p
                             .element_size = request->element_size,
                             .element_kind = element_kind(request),
                             .edge_dtype = request->edge_dtype}};
-    for (int k = 0; k < request->count; k++)
+    for (int k = 0; k < request->count; k++) {
         v.traits.index_dtypes[k] = request->indexers[k].bound.dtype;
+        v.traits.wraps[k] = request->indexers[k].bound.wraps;
+    }
     const gpuarr_cl_source source = {.name = pass.name,
                                      .group = job->group,
                                      .doubles = gpuarr_indexing_needs_doubles(request),

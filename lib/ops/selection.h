@@ -14,6 +14,7 @@ typedef struct gpuarr_selection {
     const char *operation; /* static */
     gpuarr_indexing_kind kind;
     bool is_distinct;
+    bool refuses_negatives; /* which otherwise count from the end */
     bool has_values, has_edges;
 
     int rank;

@@ -41,7 +41,8 @@ static void describe(const gpuarr_node *node, gpuarr_indexing *request, gpuarr_s
     for (int k = 0; k < selection->count; k++) {
         gpuarr_indexer *indexer = &request->indexers[k];
         const int axis = selection->axes[k];
-        indexer->bound = (gpuarr_bound){array->shape[axis], selection->names[k], (*operand)->dtype};
+        indexer->bound = (gpuarr_bound){array->shape[axis], selection->names[k], (*operand)->dtype,
+                                        !selection->refuses_negatives};
         indexer->stride = whole.strides[axis];
         inputs[GPUARR_INPUT_INDICES + k] = describe_input(*operand++, &indexer->access);
     }
