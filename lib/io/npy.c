@@ -6,6 +6,8 @@
  *     the header    padded with spaces and a newline, so that the elements are aligned
  *     the elements
  */
+#include "io/npy.h"
+
 #include <gpuarr/array.h>
 #include <gpuarr/npy.h>
 #include <gpuarr/shape.h>
@@ -37,10 +39,7 @@ enum {
     FIRST_READ = 1 << 16
 };
 
-typedef struct input {
-    int fd;
-    char subject[GPUARR_MESSAGE_SIZE / 2]; /* what errors begin with */
-} input;
+typedef gpuarr_npy_input input;
 
 static gpuarr_status unreadable(const input *in)
 {
@@ -80,7 +79,10 @@ static gpuarr_status read_magic(const input *in)
         return got == MAGIC_SIZE ? GPUARR_OK : truncated(in, "signature", got, MAGIC_SIZE);
 
     const char *cause = "not an .npy file: it does not begin with \\x93NUMPY";
-    if (got == 0)
+    if (in->has_begun)
+        cause = got == 0 ? "the file is truncated: it ends between two arrays"
+                         : "the file is damaged: what follows an array is not another";
+    else if (got == 0)
         cause = "the file is empty";
     else if (memcmp(magic, "PK\3\4", 4) == 0 || memcmp(magic, "PK\5\6", 4) == 0)
         cause = "this is an .npz or zip archive: unzip it, and load the .npy files inside";
@@ -205,11 +207,12 @@ static gpuarr *read_stored(gpuarr_context *ctx, const input *in, const gpuarr_np
     return stored;
 }
 
-static gpuarr *read_array(gpuarr_context *ctx, const input *in)
+gpuarr *gpuarr_npy_read(gpuarr_context *ctx, input *in)
 {
     gpuarr_npy_header header = {0};
     if (read_header(in, &header) != GPUARR_OK)
         return NULL;
+    in->has_begun = true;
     gpuarr *stored = read_stored(ctx, in, &header);
     if (!header.fortran_order)
         return stored;
@@ -218,59 +221,82 @@ static gpuarr *read_array(gpuarr_context *ctx, const input *in)
     return array;
 }
 
+gpuarr_status gpuarr_npy_open(input *in, const char *operation, const char *path)
+{
+    if (!path || !*path)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the path is empty", operation);
+    snprintf(in->subject, sizeof in->subject, "%s: %s", operation, path);
+    in->has_begun = false;
+    in->fd = gpuarr_file_open(path, O_RDONLY);
+    return in->fd < 0 ? unreadable(in) : GPUARR_OK;
+}
+
 gpuarr *gpuarr_load_npy(gpuarr_context *ctx, const char *path)
 {
     if (!ctx)
         return GPUARR_PASS_NULL("load_npy");
-    if (!path || !*path)
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "load_npy: the path is empty");
-
     input in;
-    snprintf(in.subject, sizeof in.subject, "load_npy: %s", path);
-    in.fd = gpuarr_file_open(path, O_RDONLY);
-    if (in.fd < 0) {
-        unreadable(&in);
+    if (gpuarr_npy_open(&in, "load_npy", path) != GPUARR_OK)
         return NULL;
-    }
-    gpuarr *array = read_array(ctx, &in);
+    gpuarr *array = gpuarr_npy_read(ctx, &in);
     close(in.fd);
     return array;
 }
 
-/* Writes version 1.0, whose header has room for any shape. */
-static gpuarr_status write_file(const gpuarr *a, gpuarr_span data, const char *path)
-{
-    uint8_t prefix[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, 0, 0};
-    gpuarr_text text = {0};
-    gpuarr_npy_header_put(&text, gpuarr_dtype_of(a), gpuarr_ndim(a), gpuarr_shape(a));
-    const int padding = ALIGNMENT - (int)((sizeof prefix + text.length) % ALIGNMENT);
-    gpuarr_text_printf(&text, "%*s", padding, "\n");
-    const size_t length = text.length;
-    prefix[MAGIC_SIZE + 2] = (uint8_t)length;
-    prefix[MAGIC_SIZE + 3] = (uint8_t)(length >> 8);
+/* An array that is about to be written. */
+typedef struct record {
+    gpuarr *mapped;
+    char *start; /* all that comes before the elements */
+} record;
 
-    char *header = gpuarr_text_finish(&text);
-    if (!header)
+/* Makes the two spans of an array in version 1.0, whose header has room for any shape. */
+static gpuarr_status prepare(const char *operation, const gpuarr *a, record *made,
+                             gpuarr_span spans[2])
+{
+    static const char prefix[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, 0, 0};
+    made->mapped = gpuarr_keep(a);
+    const void *data = made->mapped ? gpuarr_map_on(operation, made->mapped, NULL, false) : NULL;
+    if (!data)
         return gpuarr_failure();
-    const gpuarr_span spans[] = {{prefix, sizeof prefix}, {header, length}, data};
-    const gpuarr_status status =
-        gpuarr_file_replace("save_npy", path, spans, GPUARR_COUNT_OF(spans), DEFFILEMODE, true);
-    free(header);
+
+    gpuarr_text text = {0};
+    gpuarr_text_append(&text, prefix, sizeof prefix);
+    gpuarr_npy_header_put(&text, gpuarr_dtype_of(a), gpuarr_ndim(a), gpuarr_shape(a));
+    gpuarr_text_printf(&text, "%*s", ALIGNMENT - (int)(text.length % ALIGNMENT), "\n");
+    const size_t bytes = text.length;
+    made->start = gpuarr_text_finish(&text);
+    if (!made->start)
+        return gpuarr_failure();
+    const size_t length = bytes - sizeof prefix;
+    made->start[MAGIC_SIZE + 2] = (char)length;
+    made->start[MAGIC_SIZE + 3] = (char)(length >> 8);
+    spans[0] = (gpuarr_span){made->start, bytes};
+    spans[1] = (gpuarr_span){data, (size_t)gpuarr_nbytes(a)};
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_npy_save(const char *operation, const char *path, int count,
+                              const gpuarr *const *arrays)
+{
+    if (!path || !*path)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the path is empty", operation);
+    record *records = gpuarr_calloc((size_t)count, sizeof *records);
+    gpuarr_span *spans = gpuarr_calloc(2 * (size_t)count, sizeof *spans);
+    gpuarr_status status = records && spans ? GPUARR_OK : gpuarr_blame(operation);
+    for (int i = 0; status == GPUARR_OK && i < count; i++)
+        status = prepare(operation, arrays[i], &records[i], spans + 2 * (size_t)i);
+    if (status == GPUARR_OK)
+        status = gpuarr_file_replace(operation, path, spans, 2 * count, DEFFILEMODE, true);
+    for (int i = 0; records && i < count; i++) {
+        gpuarr_free(records[i].mapped);
+        free(records[i].start);
+    }
+    free(spans);
+    free(records);
     return status;
 }
 
 gpuarr_status gpuarr_save_npy(const gpuarr *a, const char *path)
 {
-    if (!a)
-        return gpuarr_pass_error("save_npy");
-    if (!path || !*path)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "save_npy: the path is empty");
-
-    gpuarr *mapped = gpuarr_keep(a);
-    const void *data = mapped ? gpuarr_map_on("save_npy", mapped, NULL, false) : NULL;
-    const gpuarr_status status =
-        data ? write_file(a, (gpuarr_span){data, (size_t)gpuarr_nbytes(a)}, path)
-             : gpuarr_failure();
-    gpuarr_free(mapped);
-    return status;
+    return a ? gpuarr_npy_save("save_npy", path, 1, &a) : gpuarr_pass_error("save_npy");
 }
