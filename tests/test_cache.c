@@ -22,7 +22,7 @@ void run_affine(gpuarr_context *ctx)
 
 void run_kernel(void *compiles)
 {
-    gpuarr_context *ctx = test_context(TEST_GPU_SHAPE);
+    gpuarr_context *ctx = test_caching_context(TEST_GPU_SHAPE);
     run_affine(ctx);
     const int expected = *(int *)compiles;
     ck_assert_int_eq(gpuarr_counter(ctx, "kernels_compiled"), expected);

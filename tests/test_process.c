@@ -17,7 +17,7 @@ enum {
 
 static gpuarr_context *context_for(int on_device)
 {
-    return test_context(on_device ? TEST_GPU_SHAPE : TEST_HOST);
+    return test_caching_context(on_device ? TEST_GPU_SHAPE : TEST_HOST);
 }
 
 static void check_own_line(gpuarr_context *ctx, int64_t length, int slope)
@@ -231,7 +231,7 @@ START_TEST(a_decimal_comma_changes_nothing)
     setenv("GPUARR_CACHE_DIR", test_temp_dir(), 1);
 
     for (int backend = TEST_HOST; backend < TEST_BACKENDS; backend++) {
-        gpuarr_context *ctx = test_own(test_context((test_backend)backend));
+        gpuarr_context *ctx = test_own(test_caching_context((test_backend)backend));
         const test_counters before = test_counters_of(ctx);
         const gpuarr *x = VECTOR(ctx, GPUARR_F64, 2, 4);
         const gpuarr *one = gpuarr_exp(gpuarr_sub(x, x));

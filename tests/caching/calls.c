@@ -123,7 +123,7 @@ static gpuarr_status warm(gpuarr_context *ctx, const char *text)
 static void warm_twice(void *unused)
 {
     (void)unused;
-    gpuarr_context *ctx = test_context(TEST_GPU_SHAPE);
+    gpuarr_context *ctx = test_caching_context(TEST_GPU_SHAPE);
     assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_HOST));
     assert_ok(warm(ctx, "x*5 + 1"));
     assert_ok(gpuarr_cache_clear(ctx));
@@ -144,7 +144,7 @@ START_TEST(warming_fails_if_nothing_can_be_stored)
 {
     const char *folder = use_empty_cache();
     obey_permissions();
-    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_GPU_SHAPE));
     assert_error(warm(ctx, "x +"), GPUARR_ERROR_SYNTAX, "cache_warm", "column");
     assert_ok(gpuarr_set_cache_limit(ctx, 0));
     assert_error(warm(ctx, "x*5 + 1"), GPUARR_ERROR_SETTING, "GPUARR_CACHE_LIMIT is 0");
@@ -174,7 +174,7 @@ static void warm_source(void *path)
 {
     const char *folder = *(const char **)path;
     obey_permissions();
-    gpuarr_context *ctx = test_context(TEST_GPU_SHAPE);
+    gpuarr_context *ctx = test_caching_context(TEST_GPU_SHAPE);
     gpuarr_source *source = two_kernels();
     ck_assert_int_eq(chmod(folder, 0500), 0);
     assert_error(gpuarr_cache_warm_source(ctx, source), GPUARR_ERROR_IO, folder, "denied");
@@ -192,7 +192,7 @@ START_TEST(the_kernels_of_one_source_share_a_compile_and_a_load)
     test_in_process(warm_source, &folder);
     only_entry(folder);
 
-    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_GPU_SHAPE));
     gpuarr_source *source = two_kernels();
     for (int value = 1; value <= 2; value++) {
         gpuarr_kernel *kernel = gpuarr_kernel_new(source, value == 1 ? "one" : "two");

@@ -67,7 +67,7 @@ static void run_two_kernels(gpuarr_context *ctx)
 static void be_a_rival(void *unused)
 {
     (void)unused;
-    run_two_kernels(test_context(TEST_GPU_SHAPE));
+    run_two_kernels(test_caching_context(TEST_GPU_SHAPE));
 }
 
 static void run_without_waiting(void *compiles)
@@ -112,7 +112,7 @@ START_TEST(eight_threads_with_their_own_contexts_compile_once)
                1);
     gpuarr_context *contexts[RIVALS];
     for (int i = 0; i < RIVALS; i++)
-        contexts[i] = test_own(test_context(TEST_GPU_SHAPE));
+        contexts[i] = test_own(test_caching_context(TEST_GPU_SHAPE));
     share_board();
     test_driver.before_build = let_rivals_arrive;
     test_in_threads(RIVALS, 0, use_context, contexts);
@@ -200,7 +200,7 @@ START_TEST(a_failed_build_leaves_no_claim)
 {
     const char *folder = use_empty_cache();
     share_board();
-    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_GPU_SHAPE));
     test_driver.build_error = DRIVER_BUILD_FAILURE;
     assert_error(gpuarr_eval(affine(ramp(ctx, GPUARR_F32, 1000), 3)), GPUARR_ERROR_DEVICE,
                  "clBuildProgram");

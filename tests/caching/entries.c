@@ -22,7 +22,7 @@ END_TEST
 START_TEST(a_kernel_in_memory_needs_no_file)
 {
     const char *folder = use_empty_cache();
-    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_GPU_SHAPE));
     const gpuarr *x = ramp(ctx, GPUARR_F32, 1000);
     assert_line(affine(x, 3), 1, 3);
     ck_assert_int_eq(unlink(only_entry(folder)), 0);

@@ -42,7 +42,7 @@ START_TEST(the_folder_can_be_set_from_code)
 {
     const char *unused = use_empty_cache();
     const char *folder = test_temp_dir();
-    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_GPU_SHAPE));
     assert_ok(gpuarr_set_cache_dir(ctx, folder));
     assert_line(affine(ramp(ctx, GPUARR_F32, 1000), 3), 1, 3);
     only_entry(folder);

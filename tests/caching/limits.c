@@ -125,7 +125,7 @@ END_TEST
 START_TEST(the_least_recently_used_kernel_leaves_memory)
 {
     use_empty_cache();
-    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_GPU_SHAPE));
     assert_ok(gpuarr_set_kernel_limit(ctx, 2));
     const gpuarr *x = ramp(ctx, GPUARR_F32, 1000);
     run_affine(ctx);

@@ -74,7 +74,7 @@ static const char hidden_text[] =
 
 static void use_hidden_kernels(void *was_stored)
 {
-    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_CPU_SHAPE));
     gpuarr_source *source = gpuarr_source_new("hidden.cl", hidden_text, "-D ELEMENT=int");
     gpuarr_kernel *by_value = gpuarr_kernel_new(source, "by_value");
     gpuarr_kernel *missing = gpuarr_kernel_new(source, "axmy");
@@ -111,7 +111,7 @@ START_TEST(a_typedef_has_its_kind_and_size)
         "typedef uchar byte;\n"
         "typedef byte octet;\n"
         "kernel void scale(global int *y, real a, octet b) { y[get_global_id(0)] *= 2 * a + b; }\n";
-    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_CPU_SHAPE));
     gpuarr_kernel *kernel = kernel_of(gpuarr_source_new("scale.cl", text, ""), "scale");
     gpuarr *y = integers(ctx, LIST(1, 2, 3, 4));
     assert_error(FAILS(kernel, "brr", y), GPUARR_ERROR_TYPE, "(uchar b) cannot be a real number");
@@ -164,7 +164,7 @@ static gpuarr_launch *begin_numbers(gpuarr *out, const gpuarr *maybe, const int6
 
 START_TEST(numbers_are_converted_and_an_empty_array_is_null)
 {
-    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_CPU_SHAPE));
     gpuarr *out = gpuarr_zeros(ctx, GPUARR_I64, SHAPE(6));
     const int64_t expected[2][6] = {{1, INT8_MIN, UINT16_MAX, UINT32_MAX, INT64_MIN, -9},
                                     {0, INT8_MAX, 0, 0, INT64_MAX, 28}};
@@ -199,7 +199,7 @@ END_TEST
 
 START_TEST(bad_sizes_are_refused)
 {
-    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_CPU_SHAPE));
     gpuarr_kernel *kernel = shared_kernel("mirror_tiles");
     gpuarr *y = integers(ctx, LIST(1, 2, 3, 4));
     static const struct {

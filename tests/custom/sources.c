@@ -35,7 +35,7 @@ static gpuarr_status fill(gpuarr_source *source, gpuarr *out)
 /* Runs "fill" in a new context, which has only the disk cache to draw on. */
 static void assert_fills(gpuarr_source *source, int expected, bool compiles)
 {
-    gpuarr_context *ctx = test_context(TEST_CPU_SHAPE);
+    gpuarr_context *ctx = test_caching_context(TEST_CPU_SHAPE);
     gpuarr *out = gpuarr_zeros(ctx, GPUARR_I32, SHAPE(1));
     assert_ok(fill(source, out));
     assert_integers(out, expected);
@@ -53,7 +53,7 @@ START_TEST(an_edited_header_or_another_option_is_a_miss)
     save(folder, "outer.h", "#include \"inner.h\"\n#define VALUE (BASE + EXTRA)\n");
     save(folder, "inner.h", "#define BASE 10\n");
     gpuarr_source *first = gpuarr_source_load(path, "-DEXTRA=1");
-    gpuarr_context *ctx = test_context(TEST_CPU_SHAPE);
+    gpuarr_context *ctx = test_caching_context(TEST_CPU_SHAPE);
     assert_ok(gpuarr_source_build(first, gpuarr_preferred_device(ctx)));
     ck_assert_int_eq(gpuarr_counter(ctx, "kernels_compiled"), 1);
     ck_assert_int_eq(test_driver.launches, 0);
@@ -108,7 +108,8 @@ START_TEST(includes_behave_as_the_compilers_own)
                                               "#include \"term.h\"\n#include \"term.h\"\n};\n"
                                               "#define VALUE once + guarded + MORE\n" FILL,
                                               options);
-    gpuarr *out = gpuarr_zeros(test_own(test_context(TEST_CPU_SHAPE)), GPUARR_I32, SHAPE(1));
+    gpuarr *out =
+        gpuarr_zeros(test_own(test_caching_context(TEST_CPU_SHAPE)), GPUARR_I32, SHAPE(1));
     assert_ok(fill(source, out));
     assert_integers(out, 221);
 }
@@ -125,7 +126,7 @@ START_TEST(a_build_error_has_the_users_files_and_lines)
                             "#if 0\n#include \"long.h\"\n#else\n"
                             "constant int six = seis;\n"
                             "#endif\n" FILL);
-    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_CPU_SHAPE));
     gpuarr *out = integers(ctx, LIST(5));
     assert_error(fill(gpuarr_source_load(path, ""), out) != GPUARR_OK, GPUARR_ERROR_BUILD,
                  "fill: ", "my header.h:3:", "uno", "broken.cl:2:", "broken.cl:6:", "broken.cl:8:");
@@ -164,7 +165,7 @@ START_TEST(a_log_that_counts_the_whole_text_is_translated)
     save(folder, "one.h", "\n\nconstant int one = uno;\n");
     gpuarr_source *source = gpuarr_source_load(
         save(folder, "why?.cl", "#include \"one.h\"\nconstant int two = dos;\n" FILL), "");
-    gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_CPU_SHAPE));
     test_driver.build_error = DRIVER_BUILD_FAILURE;
     for (int i = 0; i < 2; i++) {
         culprit = i ? "dos" : "uno";

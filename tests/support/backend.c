@@ -13,12 +13,19 @@ static const struct {
     [TEST_GPU_SHAPE] = {"device (GPU shape)", "device", "kernel_shape", "gpu"},
 };
 
-gpuarr_context *test_context(test_backend backend)
+gpuarr_context *test_caching_context(test_backend backend)
 {
     gpuarr_context *ctx = gpuarr_context_new();
     assert_ok(gpuarr_configure(ctx, "policy", backends[backend].policy));
     assert_ok(gpuarr_configure(ctx, backends[backend].setting, backends[backend].value));
     assert_ok(gpuarr_set_zero_copy(ctx, false));
+    return ctx;
+}
+
+gpuarr_context *test_context(test_backend backend)
+{
+    gpuarr_context *ctx = test_caching_context(backend);
+    assert_ok(gpuarr_set_cache_limit(ctx, 0));
     return ctx;
 }
 

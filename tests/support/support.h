@@ -64,8 +64,12 @@ typedef enum test_backend {
     TEST_BACKENDS
 } test_backend;
 
-/* A new context that computes on `backend` or not at all. */
+/* A new context that computes on `backend` or not at all. It has no disk cache, since PoCL compiles
+ * a kernel a second time when asked for its binary, and has a cache of its own. */
 gpuarr_context *test_context(test_backend backend);
+
+/* The same, with gpuarr's disk cache. */
+gpuarr_context *test_caching_context(test_backend backend);
 
 const char *test_backend_name(test_backend backend);
 bool test_is_device(test_backend backend);
