@@ -53,3 +53,10 @@ def make_rows(cases: list[Case], place: str, peers: list[str]) -> list[Compariso
     return [Comparison(str(number), place, text, inputs,
                        dict.fromkeys(peers or DEFAULT_PEERS[place]))
             for number, (text, inputs) in enumerate(cases, 1)]
+
+
+def cliff_rows(place: str, peer: str) -> list[Comparison]:
+    """None of this work should run at under half the peer's speed."""
+    cases = parse_file(str(Path(__file__).with_name("cliffs.txt")))
+    return [Comparison(f"C.{place}.{number}", place, text, inputs, {peer: 0.5})
+            for number, (text, inputs) in enumerate(cases, 1)]

@@ -50,6 +50,8 @@ class Comparison:
     # or "overhead", the seconds that gpuarr takes beyond the peer.
     by: str = "time"
 
+    as_accurate_as: str = ""  # a peer whose error gpuarr's must not pass
+
     settings: Settings = field(default_factory=dict)
     job: str = "expr"  # how gpuarr-bench calls gpuarr
     calls: int = 1  # before each wait
@@ -127,3 +129,8 @@ class Comparison:
         outcome.launches = added["device_launches"] + added["host_launches"]
         moved = self.check(contenders, outcome)
         outcome.lines = [self.line(group, outcome, moved) for group in self.targets]
+        if self.as_accurate_as in outcome.errors:
+            ours_off, theirs_off = outcome.errors["gpuarr"], outcome.errors[self.as_accurate_as]
+            outcome.lines.append(Line(f"error {ours_off:.1e} against {theirs_off:.1e}",
+                                      peer=self.as_accurate_as, figure=ours_off / theirs_off,
+                                      target=1, unit="factor"))

@@ -12,13 +12,15 @@ import numpy as np
 
 Array = Any  # NumPy's, or a peer's
 
-TYPES = {"bool": "bool", "i32": "int32", "i64": "int64", "f32": "float32", "f64": "float64"}
+TYPES = {"bool": "bool", "i8": "int8", "i16": "int16", "i32": "int32", "i64": "int64",
+         "u8": "uint8", "f16": "float16", "f32": "float32", "f64": "float64", "c64": "complex64",
+         "c128": "complex128"}
 MAX_SIZE = 2**40
 CHUNK = 2**22  # elements from one generator, so that the values do not depend on the threads
 
 # Both signs, but a mean away from 0: a sum that cancels has no relative error to speak of.
 FLOAT_RANGE = (-1.0, 2.0)
-INTEGER_RANGE = (-100.0, 200.0)
+INTEGER_RANGE = (-50.0, 100.0)
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,10 @@ def generate(name: str, spec: Input) -> Array:
             chunk[:] = random.random(chunk.size) < 0.5
         elif "int" in spec.dtype:
             chunk[:] = random.integers(math.ceil(spec.low), math.ceil(spec.high), chunk.size)
+        elif spec.dtype == "float16":
+            chunk[:] = random.uniform(spec.low, spec.high, chunk.size)
         else:
+            chunk = chunk.view(chunk.real.dtype)
             random.random(out=chunk, dtype=chunk.dtype)
             chunk *= spec.high - spec.low
             chunk += spec.low

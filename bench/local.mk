@@ -18,6 +18,7 @@ EXTRA_DIST += \
 	bench/README.md \
 	bench/adhoc.py \
 	bench/choices.py \
+	bench/cliffs.txt \
 	bench/compare.py \
 	bench/inputs.py \
 	bench/memory.py \

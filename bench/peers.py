@@ -49,22 +49,40 @@ def numpy_names(text: str, xp: Any) -> Names:
         powers = xp.exp(a - a.max(axis, keepdims=True))
         return powers / powers.sum(axis, keepdims=True)
 
+    def added_at(a: Array, indices: Array, values: Array) -> Array:
+        copy = a.copy()
+        xp.add.at(copy, indices, values)
+        return copy
+
+    def convolve2d(a: Array, kernel: Array, mode: str = "full") -> Array:
+        prefix = "" if xp.__name__ == "numpy" else "cupyx."
+        if mode == "same" and all(extent % 2 for extent in kernel.shape):
+            return importlib.import_module(f"{prefix}scipy.ndimage").convolve(a, kernel,
+                                                                              mode="constant")
+        return importlib.import_module(f"{prefix}scipy.signal").convolve2d(a, kernel, mode)
+
     return look_up(text, xp, {
         "softmax": softmax,
         "set_slice": lambda a, index, value: assigned(a.copy(), index, value),
         "relu": lambda a: xp.maximum(a, 0),
         "sigmoid": lambda a: 1 / (1 + xp.exp(-a)),
         "astype": lambda a, dtype: a.astype(dtype),
+        "add_at": added_at,
+        "convolve2d": convolve2d,
     })
 
 
-def torch_names(text: str, torch: Any) -> Names:
+def torch_names(text: str, torch: Any, default_device: str = "cuda") -> Names:
     def moment(function: Any) -> Callable[..., Array]:
         return lambda a, axis=None, keepdims=False, ddof=0: function(
             a, dim=axis, keepdim=keepdims, correction=ddof)
 
     def extreme(function: Any) -> Callable[..., Array]:
         return lambda a, axis=(), keepdims=False: function(a, dim=axis, keepdim=keepdims)
+
+    def convolve2d(a: Array, kernel: Array, mode: str = "full") -> Array:
+        padding = [extent - 1 for extent in kernel.shape] if mode == "full" else mode
+        return torch.conv2d(a[None, None], kernel.flip(0, 1)[None, None], padding=padding)[0, 0]
 
     return look_up(text, torch, {
         "var": moment(torch.var),
@@ -73,6 +91,17 @@ def torch_names(text: str, torch: Any) -> Names:
         "max": extreme(torch.amax),
         "minimum": lambda a, b: a.clamp(max=b),
         "maximum": lambda a, b: a.clamp(min=b),
+        "argsort": lambda a, axis=-1: a.argsort(dim=axis, stable=True),
+        "median": lambda a, axis=None: a.quantile(0.5, axis),
+        "take": lambda a, indices, axis=None: (
+            a.take(indices) if axis is None else a.index_select(axis, indices)),
+        "add_at": lambda a, indices, values: a.index_add(0, indices, values),
+        "flip": lambda a, axis: a.flip(axis),
+        "roll": lambda a, shift, axis: a.roll(shift, axis),
+        "eye": lambda n, dtype: torch.eye(n, dtype=dtype, device=default_device),
+        "fft": lambda a, axis=-1: torch.fft.fft(a, dim=axis),
+        "svd": torch.linalg.svd,
+        "convolve2d": convolve2d,
         "transpose": lambda a, axes=None: a.permute(axes or tuple(reversed(range(a.ndim)))),
         "reshape": lambda a, shape: a.reshape(shape),
         "astype": lambda a, dtype: a.to(dtype),
@@ -90,6 +119,7 @@ def load_torch(on_gpu: bool) -> Any:
     torch = load("torch")
     if on_gpu and not torch.cuda.is_available():
         raise Missing("PyTorch finds no GPU")
+    torch.backends.cudnn.allow_tf32 = False  # as for its matrix products: float32 is float32
     return torch
 
 
@@ -143,7 +173,8 @@ def torch_peer(text: str, inputs: Inputs, on_gpu: bool) -> Peer:
     tensors = {name: tensor(name, spec, on_gpu) for name, spec in inputs.items()}
     # This spares PyTorch the microseconds in which torch.cuda.synchronize chooses a device.
     wait = torch.cuda.current_stream().synchronize if on_gpu else None
-    return Peer("torch", text, text, torch_names(text, torch) | tensors, wait)
+    names = torch_names(text, torch, "cuda" if on_gpu else "cpu")
+    return Peer("torch", text, text, names | tensors, wait)
 
 
 def compiled_peer(text: str, inputs: Inputs, on_gpu: bool) -> Peer:

@@ -10,24 +10,34 @@ import peers
 from inputs import Array, Inputs, generate
 from worker import Failure
 
-TOLERANCES = {"float32": 1e-5, "float64": 1e-12}
+TOLERANCES = {"float16": 1e-3, "float32": 1e-5, "float64": 1e-12, "complex64": 1e-5,
+              "complex128": 1e-12}
+
+
+def widened(array: Array) -> Array:
+    return np.asarray(array, np.result_type(array, np.float64))
+
+
+def widened_tensor(tensor: Array) -> Array:
+    return tensor.cdouble() if tensor.is_complex() else tensor.double()
 
 
 def in_numpy(text: str, inputs: Inputs) -> tuple[Any, Array]:
-    arrays = {name: generate(name, spec).astype("float64" if "float" in spec.dtype else spec.dtype)
-              for name, spec in inputs.items()}
-    return np, np.asarray(eval(text, peers.numpy_names(text, np) | arrays), np.float64)
+    arrays = {name: generate(name, spec) for name, spec in inputs.items()}
+    arrays |= {name: widened(array) for name, array in arrays.items() if array.dtype.kind in "fc"}
+    return np, widened(eval(text, peers.numpy_names(text, np) | arrays))
 
 
 def in_torch(text: str, inputs: Inputs) -> tuple[Any, Array]:
     torch = peers.load_torch(on_gpu=True)
-    tensors = {name: peers.tensor(name, spec, True).double() for name, spec in inputs.items()}
-    return torch, eval(text, peers.torch_names(text, torch) | tensors).double()
+    tensors = {name: widened_tensor(peers.tensor(name, spec, True))
+               for name, spec in inputs.items()}
+    return torch, widened_tensor(eval(text, peers.torch_names(text, torch) | tensors))
 
 
 def norm(array: Array) -> float:
     """Without BLAS, whose threads would still be spinning during the next row."""
-    return math.sqrt((array * array).sum())
+    return math.sqrt((abs(array)**2).sum())
 
 
 class Reference:

@@ -6,6 +6,7 @@ from typing import Protocol
 import genetic
 import sparse
 import train
+from adhoc import cliff_rows
 from choices import Choices
 from compare import Comparison
 from memory import Footprint, RoundTrip, Transfer
@@ -45,6 +46,22 @@ LAYER_NORM = "(a - mean(a, axis=1, keepdims=True)) / sqrt(var(a, axis=1, keepdim
 JACOBI_STEP = ("set_slice(a, (slice(1, -1), slice(1, -1)), "
                "(a[:-2, 1:-1] + a[2:, 1:-1] + a[1:-1, :-2] + a[1:-1, 2:]) * 0.25)")
 
+# The vectors are computed too. The values are what is checked, as they have no choice of signs.
+SVD = "svd(a, full_matrices=False)[1]"
+
+PRODUCTS = [
+    ("256", "a @ b", "a,b=256x256"),
+    ("1024", "a @ b", "a,b=1024x1024"),
+    ("odd", "a @ b", "a=1000x999 b=999x1001"),
+    ("tn", "a.T @ b", "a,b=1024x1024"),
+    ("nt", "a @ b.T", "a,b=1024x1024"),
+    ("tt", "a.T @ b.T", "a,b=1024x1024"),
+    ("layer", "a @ b", "a=256x784 b=784x1024"),
+    ("batch", "a @ b", "a,b=512x64x64"),
+    ("mv", "a @ b", "a=8192x8192 b=8192"),
+    ("vm", "b @ a", "a=8192x8192 b=8192"),
+]
+
 ROWS: list[Row] = [
     Comparison("G1.add", "gpu", "a + b", "a,b=2^27", {"torch": 0.97, "cupy": None}),
     Comparison("G1.sin", "gpu", "sin(a)", "a=2^27", {"torch": 0.97, "cupy": None}),
@@ -67,7 +84,17 @@ ROWS: list[Row] = [
     Comparison("G7", "gpu", "cumsum(a)", "a=2^27", {"torch": 1.0}),
     Comparison("G8", "gpu", "sort(a)", "a=2^24", {"cupy": 0.8, "torch": None}),
     Comparison("G9", "gpu", "a @ b", "a,b=4096x4096", {"clblast": 1.35, "torch": None},
-               settings={"matmul": "builtin"}),
+               settings={"matmul": "portable"}),
+    *(Comparison(f"G10.{side}", "gpu", "a @ b", f"a,b={side}x{side}", {"torch": 1.3},
+                 as_accurate_as="torch") for side in (4096, 8192)),
+    *(Comparison(f"G11.{case}", "gpu", text, inputs, {"torch": 0.9})
+      for case, text, inputs in PRODUCTS),
+    Comparison("G12", "gpu", "a @ b", "a,b=4096x4096:f64", {"torch": 0.8}),
+    Comparison("G13", "gpu", "fft(a)", "a=4096x4096:c64", {"torch|cupy": 0.8}),
+    # The floor is a copy of the image.
+    Comparison("G14", "gpu", "convolve2d(a, b, mode='same')", "a=4096x4096 b=7x7",
+               {"torch|cupy": 1.0, "opencl-copy": 1 / 3}),
+    Comparison("G15", "gpu", SVD, "a=1024x1024", {"torch": 0.5}),
     *sparse.ROWS,
     *train.ROWS,
     *genetic.ROWS,
@@ -100,6 +127,9 @@ ROWS: list[Row] = [
     *(Footprint(f"R5.{place}.{case}", place, text, reduces=case == "sum")
       for place in ("gpu", "cpu", "host")
       for case, text in (("map", "(a*b + c) * (a - c)"), ("sum", "sum((a - b)**2 + c)"))),
+
+    *cliff_rows("gpu", "torch"),
+    *cliff_rows("host", "numpy"),
 ]
 
 
