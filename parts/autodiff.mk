@@ -1,5 +1,22 @@
 # Files of autodiff.
 libgpuarr_la_SOURCES += \
+	lib/autodiff/backward.c \
+	lib/autodiff/convolve.c \
+	lib/autodiff/decompose.c \
+	lib/autodiff/index.c \
+	lib/autodiff/map.c \
+	lib/autodiff/map.def \
+	lib/autodiff/node_rules.h \
+	lib/autodiff/product.c \
+	lib/autodiff/reduce.c \
+	lib/autodiff/rule.c \
+	lib/autodiff/rule.h \
+	lib/autodiff/scan.c \
+	lib/autodiff/sparse.c \
+	lib/autodiff/tape.c \
+	lib/autodiff/tape.h \
+	lib/autodiff/user.c \
+	lib/autodiff/view.c \
 	lib/expr/functions/autodiff.c \
 	lib/graph/record.c \
 	lib/graph/record.h \

@@ -117,6 +117,8 @@ gpuarr_status gpuarr_finish_last_write(const gpuarr *a)
 
 void gpuarr_write_handle(gpuarr *a, gpuarr_node *node)
 {
+    if (node->stamp)
+        gpuarr_report_name("assignment");
     gpuarr_node *old = a->node;
     a->node = gpuarr_node_retain(node);
     a->was_assigned = true;

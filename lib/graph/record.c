@@ -1,6 +1,7 @@
 /* The way from operations to the tapes, which are in a higher layer. */
 #include "graph/record.h"
 
+#include "base/error.h"
 #include "graph/handle.h"
 
 static _Thread_local struct {
@@ -32,7 +33,7 @@ void gpuarr_report_name(const char *operation)
 
 bool gpuarr_is_followed(const gpuarr *a)
 {
-    return a->node->stamp && thread.recorder;
+    return a->node->stamp && is_heard() && thread.recorder->follows(a->node);
 }
 
 /* Operations fold constants as they go, so one that is to be followed has to be hidden in a map. */
@@ -51,24 +52,22 @@ gpuarr_node *gpuarr_node_alias(gpuarr_node *node)
     return alias;
 }
 
+gpuarr_status gpuarr_make_stampable(gpuarr *a)
+{
+    gpuarr_node *node = a->node;
+    if (node->kind != GPUARR_NODE_CONSTANT && node->references == 1)
+        return GPUARR_OK;
+    gpuarr_node *alias = gpuarr_node_alias(node);
+    if (!alias)
+        return gpuarr_failure();
+    a->node = alias;
+    gpuarr_node_release(node);
+    return GPUARR_OK;
+}
+
 void gpuarr_primitive_begin(void)
 {
     thread.primitives++;
-}
-
-/* Sees that a handle has a node which can take a new stamp: not an input's, for one. */
-static bool make_own(gpuarr *a)
-{
-    gpuarr_node *node = a->node;
-    if (node->size == 0 || !gpuarr_is_inexact(node->dtype) ||
-        (node->kind != GPUARR_NODE_CONSTANT && node->references == 1 && !node->stamp))
-        return true;
-    gpuarr_node *alias = gpuarr_node_alias(node);
-    if (alias) {
-        a->node = alias;
-        gpuarr_node_release(node);
-    }
-    return alias != NULL;
 }
 
 void gpuarr_primitive_end_all(const gpuarr_primitive *primitive, int count, gpuarr *const *results)
@@ -87,7 +86,9 @@ void gpuarr_primitive_end_all(const gpuarr_primitive *primitive, int count, gpua
 
     gpuarr_node *outputs[GPUARR_MOST_RECORDED];
     for (int k = 0; k < count; k++) {
-        if (results[k] && !make_own(results[k])) {
+        const gpuarr_node *node = results[k] ? results[k]->node : NULL;
+        if (node && node->size > 0 && gpuarr_is_inexact(node->dtype) &&
+            gpuarr_make_stampable(results[k]) != GPUARR_OK) {
             thread.recorder->lose();
             return;
         }

@@ -41,7 +41,7 @@ gpuarr *gpuarr_primitive_end(const gpuarr_primitive *primitive, gpuarr *result);
 /* The same for several handles, of which any may be NULL. After a failure, give it none. */
 void gpuarr_primitive_end_all(const gpuarr_primitive *primitive, int count, gpuarr *const *results);
 
-/* Whether a tape may be following an array, so that what is made of it should not be cached. */
+/* Whether a tape would record what is made of an array now. */
 bool gpuarr_is_followed(const gpuarr *a);
 
 /* What the tapes hear */
@@ -71,6 +71,7 @@ typedef struct gpuarr_recorder {
     void (*record)(const gpuarr_event *event);
     void (*name)(const char *operation); /* the one, static, that the latest events are part of */
     void (*lose)(void);                  /* memory ran out before an event could be reported */
+    bool (*follows)(const gpuarr_node *node);
 } gpuarr_recorder;
 
 /* For this thread. NULL while it has no tape. */
@@ -96,5 +97,8 @@ static inline gpuarr_node *gpuarr_reported(gpuarr_node *node, gpuarr_event_kind 
 /* A new node with the same elements, which is not a constant, and which no tape hears of. `node`
  * is not empty. NULL and an error on failure. */
 gpuarr_node *gpuarr_node_alias(gpuarr_node *node);
+
+/* Sees that a handle, which is not empty, is the sole owner of a node that is not a constant. */
+gpuarr_status gpuarr_make_stampable(gpuarr *a);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "ir/op.h"
+#include "ir/user_rule.h"
 
 /* Nothing here changes once it has been applied, but for the references. */
 struct gpuarr_operation {
@@ -20,6 +21,7 @@ struct gpuarr_operation {
     int op_class;
     gpuarr_host_loop on_host; /* or NULL */
     void *user;
+    gpuarr_user_rule gradient;
 };
 
 #endif

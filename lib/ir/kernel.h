@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "ir/signature.h"
+#include "ir/user_rule.h"
 
 /* A source's kernels, as the compiler of one device and driver sees them. */
 typedef struct gpuarr_description {
@@ -34,6 +35,7 @@ struct gpuarr_kernel {
     int op_class;
     gpuarr_host_kernel on_host; /* or NULL */
     void *user;
+    gpuarr_user_rule gradient;
     char name[];
 };
 

@@ -5,6 +5,8 @@
 #include <gpuarr/shape.h>
 #include <string.h>
 
+#include "graph/record.h"
+
 const int gpuarr_every_axis[GPUARR_MAX_DIMS] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
                                                 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
                                                 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
@@ -45,6 +47,19 @@ gpuarr *gpuarr_compose_over(const char *operation,
 {
     gpuarr_scope *scope = gpuarr_compose_begin(operation, 1, &a);
     return scope ? gpuarr_compose_end(operation, scope, steps(a, over)) : NULL;
+}
+
+gpuarr *gpuarr_primitive_over(const char *operation,
+                              const gpuarr *(*steps)(const gpuarr *a, gpuarr_over over),
+                              const gpuarr *a, gpuarr_over over)
+{
+    gpuarr_primitive_begin();
+    gpuarr *result = gpuarr_compose_over(operation, steps, a, over);
+    gpuarr_over_details details = {.order = over.order};
+    if (result)
+        gpuarr_check_axes(operation, a->node, over.count, over.axes, &details.axes);
+    return gpuarr_primitive_end(
+        &(gpuarr_primitive){operation, 1, &a, &details, .detail_bytes = sizeof details}, result);
 }
 
 const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype)

@@ -44,4 +44,14 @@ gpuarr *gpuarr_compose_over(const char *operation,
                             const gpuarr *(*steps)(const gpuarr *a, gpuarr_over over),
                             const gpuarr *a, gpuarr_over over);
 
+/* The same for one that has a rule of its own for its gradient, which gets these details. */
+gpuarr *gpuarr_primitive_over(const char *operation,
+                              const gpuarr *(*steps)(const gpuarr *a, gpuarr_over over),
+                              const gpuarr *a, gpuarr_over over);
+
+typedef struct gpuarr_over_details {
+    uint32_t axes;
+    double order;
+} gpuarr_over_details;
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/arith.h"
 #include "graph/access.h"
+#include "graph/record.h"
 #include "ops/compose.h"
 #include "ops/selection.h"
 
@@ -20,15 +21,15 @@ static gpuarr_context *context_of(const gpuarr *a, const gpuarr *b, const gpuarr
 }
 
 /* Without `edges`, `samples` are the numbers of their bins. Without `weights`, each counts 1. */
-static const gpuarr *tally(const char *operation, int64_t bins, const gpuarr *samples,
-                           const gpuarr *edges, const gpuarr *weights)
+static gpuarr *tally(const char *operation, int64_t bins, const gpuarr *samples,
+                     const gpuarr *edges, const gpuarr *weights)
 {
-    const gpuarr *table = gpuarr_zeros(context_of(samples, edges, weights),
-                                       weights ? weights->node->dtype : GPUARR_I64, 1, &bins);
+    gpuarr *table = gpuarr_zeros(context_of(samples, edges, weights),
+                                 weights ? weights->node->dtype : GPUARR_I64, 1, &bins);
     if (!table || bins == 0)
         return table;
     gpuarr_selector s;
-    const bool has_failed = gpuarr_selector_init(&s, operation, 1, &table) ||
+    const bool has_failed = gpuarr_selector_init(&s, operation, 1, (const gpuarr *[]){table}) ||
                             (edges ? gpuarr_select_bins(&s, samples->node)
                                    : gpuarr_select_on_axis(&s, samples->node, 0));
     gpuarr_node *node =
@@ -156,7 +157,12 @@ static const gpuarr *histogram(const gpuarr *a, const gpuarr *edges, const gpuar
     const int64_t bins = gpuarr_most(gpuarr_size(edges) - 1, 0);
     edges = gpuarr_as(edges, comparing_dtype(a->node->dtype, edges->node->dtype));
     a = edges ? gpuarr_as(a, gpuarr_computing_dtype(a->node->dtype)) : NULL;
-    return a ? tally("histogram", bins, a, edges, weights) : NULL;
+    if (!a)
+        return NULL;
+    const gpuarr_primitive primitive = {"histogram", 3,
+                                        .inputs = (const gpuarr *[]){a, edges, weights}};
+    gpuarr_primitive_begin();
+    return gpuarr_primitive_end(&primitive, tally("histogram", bins, a, edges, weights));
 }
 
 gpuarr *gpuarr_histogram(const gpuarr *a, const gpuarr *edges)
@@ -233,12 +239,14 @@ gpuarr *gpuarr_histogram_bin_edges(const gpuarr *a, int64_t bins)
     gpuarr_scope *scope = gpuarr_compose_begin("histogram_bin_edges", 1, &a);
     if (!scope)
         return NULL;
+    gpuarr_primitive_begin();
     double low = 0, high = 1;
     const bool is_empty = gpuarr_size(a) == 0;
     const bool has_failed = check_bins(a, bins) || (!is_empty && find_range(a, &low, &high));
-    return gpuarr_compose_end(
-        "histogram_bin_edges", scope,
-        has_failed ? NULL : even_edges(a, bins, low, high, is_empty ? GPUARR_F64 : edge_dtype(a)));
+    const gpuarr *edges =
+        has_failed ? NULL : even_edges(a, bins, low, high, is_empty ? GPUARR_F64 : edge_dtype(a));
+    return gpuarr_primitive_end(&(gpuarr_primitive){"histogram_bin_edges", 1, .inputs = &a},
+                                gpuarr_compose_end("histogram_bin_edges", scope, edges));
 }
 
 gpuarr *gpuarr_histogram_bin_edges_between(const gpuarr *a, int64_t bins, double low, double high)

@@ -147,3 +147,13 @@ gpuarr_status gpuarr_kernel_set_class(gpuarr_kernel *kernel, const char *op_clas
     kernel->op_class = (int)named;
     return GPUARR_OK;
 }
+
+gpuarr_status gpuarr_kernel_set_gradient(gpuarr_kernel *kernel, gpuarr_gradient_rule rule,
+                                         void *user)
+{
+    GPUARR_TRY(check_unused("kernel_set_gradient", kernel));
+    if (!rule)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "kernel_set_gradient: the rule is NULL");
+    kernel->gradient = (gpuarr_user_rule){rule, user};
+    return GPUARR_OK;
+}

@@ -1,8 +1,10 @@
 /* Gathering the arguments of a launch, and checking them against the kernel's parameters. */
+#include <gpuarr/create.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
+#include "graph/record.h"
 #include "opencl/describe.h"
 #include "opencl/invoke.h"
 #include "ops/check.h"
@@ -34,6 +36,8 @@ struct gpuarr_launch {
     gpuarr_use uses[GPUARR_MAX_ARGUMENTS];
     gpuarr_argument arguments[GPUARR_MAX_ARGUMENTS];
 };
+
+_Static_assert((int)GPUARR_MAX_ARGUMENTS <= (int)GPUARR_MOST_RECORDED, "a tape takes any launch");
 
 gpuarr_launch *gpuarr_launch_begin(gpuarr_kernel *kernel)
 {
@@ -303,6 +307,52 @@ static gpuarr_status submit(gpuarr_launch *launch, gpuarr_context *ctx, int ndim
     return gpuarr_add_launch(ctx, &invocation, launch->uses);
 }
 
+static bool is_followed(const gpuarr_launch *launch)
+{
+    for (int i = 0; i < launch->count; i++)
+        if (launch->uses[i].read && gpuarr_is_followed(launch->uses[i].read))
+            return true;
+    return false;
+}
+
+/* What the kernel's rule gets for an argument: a new handle, or NULL for one that is not read. */
+static gpuarr_status input_for_rule(const gpuarr_launch *launch, int index, const gpuarr **input)
+{
+    const role as = launch->roles[index];
+    const gpuarr_argument *given = &launch->arguments[index];
+    const gpuarr *read = launch->uses[index].read;
+    *input = read                  ? gpuarr_result("input", gpuarr_node_retain(read->node))
+             : as == INTEGER       ? gpuarr_scalar_int(given->number.i64)
+             : as == LARGE_INTEGER ? gpuarr_scalar_uint((uint64_t)given->number.i64)
+             : as == REAL          ? gpuarr_scalar(given->number.f64)
+                                   : NULL;
+    return *input || as == OUTPUT || as == LOCAL ? GPUARR_OK : gpuarr_failure();
+}
+
+/* The inputs get handles of their own first, since the launch may write to those it was given. */
+static gpuarr_status submit_to_tapes(gpuarr_launch *launch, gpuarr_context *ctx, int ndim,
+                                     const int64_t *global, const int64_t *local)
+{
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    if (!scope)
+        return gpuarr_failure();
+    const gpuarr *inputs[GPUARR_MAX_ARGUMENTS];
+    gpuarr *outputs[GPUARR_MAX_ARGUMENTS];
+    gpuarr_status status = GPUARR_OK;
+    for (int i = 0; status == GPUARR_OK && i < launch->count; i++) {
+        status = input_for_rule(launch, i, &inputs[i]);
+        outputs[i] = launch->uses[i].written;
+    }
+    const gpuarr_primitive primitive = {launch->kernel->name, launch->count, inputs,
+                                        .user_rule = &launch->kernel->gradient};
+    gpuarr_primitive_begin();
+    status = status == GPUARR_OK ? submit(launch, ctx, ndim, global, local) : status;
+    const bool has_written = status == GPUARR_OK && gpuarr_shape_size(ndim, global) > 0;
+    gpuarr_primitive_end_all(&primitive, has_written ? launch->count : 0, outputs);
+    gpuarr_scope_end(scope, NULL);
+    return status;
+}
+
 static gpuarr_status end(gpuarr_launch *launch, int ndim, const int64_t *global,
                          const int64_t *local, bool is_in_groups)
 {
@@ -313,7 +363,8 @@ static gpuarr_status end(gpuarr_launch *launch, int ndim, const int64_t *global,
     gpuarr_status status = find_context(launch, &ctx);
     if (status == GPUARR_OK && is_in_groups && !local)
         status = GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the local size is NULL", name);
-    if (status == GPUARR_OK && submit(launch, ctx, ndim, global, local) != GPUARR_OK)
+    if (status == GPUARR_OK && (is_followed(launch) ? submit_to_tapes : submit)(
+                                   launch, ctx, ndim, global, local) != GPUARR_OK)
         status = gpuarr_blame(name);
     gpuarr_kernel_free(launch->kernel);
     free(launch);

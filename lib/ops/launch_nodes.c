@@ -11,6 +11,7 @@
 
 #include "base/arith.h"
 #include "graph/evaluate.h"
+#include "graph/record.h"
 #include "opencl/invoke.h"
 #include "ops/map.h"
 #include "runtime/dispatch.h"
@@ -248,7 +249,10 @@ gpuarr_status gpuarr_add_launch(gpuarr_context *ctx, const gpuarr_invocation *in
     if (count == 0)
         return GPUARR_OK;
 
+    /* It reads what views lead to, so no tape is to hear of it from here. */
+    gpuarr_primitive_begin();
     gpuarr_node *node = new_launch(ctx, invocation, uses);
+    gpuarr_primitive_end(NULL, NULL);
     bool is_good = node && gpuarr_curb_laziness(node) == GPUARR_OK;
     for (int k = 0; k < count; k++) {
         values[k] = is_good ? new_output(node, places[k], handles[k]->node) : NULL;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/record.h"
 #include "ir/expand.h"
 #include "ir/lexeme.h"
 #include "ops/map.h"
@@ -153,6 +154,16 @@ gpuarr_status gpuarr_operation_set_class(gpuarr_operation *operation, const char
     return GPUARR_OK;
 }
 
+gpuarr_status gpuarr_operation_set_gradient(gpuarr_operation *operation, gpuarr_gradient_rule rule,
+                                            void *user)
+{
+    GPUARR_TRY(check_unused("operation_set_gradient", operation));
+    if (!rule)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "operation_set_gradient: the rule is NULL");
+    operation->gradient = (gpuarr_user_rule){rule, user};
+    return GPUARR_OK;
+}
+
 gpuarr *gpuarr_apply(gpuarr_operation *operation, int count, const gpuarr *const *operands)
 {
     if (!operation)
@@ -168,6 +179,9 @@ gpuarr *gpuarr_apply(gpuarr_operation *operation, int count, const gpuarr *const
     if (gpuarr_map_init(&map, operation->name, operation->op, false, three) != GPUARR_OK ||
         !(map.ctx = gpuarr_context_or_default(map.ctx)))
         return NULL;
+    const gpuarr_primitive primitive = {operation->name, count, operands,
+                                        .user_rule = &operation->gradient};
+    gpuarr_primitive_begin();
     gpuarr_node *node = gpuarr_map_node(&map);
     if (node) {
         operation->was_applied = true;
@@ -178,5 +192,5 @@ gpuarr *gpuarr_apply(gpuarr_operation *operation, int count, const gpuarr *const
         own->details = operation;
         own->release_details = release;
     }
-    return gpuarr_result(operation->name, node);
+    return gpuarr_primitive_end(&primitive, gpuarr_result(operation->name, node));
 }

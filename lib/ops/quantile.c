@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/record.h"
 #include "ops/compose.h"
 
 /* The elements of each result, sorted along axis 0. The other axes are those of the results. */
@@ -100,9 +101,10 @@ static const gpuarr *pick(const gpuarr *sorted, const gpuarr_node *q, const int6
         sorted, gpuarr_from_host(sorted->node->ctx, indices, GPUARR_I64, q->rank, q->shape), 0);
 }
 
-static const gpuarr *interpolate(const gpuarr *sorted, const gpuarr_node *q, const positions *found,
-                                 gpuarr_dtype dtype)
+static const gpuarr *interpolate(const gpuarr *sorted, const gpuarr *fractions, double scale,
+                                 const positions *found, gpuarr_dtype dtype)
 {
+    const gpuarr_node *q = fractions->node;
     gpuarr_context *ctx = sorted->node->ctx;
     const int rank = q->rank + sorted->node->rank - 1;
     const bool is_empty = sorted->node->shape[0] == 0;
@@ -120,7 +122,12 @@ static const gpuarr *interpolate(const gpuarr *sorted, const gpuarr_node *q, con
         below = gpuarr_astype(below, dtype);
         above = gpuarr_astype(above, dtype);
     }
-    const gpuarr *weight = gpuarr_from_host(ctx, found->weights, dtype, rank, shape);
+    const double slope = (double)(sorted->node->shape[0] - 1) / scale;
+    const gpuarr_primitive primitive = {"quantile_weights", 1, &fractions, &slope,
+                                        .detail_bytes = sizeof slope};
+    gpuarr_primitive_begin();
+    const gpuarr *weight =
+        gpuarr_primitive_end(&primitive, gpuarr_from_host(ctx, found->weights, dtype, rank, shape));
     const gpuarr *nearer = gpuarr_where(gpuarr_less(weight, gpuarr_scalar(0)), above, below);
     return gpuarr_add(nearer, gpuarr_mul(gpuarr_sub(above, below), weight));
 }
@@ -149,7 +156,7 @@ static const gpuarr *quantiles(const gpuarr *a, const gpuarr *q, double scale, g
     const gpuarr *result = NULL;
     if (locate(&found, q, scale, length, dtype) == GPUARR_OK)
         result = is_element ? pick(sorted, q->node, found.below)
-                            : interpolate(sorted, q->node, &found, dtype);
+                            : interpolate(sorted, q, scale, &found, dtype);
     free(memory);
     return spread_nans(sorted, result);
 }

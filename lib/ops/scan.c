@@ -2,6 +2,7 @@
  * scanned axis in the middle, and its routine says which operation it is. */
 #include <gpuarr/scan.h>
 
+#include "graph/record.h"
 #include "ops/check.h"
 #include "runtime/dispatch.h"
 #include "runtime/scan_work.h"
@@ -9,15 +10,15 @@
 static gpuarr_status run_scan(gpuarr_node *node, bool multiplies)
 {
     gpuarr_node *operand = node->operands[0];
-    const gpuarr_scan scan = {.multiplies = multiplies,
-                              .from = operand->dtype,
-                              .offset = operand->offset,
-                              .outer = operand->shape[0],
-                              .length = operand->shape[1],
-                              .inner = operand->shape[2]};
+    const gpuarr_scan request = {.multiplies = multiplies,
+                                 .from = operand->dtype,
+                                 .offset = operand->offset,
+                                 .outer = operand->shape[0],
+                                 .length = operand->shape[1],
+                                 .inner = operand->shape[2]};
     gpuarr_storage *input = &gpuarr_node_source(operand)->storage;
     gpuarr_storage *output = &node->storage;
-    const gpuarr_work work = gpuarr_work_of_scan(&scan, &input, &output);
+    const gpuarr_work work = gpuarr_work_of_scan(&request, &input, &output);
     return gpuarr_dispatch(node->ctx, &work);
 }
 
@@ -70,11 +71,20 @@ static gpuarr_node *scan_node(gpuarr_routine routine, gpuarr_node *a, int rank,
     return node;
 }
 
+static gpuarr *scan(const char *operation, gpuarr_routine routine, const gpuarr *a, int rank,
+                    const int64_t *shape, int axis)
+{
+    const gpuarr_primitive primitive = {operation, 1, &a, &axis, .detail_bytes = sizeof axis};
+    gpuarr_primitive_begin();
+    return gpuarr_primitive_end(
+        &primitive, gpuarr_result(operation, scan_node(routine, a->node, rank, shape, axis)));
+}
+
 static gpuarr *scan_flat(const char *operation, gpuarr_routine routine, const gpuarr *a)
 {
     if (!a)
         return GPUARR_PASS_NULL(operation);
-    return gpuarr_result(operation, scan_node(routine, a->node, 1, &a->node->size, 0));
+    return scan(operation, routine, a, 1, &a->node->size, 0);
 }
 
 static gpuarr *scan_axis(const char *operation, gpuarr_routine routine, const gpuarr *a, int axis)
@@ -84,7 +94,7 @@ static gpuarr *scan_axis(const char *operation, gpuarr_routine routine, const gp
     gpuarr_node *node = a->node;
     if (gpuarr_check_axis(operation, node, &axis) != GPUARR_OK)
         return NULL;
-    return gpuarr_result(operation, scan_node(routine, node, node->rank, node->shape, axis));
+    return scan(operation, routine, a, node->rank, node->shape, axis);
 }
 
 gpuarr *gpuarr_cumsum(const gpuarr *a)

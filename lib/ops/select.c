@@ -10,6 +10,7 @@
 #include <inttypes.h>
 
 #include "graph/evaluate.h"
+#include "graph/record.h"
 #include "ops/compose.h"
 #include "ops/reduce.h"
 #include "runtime/dispatch.h"
@@ -228,12 +229,15 @@ static gpuarr *select_leading(const char *operation, gpuarr_context *ctx, const 
 {
     if (!a || !condition)
         return GPUARR_PASS_NULL(operation);
+    const gpuarr_primitive primitive = {"select_rows", 2, (const gpuarr *[]){a, condition}, &axes,
+                                        .detail_bytes = sizeof axes};
+    gpuarr_primitive_begin();
     census marks;
     gpuarr_node *node = take_census(&marks, ctx, condition->node) == GPUARR_OK
                             ? select_rows(&marks, a->node, axes)
                             : NULL;
     release_census(&marks);
-    return gpuarr_result(operation, node);
+    return gpuarr_primitive_end(&primitive, gpuarr_result(operation, node));
 }
 
 gpuarr *gpuarr_select_mask(const gpuarr *a, const gpuarr *mask)

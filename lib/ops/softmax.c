@@ -64,7 +64,7 @@ gpuarr *gpuarr_softmax(const gpuarr *a)
 
 gpuarr *gpuarr_softmax_axes(const gpuarr *a, int naxes, const int *axes)
 {
-    return gpuarr_compose_over("softmax", softmax, a, (gpuarr_over){naxes, axes, true, 0});
+    return gpuarr_primitive_over("softmax", softmax, a, (gpuarr_over){naxes, axes, true, 0});
 }
 
 gpuarr *gpuarr_log_softmax(const gpuarr *a)
@@ -74,7 +74,8 @@ gpuarr *gpuarr_log_softmax(const gpuarr *a)
 
 gpuarr *gpuarr_log_softmax_axes(const gpuarr *a, int naxes, const int *axes)
 {
-    return gpuarr_compose_over("log_softmax", log_softmax, a, (gpuarr_over){naxes, axes, true, 0});
+    return gpuarr_primitive_over("log_softmax", log_softmax, a,
+                                 (gpuarr_over){naxes, axes, true, 0});
 }
 
 gpuarr *gpuarr_logsumexp(const gpuarr *a)
@@ -84,5 +85,6 @@ gpuarr *gpuarr_logsumexp(const gpuarr *a)
 
 gpuarr *gpuarr_logsumexp_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims)
 {
-    return gpuarr_compose_over("logsumexp", logsumexp, a, (gpuarr_over){naxes, axes, keepdims, 0});
+    return gpuarr_primitive_over("logsumexp", logsumexp, a,
+                                 (gpuarr_over){naxes, axes, keepdims, 0});
 }

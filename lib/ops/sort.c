@@ -3,25 +3,21 @@
 #include <gpuarr.h>
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "graph/record.h"
 #include "ops/compose.h"
+#include "ops/routine.h"
 #include "ops/several.h"
 #include "runtime/dispatch.h"
 #include "runtime/sort_work.h"
-
-static int64_t offset_of(const gpuarr_node *operand)
-{
-    return operand->kind == GPUARR_NODE_VIEW ? operand->offset : 0;
-}
 
 /* The node's details are a gpuarr_sorting. */
 static gpuarr_status run_sorting(gpuarr_node *node)
 {
     gpuarr_sorting *sorting = node->details;
-    sorting->offset = offset_of(node->operands[0]);
-    gpuarr_storage *input = &gpuarr_node_source(node->operands[0])->storage;
+    sorting->offset = gpuarr_operand_offset(node, 0);
+    gpuarr_storage *input = gpuarr_operand_storage(node, 0);
     gpuarr_storage *output = &node->storage;
     const gpuarr_work work = gpuarr_work_of_sorting(sorting, &input, &output);
     return gpuarr_dispatch(node->ctx, &work);
@@ -33,41 +29,12 @@ static gpuarr_status run_search(gpuarr_node *node)
     gpuarr_search *search = node->details;
     gpuarr_storage *inputs[2];
     for (int i = 0; i < 2; i++) {
-        search->offsets[i] = offset_of(node->operands[i]);
-        inputs[i] = &gpuarr_node_source(node->operands[i])->storage;
+        search->offsets[i] = gpuarr_operand_offset(node, i);
+        inputs[i] = gpuarr_operand_storage(node, i);
     }
     gpuarr_storage *output = &node->storage;
     const gpuarr_work work = gpuarr_work_of_search(search, inputs, &output);
     return gpuarr_dispatch(node->ctx, &work);
-}
-
-/* Gives a routine a copy of its details, and its operands as dense arrays of `dtype`. This takes
- * over the node, which may be NULL. */
-static gpuarr_node *complete(gpuarr_node *node, const void *details, size_t bytes,
-                             gpuarr_dtype dtype, int count, const gpuarr *const *operands)
-{
-    if (!node || node->size == 0)
-        return node;
-    node->details = gpuarr_malloc(bytes);
-    node->release_details = free;
-    bool is_good = node->details && memcpy(node->details, details, bytes);
-    for (int i = 0; is_good && i < count; i++) {
-        gpuarr_node *given = operands[i]->node;
-        gpuarr_layout layout;
-        gpuarr_node_layout(given, &layout);
-        const bool will_do = given->dtype == dtype && given->kind != GPUARR_NODE_CONSTANT &&
-                             gpuarr_layout_is_dense(&layout);
-        gpuarr_node *dense =
-            will_do ? gpuarr_node_retain(given) : gpuarr_node_cast(node->ctx, given, dtype);
-        is_good = dense != NULL;
-        if (dense)
-            gpuarr_node_add_operand(node, dense);
-        gpuarr_node_release(dense);
-    }
-    if (is_good)
-        return node;
-    gpuarr_node_release(node);
-    return NULL;
 }
 
 /* Sorts along the last axis of an array that is not complex, as the last fields of `how` say. */
@@ -89,7 +56,10 @@ static gpuarr *sort_real_rows(const gpuarr *a, gpuarr_sorting how)
     if (!ctx || gpuarr_check_shape("sort", dtype, rows->rank, rows->shape) != GPUARR_OK)
         return NULL;
     gpuarr_node *node = gpuarr_node_routine(ctx, run_sorting, 1, dtype, rows->rank, shape);
-    return gpuarr_result("sort", complete(node, &how, sizeof how, how.dtype, 1, &a));
+    gpuarr_primitive_begin();
+    node = gpuarr_complete_routine(node, &how, sizeof how, how.dtype, 1, &a);
+    return gpuarr_primitive_end(&(gpuarr_primitive){"sort", 1, .inputs = &a},
+                                gpuarr_result("sort", node));
 }
 
 /* Three stable sorts, of which the last decides most. Their order is NumPy's, in which a NaN in
@@ -192,6 +162,6 @@ gpuarr *gpuarr_searchsorted(const gpuarr *sorted, const gpuarr *values, gpuarr_s
         return gpuarr_named(operation, gpuarr_zeros(ctx, GPUARR_I64, sought->rank, sought->shape));
     gpuarr_node *node =
         gpuarr_node_routine(ctx, run_search, 2, GPUARR_I64, sought->rank, sought->shape);
-    return gpuarr_result(operation,
-                         complete(node, &search, sizeof search, search.dtype, 2, operands));
+    return gpuarr_result(operation, gpuarr_complete_routine(node, &search, sizeof search,
+                                                            search.dtype, 2, operands));
 }
