@@ -18,6 +18,18 @@ libgpuarr_la_SOURCES += \
 	lib/autodiff/user.c \
 	lib/autodiff/view.c \
 	lib/expr/functions/autodiff.c \
+	lib/expr/grad.c \
+	lib/expr/grad.h \
 	lib/graph/record.c \
 	lib/graph/record.h \
 	lib/ir/user_rule.h
+
+tests_libsupport_la_SOURCES += \
+	tests/harness/differences.c \
+	tests/harness/differences.h
+
+SUITES += tests/test_rules
+tests_test_rules_SOURCES = tests/autodiff/rules.c
+tests_test_rules_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_top_srcdir)"'
+tests_test_rules_LDADD = $(TEST_LIBS)
+EXTRA_DIST += tests/autodiff/cases

@@ -2,7 +2,8 @@
  *
  *     expression  operand (infix operand)*, by precedence
  *     operand     prefix operand | atom trailer* ["**" operand]
- *     atom        literal | named | "(" expressions ")" | "[" expressions "]"
+ *     atom        literal | "grad" "(" expression "," name ")" | named
+ *                 | "(" expressions ")" | "[" expressions "]"
  *     trailer     "." named | "[" indices "]"
  *     named       name ["(" arguments ")"]
  *     argument    [name "="] expression
@@ -18,7 +19,7 @@
 typedef struct parser {
     gpuarr_lexer lexer;
     gpuarr_script *script;
-    int depth;
+    int depth, grads;
 } parser;
 
 typedef struct list {
@@ -162,6 +163,33 @@ static gpuarr_status parse_name(parser *p, int receivers)
                 receivers + arguments.count, name);
 }
 
+/* The input comes last, but has to be watched first. */
+static gpuarr_status parse_grad(parser *p)
+{
+    if (p->grads++ == GPUARR_MOST_NESTED_GRADS)
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "grad nests more than %d levels deep",
+                           GPUARR_MOST_NESTED_GRADS);
+    const gpuarr_token grad = p->lexer.token;
+    const int watch = p->script->actions.count;
+    GPUARR_TRY(emit(p, GPUARR_ACTION_WATCH, 0, grad));
+    GPUARR_TRY(advance(p));
+    list arguments;
+    GPUARR_TRY(parse_list(p, parse_argument, &arguments));
+    const gpuarr_action *input = last_action(p);
+    if (arguments.count != 2 || input->kind != GPUARR_ACTION_NAME ||
+        input[-1].kind == GPUARR_ACTION_KEYWORD) {
+        p->lexer.token = grad;
+        return GPUARR_FAIL(GPUARR_ERROR_SYNTAX,
+                           "grad takes an expression and the name of an input, as in "
+                           "grad(sum(x * x), x)");
+    }
+    p->script->actions.items[watch].token = input->token;
+    p->script->actions.count--;
+    p->script->height--;
+    p->grads--;
+    return emit(p, GPUARR_ACTION_GRAD, 2, grad);
+}
+
 static gpuarr_status parse_bound(parser *p)
 {
     static const gpuarr_term none = {.kind = GPUARR_TERM_NONE};
@@ -200,6 +228,8 @@ static gpuarr_status parse_subscript(parser *p)
 
 static gpuarr_status parse_atom(parser *p)
 {
+    if (sees(p, "grad") && *gpuarr_lexer_rest(&p->lexer) == '(')
+        return parse_grad(p);
     if (p->lexer.kind == GPUARR_LEX_NAME)
         return parse_name(p, 0);
     if (p->lexer.kind == GPUARR_LEX_LITERAL) {

@@ -6,6 +6,10 @@
 #include "base/list.h"
 #include "expr/operator.h"
 
+enum {
+    GPUARR_MOST_NESTED_GRADS = 8 /* each multiplies the work of those inside it */
+};
+
 typedef enum gpuarr_action_kind {
     GPUARR_ACTION_LITERAL,
     GPUARR_ACTION_NAME,
@@ -15,7 +19,9 @@ typedef enum gpuarr_action_kind {
     GPUARR_ACTION_CALL,      /* takes the arguments */
     GPUARR_ACTION_METHOD,    /* takes an array, then the arguments */
     GPUARR_ACTION_ATTRIBUTE, /* takes an array */
-    GPUARR_ACTION_SUBSCRIPT  /* takes an array, then the index */
+    GPUARR_ACTION_SUBSCRIPT, /* takes an array, then the index */
+    GPUARR_ACTION_WATCH,     /* opens a tape, and gives the input that it names */
+    GPUARR_ACTION_GRAD       /* takes that, then the expression, and ends the tape */
 } gpuarr_action_kind;
 
 typedef struct gpuarr_action {

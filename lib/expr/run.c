@@ -9,6 +9,7 @@
 #include "base/arith.h"
 #include "expr/call.h"
 #include "expr/convert.h"
+#include "expr/grad.h"
 #include "expr/lex.h"
 #include "expr/subscript.h"
 #include "graph/handle.h"
@@ -66,11 +67,15 @@ static gpuarr_term unknown_name(gpuarr_token name, const gpuarr_inputs *inputs)
                             inputs->count > MOST_LISTED ? " and others" : "");
 }
 
-static gpuarr_term look_up(gpuarr_token name, const gpuarr_inputs *inputs)
+static gpuarr_input *find_input(gpuarr_token name, const gpuarr_inputs *inputs)
 {
     const gpuarr_input key = {.name = name};
-    const gpuarr_input *input =
-        bsearch(&key, inputs->items, (size_t)inputs->count, sizeof key, gpuarr_compare_inputs);
+    return bsearch(&key, inputs->items, (size_t)inputs->count, sizeof key, gpuarr_compare_inputs);
+}
+
+static gpuarr_term look_up(gpuarr_token name, const gpuarr_inputs *inputs)
+{
+    const gpuarr_input *input = find_input(name, inputs);
     if (input)
         return gpuarr_array_term(gpuarr_result("input", gpuarr_node_retain(input->array->node)));
     for (int i = 0; i < GPUARR_COUNT_OF(constants); i++)
@@ -129,8 +134,21 @@ static gpuarr_term get_attribute(gpuarr_workspace *work, gpuarr_token name, cons
                             gpuarr_find_function(name) ? "; the method needs parentheses" : "");
 }
 
+static gpuarr_term watch(gpuarr_workspace *work, gpuarr_token name, const gpuarr_inputs *inputs,
+                         gpuarr_open_grads *grads)
+{
+    gpuarr_input *input = find_input(name, inputs);
+    if (input && input->array)
+        return gpuarr_begin_grad(grads, work->ctx, input);
+    if (look_up(name, inputs).kind == GPUARR_TERM_FAILED)
+        return GPUARR_FAILED_TERM;
+    return GPUARR_FAIL_TERM(GPUARR_ERROR_TYPE, "grad: '%.*s' is not one of the arrays given",
+                            GPUARR_SHOWN(name));
+}
+
 static gpuarr_term run_action(gpuarr_workspace *work, const gpuarr_action *action,
-                              const gpuarr_term *terms, const gpuarr_inputs *inputs)
+                              const gpuarr_term *terms, const gpuarr_inputs *inputs,
+                              gpuarr_open_grads *grads)
 {
     switch (action->kind) {
     case GPUARR_ACTION_LITERAL:
@@ -149,6 +167,10 @@ static gpuarr_term run_action(gpuarr_workspace *work, const gpuarr_action *actio
         return get_attribute(work, action->token, terms);
     case GPUARR_ACTION_SUBSCRIPT:
         return gpuarr_subscript(work, &terms[0], &terms[1]);
+    case GPUARR_ACTION_WATCH:
+        return watch(work, action->token, inputs, grads);
+    case GPUARR_ACTION_GRAD:
+        return gpuarr_end_grad(grads, work->ctx, &terms[1]);
     case GPUARR_ACTION_KEYWORD:
         break;
     }
@@ -167,7 +189,7 @@ static void release_operands(const gpuarr_term *terms, int count, const gpuarr *
 }
 
 static gpuarr_term run_actions(gpuarr_workspace *work, const gpuarr_script *script,
-                               const gpuarr_inputs *inputs)
+                               const gpuarr_inputs *inputs, gpuarr_open_grads *grads)
 {
     gpuarr_term *top = gpuarr_workspace_take(work, script->peak);
     if (!top)
@@ -176,7 +198,7 @@ static gpuarr_term run_actions(gpuarr_workspace *work, const gpuarr_script *scri
         const gpuarr_action *action = &script->actions.items[i];
         gpuarr_term *terms = top - action->count;
         work->at = action->token.text;
-        gpuarr_term result = run_action(work, action, terms, inputs);
+        gpuarr_term result = run_action(work, action, terms, inputs, grads);
         if (result.kind == GPUARR_TERM_FAILED)
             return result;
         if (result.kind == GPUARR_TERM_ARRAY)
@@ -209,6 +231,8 @@ gpuarr *gpuarr_run_script(gpuarr_workspace *work, const gpuarr_script *script,
     gpuarr_scope *scope = gpuarr_scope_begin();
     if (!scope)
         return NULL;
-    const gpuarr_term result = run_actions(work, script, inputs);
+    gpuarr_open_grads grads = {0};
+    const gpuarr_term result = run_actions(work, script, inputs, &grads);
+    gpuarr_abandon_grads(&grads);
     return gpuarr_scope_end(scope, final_array(work, &result));
 }

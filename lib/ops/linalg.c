@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "graph/product.h"
+#include "graph/record.h"
 #include "ops/map.h"
 #include "ops/reduce.h"
 
@@ -180,7 +181,9 @@ gpuarr *gpuarr_matmul(const gpuarr *a, const gpuarr *b)
         shape[rank++] = a->node->shape[a->node->rank - 2];
     if (b->node->rank > 1)
         shape[rank++] = b->node->shape[b->node->rank - 1];
-    return gpuarr_result("matmul", multiply(&pair, rank, shape));
+    const gpuarr_primitive primitive = {"matmul", 2, .inputs = (const gpuarr *[]){a, b}};
+    gpuarr_primitive_begin();
+    return gpuarr_primitive_end(&primitive, gpuarr_result("matmul", multiply(&pair, rank, shape)));
 }
 
 /* All rows of `a` are one matrix, which meets each matrix of `b`. That gives the axes of `b`'s
@@ -229,5 +232,9 @@ gpuarr *gpuarr_dot(const gpuarr *a, const gpuarr *b)
     factors pair;
     if (pair_up(&pair, "dot", a, b) != GPUARR_OK)
         return NULL;
-    return b->node->rank > 2 ? gpuarr_result("dot", dot_with_batch(&pair)) : gpuarr_matmul(a, b);
+    if (b->node->rank <= 2)
+        return gpuarr_matmul(a, b);
+    const gpuarr_primitive primitive = {"dot", 2, .inputs = (const gpuarr *[]){a, b}};
+    gpuarr_primitive_begin();
+    return gpuarr_primitive_end(&primitive, gpuarr_result("dot", dot_with_batch(&pair)));
 }

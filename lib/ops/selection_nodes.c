@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/record.h"
 #include "ops/selection.h"
 #include "runtime/dispatch.h"
 
@@ -164,7 +165,7 @@ static gpuarr_node *new_node(const gpuarr_selector *selector, gpuarr_indexing_ki
         is_good = give_operand(node, spread(selector, selector->indices[k], selector->margin));
     if (is_good && (!values || give_operand(node, spread(selector, values, 0))) &&
         (!edges || give_operand(node, whole(ctx, edges))))
-        return node;
+        return gpuarr_reported(node, GPUARR_EVENT_PRIMITIVE, "selection", details, sizeof *details);
     gpuarr_node_release(node);
     return NULL;
 }

@@ -1,5 +1,7 @@
-"""Definitions."""
+"""NumPy has no gradients. tests/test_rules checks them against differences."""
 
 from typing import Any
 
-NAMES: dict[str, Any] = {}
+import numpy as np
+
+NAMES: dict[str, Any] = {"stop_gradient": np.asarray}
