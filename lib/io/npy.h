@@ -7,7 +7,7 @@
 
 typedef struct gpuarr_npy_input {
     int fd;
-    bool has_begun; /* an array has been read */
+    bool has_begun;                        /* an array has been read */
     char subject[GPUARR_MESSAGE_SIZE / 2]; /* what errors begin with */
 } gpuarr_npy_input;
 

@@ -155,8 +155,8 @@ static gpuarr_status read_moments(reader *r, gpuarr_optimizer *optimizer, int co
 }
 
 /* Leaves the saved parameters in `values`. */
-static gpuarr_optimizer *read_checkpoint(reader *r, int count,
-                                         const gpuarr *const *parameters, const gpuarr **values)
+static gpuarr_optimizer *read_checkpoint(reader *r, int count, const gpuarr *const *parameters,
+                                         const gpuarr **values)
 {
     heading head = {0};
     if (read_heading(r, &head) != GPUARR_OK)

@@ -19,8 +19,8 @@ static gpuarr_status check_writable(const char *operation, const gpuarr *const *
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: parameter %d is mapped", operation, i);
     for (int other = 0; other < i; other++)
         if (parameters[other] == parameters[i])
-            return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: parameters %d and %d are the same handle",
-                               operation, other, i);
+            return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                               "%s: parameters %d and %d are the same handle", operation, other, i);
     return GPUARR_OK;
 }
 
@@ -56,15 +56,17 @@ gpuarr_status gpuarr_check_state(const char *operation, const gpuarr_optimizer *
     if (optimizer->state && count != optimizer->count)
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "%s: the optimiser has had %d parameters, not %d",
                            operation, optimizer->count, count);
-    for (int i = 0; i < optimizer->count; i++) {
+    for (int i = 0; optimizer->state && i < count; i++) {
         const gpuarr_node *node = parameters[i]->node;
         const gpuarr_node *moment = optimizer->state[(ptrdiff_t)i * optimizer->moments]->node;
         if (node->ctx != moment->ctx)
             return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
-                               "%s: the optimiser has had parameters of another context", operation);
+                               "%s: the optimiser has had parameters of another context",
+                               operation);
         if (!gpuarr_shape_equal(node->rank, node->shape, moment->rank, moment->shape))
-            return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "%s: parameter %d has shape %s, but had shape %s",
-                               operation, i, GPUARR_SHAPE_OF(node), GPUARR_SHAPE_OF(moment));
+            return GPUARR_FAIL(GPUARR_ERROR_SHAPE,
+                               "%s: parameter %d has shape %s, but had shape %s", operation, i,
+                               GPUARR_SHAPE_OF(node), GPUARR_SHAPE_OF(moment));
         if (gpuarr_computing_dtype(node->dtype) != moment->dtype)
             return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: parameter %d is of %s, but its state of %s",
                                operation, i, gpuarr_dtypes[node->dtype].name,
@@ -85,8 +87,8 @@ static gpuarr_status check_gradients(int count, const gpuarr *const *parameters,
         const gpuarr_node *node = parameters[i]->node;
         const gpuarr_node *gradient = gradients[i]->node;
         if (!gpuarr_is_float(gradient->dtype))
-            return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: gradient %d is of %s, not of floats", STEP, i,
-                               gpuarr_dtypes[gradient->dtype].name);
+            return GPUARR_FAIL(GPUARR_ERROR_TYPE, "%s: gradient %d is of %s, not of floats", STEP,
+                               i, gpuarr_dtypes[gradient->dtype].name);
         if (!gpuarr_shape_equal(node->rank, node->shape, gradient->rank, gradient->shape))
             return GPUARR_FAIL(GPUARR_ERROR_SHAPE,
                                "%s: parameter %d has shape %s, but its gradient has shape %s", STEP,
