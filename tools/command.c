@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,14 @@ enum {
 };
 
 static const option help_option = {"--help", "-h", NULL, "print this help", NULL};
+
+void print_stats(gpuarr_context *ctx)
+{
+    fflush(stdout);
+    const char *name = NULL;
+    for (int i = 0; (name = gpuarr_counter_name(i)); i++)
+        fprintf(stderr, "%s %" PRId64 "\n", name, gpuarr_counter(ctx, name));
+}
 
 int report_failure(void)
 {

@@ -30,6 +30,8 @@ typedef struct option {
         "the devices to use, preferred one first: indices, gpu,\n" \
         "cpu or parts of names, with commas between; or none",     \
         "device"
+#define STATS_OPTION \
+    "--stats", NULL, NULL, "write each counter to standard error, as 'name value'", NULL
 
 typedef struct command command;
 
@@ -55,10 +57,14 @@ extern const command cache_command;
 extern const command calibrate_command;
 extern const command devices_command;
 extern const command eval_command;
+extern const command optimize_command;
 
 /* Reads the arguments after a subcommand's name, which end with NULL, and runs it inside a scope.
  * Returns the exit status. */
 int run_command(const command *chosen, char **arguments);
+
+/* What --stats asks for. */
+void print_stats(gpuarr_context *ctx);
 
 /* Prints the library's last error, and returns EXIT_FAILURE. */
 int report_failure(void);

@@ -5,8 +5,8 @@
 
 #include "command.h"
 
-static const command *const commands[] = {&eval_command, &devices_command, &cache_command,
-                                          &calibrate_command, &bench_command};
+static const command *const commands[] = {&eval_command,  &optimize_command,  &devices_command,
+                                          &cache_command, &calibrate_command, &bench_command};
 
 static int print_overview(FILE *out, int status)
 {

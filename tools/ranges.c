@@ -1,0 +1,197 @@
+/* Telling ranges, lists and files apart, and making parameters of the first two. */
+#include "ranges.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "typed.h"
+
+#define BRACKETS "[](){}"
+
+bool split_binding(char *operand, binding *found)
+{
+    char *name = operand + strspn(operand, " ");
+    char *end = name;
+    while (isalpha((unsigned char)*end) || *end == '_' ||
+           (end > name && isdigit((unsigned char)*end)))
+        end++;
+    char *rest = end;
+    const bool is_vector = *end == '[';
+    const long length = is_vector ? strtol(end + 1, &rest, 10) : 1;
+    if (is_vector && *rest++ != ']')
+        return false;
+    rest += strspn(rest, " ");
+    if (end == name || rest[0] != '=' || rest[1] == '=')
+        return false;
+    *end = '\0';
+    *found = (binding){.name = name,
+                       .text = rest + 1,
+                       .is_vector = is_vector,
+                       .length = (int)fmax(INT_MIN, fmin((double)length, INT_MAX))};
+    return true;
+}
+
+int report_refusal(const invocation *call, const char *about)
+{
+    if (gpuarr_last_status() == GPUARR_ERROR_MEMORY)
+        return report_failure();
+    /* The message begins with the name of a function that the user has not called. */
+    const char *cause = strstr(gpuarr_last_error(), ": ");
+    return report_usage(call->command, "%s%s%s", about ? about : "", about ? ": " : "",
+                        cause ? cause + 2 : gpuarr_last_error());
+}
+
+static int report_form(const invocation *call, const binding *b)
+{
+    return report_usage(call->command,
+                        "'%s' needs LOW:HIGH for floats, LOW..HIGH for integers, A,B,C for "
+                        "categories, or an .npy file",
+                        b->name);
+}
+
+/* Cuts a text at each separator, and returns how many parts it has. The first `room` are kept. */
+static int split(char *text, const char *separator, char **parts, int room)
+{
+    for (int count = 1;; count++) {
+        char *end = strstr(text, separator);
+        if (end)
+            *end = '\0';
+        if (count <= room)
+            parts[count - 1] = unwrap(text, "''\"\"");
+        if (!end)
+            return count;
+        text = end + strlen(separator);
+    }
+}
+
+/* Ranges */
+
+static int add_floats(const invocation *call, gpuarr_genetic *ga, const binding *b, char **bounds)
+{
+    double ends[2];
+    for (int i = 0; i < 2; i++)
+        if (!read_real(call->ctx, bounds[i], &ends[i]))
+            return report_usage(call->command, "the range of '%s' needs a number, not '%s'",
+                                b->name, bounds[i]);
+    const gpuarr_status status =
+        b->is_vector ? gpuarr_genetic_add_float_vector(ga, b->name, b->length, ends[0], ends[1])
+                     : gpuarr_genetic_add_float(ga, b->name, ends[0], ends[1]);
+    return status == GPUARR_OK ? EXIT_SUCCESS : report_refusal(call, NULL);
+}
+
+static int add_integers(const invocation *call, gpuarr_genetic *ga, binding *b, char **bounds)
+{
+    int64_t ends[2];
+    for (int i = 0; i < 2; i++)
+        if (!read_whole(call->ctx, bounds[i], &ends[i]))
+            return report_usage(call->command,
+                                "the range of '%s' needs a whole number, not '%s'; floats are "
+                                "LOW:HIGH",
+                                b->name, bounds[i]);
+    b->kind = BINDING_INTEGER;
+    const gpuarr_status status =
+        b->is_vector ? gpuarr_genetic_add_integer_vector(ga, b->name, b->length, ends[0], ends[1])
+                     : gpuarr_genetic_add_integer(ga, b->name, ends[0], ends[1]);
+    return status == GPUARR_OK ? EXIT_SUCCESS : report_refusal(call, NULL);
+}
+
+static bool names_integers(const char *word)
+{
+    return strcasecmp(word, "int") == 0 || strcasecmp(word, "integer") == 0;
+}
+
+/* LOW:HIGH, perhaps with a type before or after it. */
+static int add_with_colons(const invocation *call, gpuarr_genetic *ga, binding *b, char *text)
+{
+    char *parts[3];
+    const int count = split(text, ":", parts, COUNT_OF(parts));
+    if (count == 2)
+        return add_floats(call, ga, b, parts);
+    for (int at = 0; count == 3 && at <= 2; at += 2) {
+        if (names_integers(parts[at]))
+            return add_integers(call, ga, b, parts + (at == 0));
+        if (strcasecmp(parts[at], "float") == 0)
+            return add_floats(call, ga, b, parts + (at == 0));
+    }
+    return report_form(call, b);
+}
+
+/* LOW..HIGH, which is of floats only if a bound has a decimal point. */
+static int add_with_dots(const invocation *call, gpuarr_genetic *ga, binding *b, char *text)
+{
+    char *parts[2];
+    if (strstr(text, "...") || split(text, "..", parts, COUNT_OF(parts)) != 2)
+        return report_form(call, b);
+    const bool has_point = strchr(parts[0], '.') || strchr(parts[1], '.');
+    return has_point ? add_floats(call, ga, b, parts) : add_integers(call, ga, b, parts);
+}
+
+/* Lists */
+
+/* A word such as e or pi is a label. */
+static bool read_choice(const invocation *call, const char *text, double *number)
+{
+    return *text && !isalpha((unsigned char)*text) && read_real(call->ctx, text, number);
+}
+
+/* A lone value is never an expression, since 1-10 would be meant as a range. */
+static bool is_plain_number(const char *text)
+{
+    char *end = NULL;
+    return isfinite(strtod(text, &end)) && end > text && *end == '\0';
+}
+
+static int add_list(const invocation *call, gpuarr_genetic *ga, binding *b, char *text,
+                    bool may_be_interval)
+{
+    const size_t room = strlen(text) + 1;
+    char **items = allocate(room, sizeof *items);
+    double *numbers = allocate(room, sizeof *numbers);
+    const int count = split(text, ",", items, (int)room);
+    bool are_numbers = true;
+    for (int i = 0; i < count; i++)
+        are_numbers = are_numbers && read_choice(call, items[i], &numbers[i]);
+    b->kind = are_numbers ? BINDING_FLOAT : BINDING_LABEL;
+
+    int status = EXIT_SUCCESS;
+    if (count == 1 && !is_plain_number(items[0]))
+        status = report_form(call, b);
+    else if (b->is_vector)
+        status = report_usage(call->command, "the vector '%s' needs a range", b->name);
+    else if (count == 2 && are_numbers && may_be_interval)
+        status = report_usage(call->command, "write %s=%s:%s for a range, or %s=%s,%s for a choice",
+                              b->name, items[0], items[1], b->name, items[0], items[1]);
+    else if (are_numbers
+                 ? gpuarr_genetic_add_choice(ga, b->name, count, numbers)
+                 : gpuarr_genetic_add_categorical(ga, b->name, count, (const char *const *)items))
+        status = report_refusal(call, NULL);
+    free(numbers);
+    free(items);
+    return status;
+}
+
+static bool is_file(const char *text)
+{
+    const char *extension = strrchr(text, '.');
+    return strcmp(text, "-") == 0 || (extension && strcasecmp(extension, ".npy") == 0) ||
+           (strchr(text, '/') && access(text, F_OK) == 0);
+}
+
+int add_binding(const invocation *call, gpuarr_genetic *ga, binding *b)
+{
+    b->kind = is_file(b->text) ? BINDING_FILE : BINDING_FLOAT;
+    if (b->kind == BINDING_FILE)
+        return b->is_vector ? report_usage(call->command, "the vector '%s' needs a range", b->name)
+                            : EXIT_SUCCESS;
+    const char opening = b->text[strspn(b->text, " ")];
+    char *text = unwrap(b->text, BRACKETS);
+    if (strchr(text, ':'))
+        return add_with_colons(call, ga, b, text);
+    if (strstr(text, ".."))
+        return add_with_dots(call, ga, b, text);
+    return add_list(call, ga, b, text, opening == '[' || opening == '(');
+}
