@@ -1,4 +1,4 @@
-/* gpuarr eval: computes an expression over .npy files. */
+/* gpuarr eval: computes an expression over .npy and Matrix Market files. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,18 +56,60 @@ static void print_explanation(const char *text, void *user)
     fputs(text, stderr);
 }
 
+/* The operands of an expression, each kind in the order of the command line. */
+typedef struct operands {
+    int array_count, matrix_count;
+    const char **array_names, **matrix_names;
+    gpuarr_sparse **matrices;
+} operands;
+
+static bool load(gpuarr_context *ctx, const inputs *given, int index, operands *loaded)
+{
+    gpuarr *array = NULL;
+    gpuarr_sparse *matrix = NULL;
+    if (is_matrix_market(given->paths[index]))
+        gpuarr_load_mtx_as_stored(ctx, given->paths[index], &matrix, &array);
+    else
+        array = gpuarr_load_npy(ctx, given->paths[index]);
+    if (array) {
+        loaded->array_names[loaded->array_count] = given->names[index];
+        given->arrays[loaded->array_count++] = array;
+    } else if (matrix) {
+        loaded->matrix_names[loaded->matrix_count] = given->names[index];
+        loaded->matrices[loaded->matrix_count++] = matrix;
+    }
+    return array || matrix;
+}
+
+/* NULL and the library's error on failure. */
+static gpuarr *evaluate(gpuarr_context *ctx, const char *text, const inputs *given)
+{
+    const size_t room = (size_t)given->count;
+    operands loaded = {.array_names = allocate(room, sizeof(char *)),
+                       .matrix_names = allocate(room, sizeof(char *)),
+                       .matrices = allocate(room, sizeof(gpuarr_sparse *))};
+    int done = 0;
+    while (done < given->count && load(ctx, given, done, &loaded))
+        done++;
+    gpuarr *result = NULL;
+    if (done == given->count)
+        result = gpuarr_expr_sparse(ctx, text, loaded.array_count, loaded.array_names,
+                                    given->arrays, loaded.matrix_count, loaded.matrix_names,
+                                    (const gpuarr_sparse *const *)loaded.matrices);
+    for (int i = 0; i < loaded.matrix_count; i++)
+        gpuarr_sparse_free(loaded.matrices[i]);
+    free(loaded.array_names);
+    free(loaded.matrix_names);
+    free(loaded.matrices);
+    return result;
+}
+
 static int compute(const invocation *call, const inputs *given)
 {
     if (call->values[EXPLAIN] || call->values[SOURCE])
         gpuarr_set_explain_callback(call->ctx, call->values[SOURCE] != NULL, print_explanation,
                                     NULL);
-    for (int i = 0; i < given->count; i++) {
-        given->arrays[i] = gpuarr_load_npy(call->ctx, given->paths[i]);
-        if (!given->arrays[i])
-            return report_failure();
-    }
-    const gpuarr *result =
-        gpuarr_expr(call->ctx, call->operands[0], given->count, given->names, given->arrays);
+    const gpuarr *result = evaluate(call->ctx, call->operands[0], given);
     if (!result)
         return report_failure();
 
@@ -99,12 +141,14 @@ static int run(const invocation *call)
 const command eval_command = {
     .name = "eval",
     .operands = "EXPRESSION [NAME=FILE]...",
-    .summary = "compute an expression over .npy files",
+    .summary = "compute an expression over .npy and .mtx files",
     .details = "Computes an expression, in which each NAME is the array in an .npy FILE, and\n"
                "prints the result. The syntax is Python's, and the names are NumPy's without\n"
-               "'np.'. A FILE of - is standard input or output.\n\n"
+               "'np.'. A FILE of - is standard input or output. A Matrix Market FILE gives\n"
+               "a sparse matrix, or an array if that is its format.\n\n"
                "  gpuarr eval 'sin(arange(5) * pi / 4)'\n"
-               "  gpuarr eval 'sum((a - b)**2, axis=1)' a=a.npy b=b.npy -o out.npy",
+               "  gpuarr eval 'sum((a - b)**2, axis=1)' a=a.npy b=b.npy -o out.npy\n"
+               "  gpuarr eval 'norm(A @ x - b)' A=a.mtx x=x.npy b=b.mtx",
     .options = options,
     .run = run,
 };

@@ -1,8 +1,12 @@
-/* Telling NAME=FILE from an expression. */
+/* Telling NAME=FILE from an expression, and one kind of FILE from another. */
 #include "inputs.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* The equals sign of NAME=FILE, which no expression looks like; NULL for anything else. */
 static char *find_binding(char *operand)
@@ -52,4 +56,24 @@ void free_inputs(inputs *found)
     free(found->names);
     free(found->paths);
     free(found->arrays);
+}
+
+/* Reading a pipe would use up what it holds. */
+static bool begins_with_comment(const char *path)
+{
+    struct stat file;
+    const int fd = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? open(path, O_RDONLY) : -1;
+    if (fd < 0)
+        return false;
+    char start[8] = "";
+    const bool is_read = pread(fd, start, sizeof start - 1, 0) > 0;
+    close(fd);
+    /* A byte order mark or blank lines may come first. */
+    return is_read && start[strspn(start, "\xef\xbb\xbf \t\r\n")] == '%';
+}
+
+bool is_matrix_market(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return (dot && strcasecmp(dot, ".mtx") == 0) || begins_with_comment(path);
 }

@@ -16,4 +16,8 @@ int take_inputs(invocation *call, inputs *found);
 
 void free_inputs(inputs *found);
 
+/* Whether a file is named as Matrix Market files are, or is a regular one that begins as they do.
+ */
+bool is_matrix_market(const char *path);
+
 #endif

@@ -2,7 +2,7 @@
 #ifndef GPUARR_EXPR_H
 #define GPUARR_EXPR_H
 
-#include <gpuarr/types.h>
+#include <gpuarr/sparse.h>
 
 /* The most bytes in an expression, and the most brackets, signs and powers around one operand. */
 #define GPUARR_EXPR_MAX_LENGTH 1048576
@@ -20,6 +20,12 @@ GPUARR_API gpuarr *gpuarr_expr(gpuarr_context *ctx, const char *text, int count,
 /* The same, with the names in one string, such as "a, b, c", and an array for each. */
 GPUARR_API gpuarr *gpuarr_expr_list(gpuarr_context *ctx, const char *text, const char *names,
                                     const gpuarr *const *arrays);
+
+/* As gpuarr_expr, where matrix_names[i] also stands for matrices[i]. The value must be an array. */
+GPUARR_API gpuarr *gpuarr_expr_sparse(gpuarr_context *ctx, const char *text, int count,
+                                      const char *const *names, const gpuarr *const *arrays,
+                                      int matrix_count, const char *const *matrix_names,
+                                      const gpuarr_sparse *const *matrices);
 
 GPUARR_END_DECLS
 

@@ -9,6 +9,7 @@
 #include "base/arith.h"
 #include "expr/convert.h"
 #include "expr/lex.h"
+#include "expr/sparse.h"
 #include "ir/dtype.h"
 
 static const gpuarr_function *const tables[] = {
@@ -253,6 +254,10 @@ gpuarr_term gpuarr_call_function(gpuarr_workspace *work, const gpuarr_function *
     read_signature(function, &s);
     if (match_all(work, &s, count, terms) != GPUARR_OK)
         return show_usage(function, &s);
+
+    gpuarr_term result;
+    if (gpuarr_call_sparse(work, function, count, terms, &result))
+        return result;
 
     gpuarr_call call;
     call.work = work;

@@ -8,6 +8,7 @@
 #include "expr/lex.h"
 #include "graph/access.h"
 #include "graph/handle.h"
+#include "graph/record.h"
 #include "ir/dtype.h"
 #include "ir/layout.h"
 
@@ -120,6 +121,9 @@ static gpuarr_status walk(nest *n, const gpuarr_term *term, int axis,
                                   gpuarr_shape(term->array))
                    ? visit(n, term)
                    : ragged(n);
+    if (term->kind == GPUARR_TERM_SPARSE)
+        return GPUARR_FAIL(GPUARR_ERROR_TYPE,
+                           "expected an array, not a sparse matrix; toarray(...) makes one of it");
     if (!gpuarr_term_is_sequence(term))
         return mismatch("an array or a number", term);
     if (axis == n->rank || term->count != n->shape[axis] || (!term->count && axis + 1 < n->rank))
@@ -231,6 +235,10 @@ gpuarr_term gpuarr_item_of(const gpuarr *array)
     const gpuarr_dtype dtype = gpuarr_dtype_of(array);
     gpuarr_value item = {0};
     if (gpuarr_is_inexact(dtype)) {
+        if (gpuarr_is_followed(array))
+            return GPUARR_FAIL_TERM(
+                GPUARR_ERROR_TYPE,
+                "a gradient cannot pass through a plain number; use stop_gradient");
         if (gpuarr_item_complex(array, item.c128) != GPUARR_OK)
             return GPUARR_FAILED_TERM;
         return gpuarr_is_float(dtype) ? gpuarr_float_term(item.c128[0])

@@ -1,6 +1,7 @@
 /* The entry to the expression language: checks the caller's names, and shows where errors are. */
 #include <gpuarr/expr.h>
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -75,9 +76,16 @@ static gpuarr_status sort_inputs(gpuarr_inputs *inputs)
     return GPUARR_OK;
 }
 
-/* Gives the named inputs their arrays. Names come first, since a macro's argument with a comma in
+/* What the caller's names stand for: first `count` arrays, and then any matrices. */
+typedef struct operands {
+    int count;
+    const gpuarr *const *arrays;
+    const gpuarr_sparse *const *matrices;
+} operands;
+
+/* Gives the named inputs their values. Names come first, since a macro's argument with a comma in
  * it makes more names than there are arrays. */
-static gpuarr_status bind_inputs(gpuarr_inputs *inputs, const gpuarr *const *arrays)
+static gpuarr_status bind_inputs(gpuarr_inputs *inputs, operands given)
 {
     for (int i = 0; i < inputs->count; i++)
         if (!gpuarr_is_name(inputs->items[i].name))
@@ -86,9 +94,13 @@ static gpuarr_status bind_inputs(gpuarr_inputs *inputs, const gpuarr *const *arr
                                "underscores, and is not a number or a keyword",
                                GPUARR_SHOWN(inputs->items[i].name));
     for (int i = 0; i < inputs->count; i++) {
-        if (!arrays || !arrays[i])
+        gpuarr_input *input = &inputs->items[i];
+        if (i < given.count && given.arrays)
+            input->array = given.arrays[i];
+        else if (i >= given.count && given.matrices)
+            input->matrix = given.matrices[i - given.count];
+        if (!input->array && !input->matrix)
             return gpuarr_pass_error("expr");
-        inputs->items[i].array = arrays[i];
     }
     return sort_inputs(inputs);
 }
@@ -111,37 +123,56 @@ static gpuarr *evaluate(gpuarr_context *ctx, const char *text, const gpuarr_inpu
     return result;
 }
 
-static gpuarr_status begin(gpuarr_context *ctx, const char *text, int count, bool has_names,
-                           gpuarr_inputs *inputs)
+static gpuarr_status check_names(int count, bool has_names)
+{
+    if (count < 0)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the count, %d, is negative", count);
+    return has_names ? GPUARR_OK : GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the names are NULL");
+}
+
+static gpuarr_status check_call(gpuarr_context *ctx, const char *text, int count, bool has_names)
 {
     if (!ctx)
         return gpuarr_pass_error("expr");
     GPUARR_TRY(check_text(text));
-    if (count < 0)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the count, %d, is negative", count);
-    if (!has_names)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the names are NULL");
-    *inputs = (gpuarr_inputs){count, gpuarr_calloc((size_t)count + 1, sizeof(gpuarr_input))};
+    return check_names(count, has_names);
+}
+
+static gpuarr_status make_inputs(int64_t count, gpuarr_inputs *inputs)
+{
+    if (count > INT_MAX)
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "expr: there are more than %d names", INT_MAX);
+    *inputs = (gpuarr_inputs){(int)count, gpuarr_calloc((size_t)count + 1, sizeof(gpuarr_input))};
     return inputs->items ? GPUARR_OK : gpuarr_failure();
 }
 
-static gpuarr *finish(gpuarr_context *ctx, const char *text, gpuarr_inputs *inputs,
-                      const gpuarr *const *arrays)
+static gpuarr *finish(gpuarr_context *ctx, const char *text, gpuarr_inputs *inputs, operands given)
 {
-    gpuarr *result = bind_inputs(inputs, arrays) == GPUARR_OK ? evaluate(ctx, text, inputs) : NULL;
+    gpuarr *result = bind_inputs(inputs, given) == GPUARR_OK ? evaluate(ctx, text, inputs) : NULL;
     free(inputs->items);
     return result;
+}
+
+gpuarr *gpuarr_expr_sparse(gpuarr_context *ctx, const char *text, int count,
+                           const char *const *names, const gpuarr *const *arrays, int matrix_count,
+                           const char *const *matrix_names, const gpuarr_sparse *const *matrices)
+{
+    gpuarr_inputs inputs;
+    if (check_call(ctx, text, count, names || count == 0) ||
+        check_names(matrix_count, matrix_names || matrix_count == 0) ||
+        make_inputs((int64_t)count + matrix_count, &inputs))
+        return NULL;
+    for (int i = 0; i < count; i++)
+        inputs.items[i].name = gpuarr_token_of(names[i]);
+    for (int i = 0; i < matrix_count; i++)
+        inputs.items[count + i].name = gpuarr_token_of(matrix_names[i]);
+    return finish(ctx, text, &inputs, (operands){count, arrays, matrices});
 }
 
 gpuarr *gpuarr_expr(gpuarr_context *ctx, const char *text, int count, const char *const *names,
                     const gpuarr *const *arrays)
 {
-    gpuarr_inputs inputs;
-    if (begin(ctx, text, count, names || count == 0, &inputs) != GPUARR_OK)
-        return NULL;
-    for (int i = 0; i < count; i++)
-        inputs.items[i].name = gpuarr_token_of(names[i]);
-    return finish(ctx, text, &inputs, arrays);
+    return gpuarr_expr_sparse(ctx, text, count, names, arrays, 0, NULL, NULL);
 }
 
 gpuarr *gpuarr_expr_list(gpuarr_context *ctx, const char *text, const char *names,
@@ -153,9 +184,9 @@ gpuarr *gpuarr_expr_list(gpuarr_context *ctx, const char *text, const char *name
         gpuarr_token_next(&rest, ',');
 
     gpuarr_inputs inputs;
-    if (begin(ctx, text, count, names != NULL, &inputs) != GPUARR_OK)
+    if (check_call(ctx, text, count, names != NULL) || make_inputs(count, &inputs))
         return NULL;
     for (int i = 0; i < count; i++)
         inputs.items[i].name = gpuarr_token_next(&list, ',');
-    return finish(ctx, text, &inputs, arrays);
+    return finish(ctx, text, &inputs, (operands){count, arrays, NULL});
 }

@@ -11,6 +11,7 @@
 #include "expr/convert.h"
 #include "expr/grad.h"
 #include "expr/lex.h"
+#include "expr/sparse.h"
 #include "expr/subscript.h"
 #include "graph/handle.h"
 
@@ -76,6 +77,8 @@ static gpuarr_input *find_input(gpuarr_token name, const gpuarr_inputs *inputs)
 static gpuarr_term look_up(gpuarr_token name, const gpuarr_inputs *inputs)
 {
     const gpuarr_input *input = find_input(name, inputs);
+    if (input && input->matrix)
+        return gpuarr_sparse_term(input->matrix);
     if (input)
         return gpuarr_array_term(gpuarr_result("input", gpuarr_node_retain(input->array->node)));
     for (int i = 0; i < GPUARR_COUNT_OF(constants); i++)
@@ -127,6 +130,9 @@ static gpuarr_term call_method(gpuarr_workspace *work, gpuarr_token name, int co
 
 static gpuarr_term get_attribute(gpuarr_workspace *work, gpuarr_token name, const gpuarr_term *term)
 {
+    gpuarr_term part;
+    if (gpuarr_sparse_attribute(name, term, &part))
+        return part;
     for (int i = 0; i < GPUARR_COUNT_OF(attributes); i++)
         if (gpuarr_spells(name, attributes[i].name))
             return call(work, gpuarr_token_of(attributes[i].function), 1, term);

@@ -7,6 +7,7 @@
 typedef struct gpuarr_input {
     gpuarr_token name;
     const gpuarr *array;
+    const gpuarr_sparse *matrix; /* one of the two is NULL */
 } gpuarr_input;
 
 /* The caller's arrays, sorted by gpuarr_compare_inputs. */

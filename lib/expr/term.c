@@ -5,6 +5,7 @@
 
 typedef struct gpuarr_items {
     struct gpuarr_items *older;
+    gpuarr_sparse *matrix; /* or NULL */
     gpuarr_term terms[];
 } gpuarr_items;
 
@@ -14,6 +15,7 @@ gpuarr_term *gpuarr_workspace_take(gpuarr_workspace *work, int count)
     if (!items)
         return NULL;
     items->older = work->items;
+    items->matrix = NULL;
     work->items = items;
     return items->terms;
 }
@@ -23,6 +25,7 @@ void gpuarr_workspace_release(gpuarr_workspace *work)
     while (work->items) {
         gpuarr_items *newest = work->items;
         work->items = newest->older;
+        gpuarr_sparse_free(newest->matrix);
         free(newest);
     }
 }
@@ -57,6 +60,21 @@ gpuarr_term gpuarr_array_term(gpuarr *array)
     return (gpuarr_term){.kind = array ? GPUARR_TERM_ARRAY : GPUARR_TERM_FAILED, .array = array};
 }
 
+gpuarr_term gpuarr_sparse_term(const gpuarr_sparse *matrix)
+{
+    return (gpuarr_term){.kind = GPUARR_TERM_SPARSE, .matrix = matrix};
+}
+
+gpuarr_term gpuarr_new_sparse_term(gpuarr_workspace *work, gpuarr_sparse *matrix)
+{
+    if (!matrix || !gpuarr_workspace_take(work, 0)) {
+        gpuarr_sparse_free(matrix);
+        return GPUARR_FAILED_TERM;
+    }
+    work->items->matrix = matrix;
+    return gpuarr_sparse_term(matrix);
+}
+
 gpuarr_term gpuarr_items_term(gpuarr_workspace *work, gpuarr_term_kind kind, int count,
                               const gpuarr_term *items)
 {
@@ -74,19 +92,13 @@ gpuarr_term gpuarr_items_term(gpuarr_workspace *work, gpuarr_term_kind kind, int
 const char *gpuarr_term_describe(const gpuarr_term *term)
 {
     static const char *const descriptions[] = {
-        [GPUARR_TERM_FAILED] = "nothing",
-        [GPUARR_TERM_NONE] = "None",
-        [GPUARR_TERM_ELLIPSIS] = "'...'",
-        [GPUARR_TERM_BOOL] = "a boolean",
-        [GPUARR_TERM_INT] = "an integer",
-        [GPUARR_TERM_FLOAT] = "a float",
-        [GPUARR_TERM_STRING] = "a string",
-        [GPUARR_TERM_DTYPE] = "a type",
-        [GPUARR_TERM_ARRAY] = "an array",
-        [GPUARR_TERM_TUPLE] = "a tuple",
-        [GPUARR_TERM_LIST] = "a list",
-        [GPUARR_TERM_SLICE] = "a slice",
-        [GPUARR_TERM_COMPLEX] = "a complex number",
+        [GPUARR_TERM_FAILED] = "nothing",  [GPUARR_TERM_NONE] = "None",
+        [GPUARR_TERM_ELLIPSIS] = "'...'",  [GPUARR_TERM_BOOL] = "a boolean",
+        [GPUARR_TERM_INT] = "an integer",  [GPUARR_TERM_FLOAT] = "a float",
+        [GPUARR_TERM_STRING] = "a string", [GPUARR_TERM_DTYPE] = "a type",
+        [GPUARR_TERM_ARRAY] = "an array",  [GPUARR_TERM_SPARSE] = "a sparse matrix",
+        [GPUARR_TERM_TUPLE] = "a tuple",   [GPUARR_TERM_LIST] = "a list",
+        [GPUARR_TERM_SLICE] = "a slice",   [GPUARR_TERM_COMPLEX] = "a complex number",
     };
     return descriptions[term->kind];
 }

@@ -1,9 +1,13 @@
-/* Terms: the values that the parts of an expression have. They are Python's, and arrays.
+/* Terms: the values that the parts of an expression have. They are Python's, arrays, and sparse
+ * matrices.
  *
  * A function that returns a term returns one of kind GPUARR_TERM_FAILED once it has set an error.
- * Handles belong to a scope around the whole expression, and items to its workspace. */
+ * Handles belong to a scope around the whole expression, and items and matrices to its workspace.
+ */
 #ifndef GPUARR_EXPR_TERM_H
 #define GPUARR_EXPR_TERM_H
+
+#include <gpuarr/sparse.h>
 
 #include "base/error.h"
 #include "base/parse.h"
@@ -36,6 +40,7 @@ typedef enum gpuarr_term_kind {
     GPUARR_TERM_STRING,
     GPUARR_TERM_DTYPE,
     GPUARR_TERM_ARRAY,
+    GPUARR_TERM_SPARSE,
     GPUARR_TERM_TUPLE,
     GPUARR_TERM_LIST,
     GPUARR_TERM_SLICE /* its items are the start, the stop and perhaps a step */
@@ -55,6 +60,7 @@ struct gpuarr_term {
         gpuarr_token string;
         gpuarr_dtype dtype;
         gpuarr *array;
+        const gpuarr_sparse *matrix;
         struct {
             int count;
             const gpuarr_term *items;
@@ -84,6 +90,10 @@ gpuarr_term gpuarr_dtype_term(gpuarr_dtype dtype);
 
 /* A failure for NULL, so that it can wrap any operation. */
 gpuarr_term gpuarr_array_term(gpuarr *array);
+
+/* The first borrows its matrix. The second gives it to the workspace, and is a failure for NULL. */
+gpuarr_term gpuarr_sparse_term(const gpuarr_sparse *matrix);
+gpuarr_term gpuarr_new_sparse_term(gpuarr_workspace *work, gpuarr_sparse *matrix);
 
 /* A tuple, list or slice of copies of `items`. A failure if one of them is. */
 gpuarr_term gpuarr_items_term(gpuarr_workspace *work, gpuarr_term_kind kind, int count,
