@@ -98,7 +98,7 @@ says 130 '^maximum 3;x = 3;;Interrupted after generation' interrupt
 
 # Mistakes
 
-says 0 '--tournament-size COUNT' optimize --help
+says 0 '--tournament-size N' optimize --help
 says 2 'needs an expression' optimize x=0:1
 says 2 'needs a parameter' optimize x y=line.npy
 says 2 "not '\+'; the expression is one argument" optimize x + y x=0:1

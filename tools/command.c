@@ -53,9 +53,13 @@ static void print_option(const option *o)
 {
     int column = printf("  %2s%s %s %s", o->letter ? o->letter : "", o->letter ? "," : " ", o->name,
                         o->value ? o->value : "");
+    if (column >= HELP_COLUMN) {
+        putchar('\n');
+        column = 0;
+    }
     for (const char *line = o->help; *line; column = 0) {
         const int length = (int)strcspn(line, "\n");
-        printf("%*s%.*s\n", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, line);
+        printf("%*s%.*s\n", HELP_COLUMN - column, "", length, line);
         line += length + (line[length] == '\n');
     }
 }

@@ -147,6 +147,7 @@ END_TEST
 START_TEST(float32_needs_no_doubles)
 {
     test_driver.lack_doubles = true;
+    test_driver.sources_with_doubles = 0;
     check_backend(TEST_GPU_SHAPE, GPUARR_F32);
     ck_assert_int_eq(test_driver.sources_with_doubles, 0);
     test_driver.lack_doubles = false;
@@ -272,6 +273,19 @@ START_TEST(the_least_population_and_a_rounded_target)
 }
 END_TEST
 
+START_TEST(the_mean_of_huge_scores_is_finite)
+{
+    gpuarr_genetic *ga = minimiser(test_own(test_context(TEST_HOST)), 1000, 1);
+    const double huge = _i ? 0x1p1023 : 0x1p127;
+    assert_ok(gpuarr_genetic_set_dtype(ga, _i ? GPUARR_F64 : GPUARR_F32));
+    assert_ok(gpuarr_genetic_add_float(ga, "x", huge, huge));
+    set_expression(ga, "x");
+    assert_ok(gpuarr_genetic_run(ga));
+    ck_assert_double_eq(*gpuarr_genetic_history(ga, GPUARR_HISTORY_MEAN), huge);
+    gpuarr_genetic_free(ga);
+}
+END_TEST
+
 void add_run_tests(Suite *suite)
 {
     TCase *runs = test_scoped_case(suite, "runs");
@@ -281,6 +295,7 @@ void add_run_tests(Suite *suite)
     tcase_add_test(runs, seeds_differ);
     tcase_add_loop_test(runs, a_run_ends_with_the_best_of_any_generation, 0, COUNT_OF(endings));
     tcase_add_test(runs, the_least_population_and_a_rounded_target);
+    tcase_add_loop_test(runs, the_mean_of_huge_scores_is_finite, 0, 2);
 
     TCase *backends = test_scoped_case(suite, "backends");
     tcase_add_loop_test(backends, each_back_end_runs_alike_and_steadily, 0,

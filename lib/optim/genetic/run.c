@@ -88,6 +88,12 @@ static void end(gpuarr_evolution *run)
     free(run->individual);
 }
 
+/* What costs are scaled by, so that their sum is finite even if a penalty is the largest number. */
+static double sum_scale(const gpuarr_evolution *run)
+{
+    return ldexp(0.5, -ilogb((double)run->settings.population));
+}
+
 /* Each figure is the sum of a row of terms, so that one launch and one read give them all. */
 static const gpuarr *summarise(const gpuarr_evolution *run, const gpuarr *costs,
                                const gpuarr *leader)
@@ -96,9 +102,10 @@ static const gpuarr *summarise(const gpuarr_evolution *run, const gpuarr *costs,
     const gpuarr *zero = gpuarr_scalar(0);
     const gpuarr *rows = gpuarr_arange_int(ctx, 0, run->settings.population, 1, GPUARR_I64);
     const gpuarr *is_finite = gpuarr_isfinite(costs);
+    const gpuarr *scaled = gpuarr_mul(costs, gpuarr_scalar(sum_scale(run)));
     const gpuarr *terms[FIGURES] = {
         [LEAST_COST] = gpuarr_where(gpuarr_equal(rows, leader), costs, zero),
-        [FINITE_SUM] = gpuarr_where(is_finite, costs, zero),
+        [FINITE_SUM] = gpuarr_where(is_finite, scaled, zero),
         [FINITE_COUNT] = is_finite,
     };
     const gpuarr *figure = gpuarr_expand_dims(gpuarr_arange_int(ctx, 0, FIGURES, 1, GPUARR_I32), 1);
@@ -131,7 +138,8 @@ static gpuarr_status record(gpuarr_evolution *run, const gpuarr *values, const g
     const double sense = gpuarr_genetic_sense(run);
     const double entries[GPUARR_HISTORIES] = {
         [GPUARR_HISTORY_BEST] = sense * figures[LEAST_COST] + 0,
-        [GPUARR_HISTORY_MEAN] = sense * figures[FINITE_SUM] / figures[FINITE_COUNT] + 0,
+        [GPUARR_HISTORY_MEAN] =
+            sense * figures[FINITE_SUM] / (figures[FINITE_COUNT] * sum_scale(run)) + 0,
     };
     if (isnan(results->best_score) || figures[LEAST_COST] < sense * results->best_score) {
         GPUARR_TRY(read_reals(run, gpuarr_take_axis(values, leader, 0), results->best));
