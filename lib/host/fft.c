@@ -44,7 +44,8 @@ static bool solves(const gpuarr_fft_plan *plan, const gpuarr_fft_problem *proble
 {
     return plan->problem.loops == problem->loops && plan->problem.kind == problem->kind &&
            plan->problem.length == problem->length &&
-           plan->problem.has_columns == problem->has_columns;
+           plan->problem.has_columns == problem->has_columns &&
+           plan->problem.fills_lanes == problem->fills_lanes;
 }
 
 static void forget_old_plans(gpuarr_fft_plan *newest)
@@ -63,10 +64,11 @@ static void forget_old_plans(gpuarr_fft_plan *newest)
 /* The plan is the back end's, whose list begins with the one that was used last. */
 static const gpuarr_fft_plan *plan_for(gpuarr_backend *backend, const gpuarr_transform *request)
 {
+    const gpuarr_fft_loops *loops = loops_for(backend, request->dtype);
     const gpuarr_fft_problem problem = {
-        loops_for(backend, request->dtype),
-        gpuarr_transform_is_real(request->kind) ? request->kind : GPUARR_TRANSFORM_FORWARD,
-        request->length, request->inner > 1};
+        loops, gpuarr_transform_is_real(request->kind) ? request->kind : GPUARR_TRANSFORM_FORWARD,
+        request->length, request->inner > 1,
+        request->length <= GPUARR_FFT_LONGEST_ACROSS && request->outer >= loops->lanes};
     gpuarr_fft_plan **plans = gpuarr_host_fft_plans(backend), **link = plans;
     while (*link && !solves(*link, &problem))
         link = &(*link)->next;

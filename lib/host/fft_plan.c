@@ -5,10 +5,11 @@
  *     not smooth   a convolution with a chirp, by way of a longer transform (Bluestein's)
  *
  * A long real line is a complex one of half the length, or if that is odd of the same. Nothing
- * depends on the number of lines or of threads, so neither changes a result. */
+ * depends on the number of threads, so that changes no result. */
 #include "host/fft_plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arith.h"
 #include "base/error.h"
@@ -35,19 +36,13 @@ static void *new_table(gpuarr_fft_plan *plan, int64_t count)
     return gpuarr_system_allocate((size_t)bytes_of(plan, count));
 }
 
-/* Sets the real number at `index`. */
-static void put_part(const gpuarr_fft_plan *plan, void *table, int64_t index, double value)
-{
-    if (plan->problem.loops->size == sizeof(float))
-        ((float *)table)[index] = (float)value;
-    else
-        ((double *)table)[index] = value;
-}
-
 static void put(const gpuarr_fft_plan *plan, void *table, int64_t index, double re, double im)
 {
-    put_part(plan, table, 2 * index, re);
-    put_part(plan, table, 2 * index + 1, im);
+    void *entry = (char *)table + bytes_of(plan, index);
+    if (plan->problem.loops->size == sizeof(float))
+        memcpy(entry, (const float[]){(float)re, (float)im}, 2 * sizeof(float));
+    else
+        memcpy(entry, (const double[]){re, im}, 2 * sizeof(double));
 }
 
 static void put_root(const gpuarr_fft_plan *plan, void *table, int64_t index, int64_t turn,
@@ -93,8 +88,8 @@ static gpuarr_status add_sweep(gpuarr_fft_plan *plan, gpuarr_fft_step sweep)
 {
     gpuarr_fft_step *step = add(plan, sweep);
     choose_radices(step->radices, step->length);
-    plan->tile_bytes =
-        gpuarr_most(plan->tile_bytes, bytes_of(plan, step->length * plan->problem.loops->lanes));
+    plan->tile_bytes = gpuarr_most(plan->tile_bytes,
+                                   bytes_of(plan, (step->length + 1) * plan->problem.loops->lanes));
     step->table = new_table(plan, step->length);
     if (!step->table)
         return gpuarr_failure();
@@ -116,12 +111,8 @@ static gpuarr_status add_twiddles(gpuarr_fft_plan *plan, gpuarr_fft_step *step)
         for (int64_t k = 0; k < length; k++)
             put_root(plan, step->by_tile, tile * length + k, tile * lanes * k, period);
     for (int64_t k = 0; k < length; k++)
-        for (int lane = 0; lane < lanes; lane++) {
-            double root[2];
-            gpuarr_root_of_unity(k * lane % period, period, root);
-            put_part(plan, step->by_lane, 2 * k * lanes + lane, root[0]);
-            put_part(plan, step->by_lane, (2 * k + 1) * lanes + lane, root[1]);
-        }
+        for (int lane = 0; lane < lanes; lane++)
+            put_root(plan, step->by_lane, k * lanes + lane, k * lane % period, period);
     return GPUARR_OK;
 }
 
@@ -209,18 +200,22 @@ static gpuarr_status add_complex(gpuarr_fft_plan *plan, int64_t length, gpuarr_f
     return add_convolution(plan, length, from, to);
 }
 
-/* Its table has -i exp(-pi i k / half), for k from 1 to half / 2. */
+static gpuarr_status add_untangler(gpuarr_fft_plan *plan, gpuarr_fft_step *step)
+{
+    const int64_t half = step->length;
+    step->untangler = new_table(plan, half / 2);
+    if (!step->untangler)
+        return gpuarr_failure();
+    for (int64_t k = 1; k <= half / 2; k++)
+        put_root(plan, step->untangler, k - 1, 2 * k + half, 4 * half);
+    return GPUARR_OK;
+}
+
 static gpuarr_status add_untangling(gpuarr_fft_plan *plan, int64_t half, gpuarr_fft_place from,
                                     gpuarr_fft_place to)
 {
-    const gpuarr_fft_step *step =
-        add(plan, (gpuarr_fft_step){GPUARR_FFT_UNTANGLE, from, to, .length = half,
-                                    .extent = half / 2, .table = new_table(plan, half / 2)});
-    if (!step->table)
-        return gpuarr_failure();
-    for (int64_t k = 1; k <= half / 2; k++)
-        put_root(plan, step->table, k - 1, 2 * k + half, 4 * half);
-    return GPUARR_OK;
+    return add_untangler(plan, add(plan, (gpuarr_fft_step){GPUARR_FFT_UNTANGLE, from, to,
+                                                           .length = half, .extent = half / 2}));
 }
 
 static gpuarr_status add_even_real(gpuarr_fft_plan *plan, int64_t half)
@@ -246,30 +241,35 @@ static gpuarr_status add_odd_real(gpuarr_fft_plan *plan, int64_t length)
     return GPUARR_OK;
 }
 
-static gpuarr_status add_across(gpuarr_fft_plan *plan)
+/* `points` is the length, or the number of pairs. */
+static gpuarr_status add_across(gpuarr_fft_plan *plan, int64_t points)
 {
     const gpuarr_fft_problem *problem = &plan->problem;
-    gpuarr_fft_step sweep = {GPUARR_FFT_SWEEP, GPUARR_FFT_INPUT, GPUARR_FFT_OUTPUT,
-                             .length = problem->length};
-    if (gpuarr_transform_is_real(problem->kind)) {
-        const bool is_inverse = problem->kind == GPUARR_TRANSFORM_TO_REAL;
-        sweep.reads = is_inverse ? GPUARR_FFT_HALF_ROWS : GPUARR_FFT_REAL_ROWS;
-        sweep.writes = is_inverse ? GPUARR_FFT_REAL_ROWS : GPUARR_FFT_HALF_ROWS;
-    } else {
-        sweep.reads = sweep.writes = problem->has_columns ? GPUARR_FFT_COLUMNS : GPUARR_FFT_ROWS;
+    const bool has_pairs = points < problem->length;
+    gpuarr_fft_form in_time = problem->has_columns ? GPUARR_FFT_COLUMNS : GPUARR_FFT_ROWS;
+    gpuarr_fft_form in_frequency = has_pairs ? GPUARR_FFT_UNTANGLED_ROWS : in_time;
+    if (gpuarr_transform_is_real(problem->kind) && !has_pairs) {
+        in_time = GPUARR_FFT_REAL_ROWS;
+        in_frequency = GPUARR_FFT_HALF_ROWS;
     }
+    const bool is_inverse = problem->kind == GPUARR_TRANSFORM_TO_REAL;
     plan->is_across = true;
-    return add_sweep(plan, sweep);
+    GPUARR_TRY(add_sweep(plan, (gpuarr_fft_step){GPUARR_FFT_SWEEP, GPUARR_FFT_INPUT,
+                                                 GPUARR_FFT_OUTPUT, .length = points,
+                                                 .reads = is_inverse ? in_frequency : in_time,
+                                                 .writes = is_inverse ? in_time : in_frequency}));
+    return has_pairs ? add_untangler(plan, plan->steps) : GPUARR_OK;
 }
 
 static gpuarr_status add_steps(gpuarr_fft_plan *plan)
 {
-    const int64_t length = plan->problem.length;
-    const bool is_real = gpuarr_transform_is_real(plan->problem.kind);
-    const int64_t points = is_real && length % 2 == 0 ? length / 2 : length;
-    if (plan->problem.has_columns ||
-        (gpuarr_is_smooth(length, GPUARR_LARGEST_RADIX) && side_of(points) < LEAST_SIDE))
-        return add_across(plan);
+    const gpuarr_fft_problem *problem = &plan->problem;
+    const int64_t length = problem->length;
+    const bool is_real = gpuarr_transform_is_real(problem->kind);
+    const int64_t points = is_real && length % 2 == 0 && length > 2 ? length / 2 : length;
+    if (gpuarr_is_smooth(length, GPUARR_LARGEST_RADIX) &&
+        (problem->has_columns || problem->fills_lanes || side_of(points) < LEAST_SIDE))
+        return add_across(plan, points);
     if (!is_real)
         return add_complex(plan, length, GPUARR_FFT_INPUT, GPUARR_FFT_OUTPUT);
     return points < length ? add_even_real(plan, points) : add_odd_real(plan, length);
@@ -295,6 +295,7 @@ void gpuarr_fft_plans_free(gpuarr_fft_plan *plan)
                 free(step->table);
                 free(step->by_tile);
                 free(step->by_lane);
+                free(step->untangler);
             }
         gpuarr_fft_plan *next = plan->next;
         free(plan);

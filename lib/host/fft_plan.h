@@ -11,8 +11,9 @@
 
 enum {
     GPUARR_FFT_MOST_STEPS = 9,
-    GPUARR_FFT_MOST_PASSES = 40, /* of a sweep: 3^40 is over any length */
-    GPUARR_FFT_PIECE = 2048      /* elements in a task of any step but a sweep */
+    GPUARR_FFT_MOST_PASSES = 40,      /* of a sweep: 3^40 is over any length */
+    GPUARR_FFT_LONGEST_ACROSS = 1023, /* rows, if there is a choice */
+    GPUARR_FFT_PIECE = 2048           /* elements in a task of any step but a sweep */
 };
 
 typedef enum gpuarr_fft_action {
@@ -29,7 +30,8 @@ typedef enum gpuarr_fft_form {
     GPUARR_FFT_COLUMNS,
     GPUARR_FFT_ROWS,
     GPUARR_FFT_REAL_ROWS,
-    GPUARR_FFT_HALF_ROWS /* length / 2 + 1 complex numbers, which the rest mirror */
+    GPUARR_FFT_HALF_ROWS,     /* length / 2 + 1 complex numbers, which the rest mirror */
+    GPUARR_FFT_UNTANGLED_ROWS /* length + 1 of them: the transform of the pairs' real numbers */
 } gpuarr_fft_form;
 
 /* What a step reads or writes. The two spares are scratch. */
@@ -58,6 +60,8 @@ typedef struct gpuarr_fft_step {
     /* NULL, or the twiddle factors for its results. That of result k in a lane of a tile is
      * by_tile[tile][k] * by_lane[k][lane], which saves a table as large as the data. */
     void *by_tile, *by_lane;
+
+    void *untangler; /* NULL, or -i exp(-pi i k / length) for k from 1 to length / 2 */
 } gpuarr_fft_step;
 
 /* A step on one array. This is the job of each task, which does tiles of a sweep, or else pieces.
@@ -87,6 +91,7 @@ typedef struct gpuarr_fft_problem {
     gpuarr_transform_kind kind; /* a forward plan serves for the inverse too */
     int64_t length;
     bool has_columns;
+    bool fills_lanes; /* with rows that are short enough to be swept across */
 } gpuarr_fft_problem;
 
 typedef struct gpuarr_fft_plan {

@@ -66,9 +66,21 @@ typedef struct point {
 #define FIRST(i) 0
 #define BACKWARDS(i) (LANES - 1 - (i))
 #define EVENS(i) (2 * (i))
-#define ODDS(i) (2 * (i) + 1)
 #define ZIP_FRONTS(i) ((i) / 2 + (i) % 2 * LANES)
 #define ZIP_BACKS(i) (ZIP_FRONTS(i) + LANES / 2)
+
+/* Shuffles are several times cheaper if they keep within blocks of 128 bits, or move them whole. */
+#define BLOCK (128 / REAL_BITS)
+#define BLOCK_OF(i) ((i) / BLOCK * BLOCK)
+#define NEAR_FRONTS(i) (BLOCK_OF(i) + ZIP_FRONTS((i) % BLOCK))
+#define NEAR_BACKS(i) (NEAR_FRONTS(i) + BLOCK / 2)
+#define NEAR_EVENS(i) (BLOCK_OF(i) + 2 * (i) % BLOCK + (i) % BLOCK / (BLOCK / 2) * LANES)
+#define NEAR_ODDS(i) (NEAR_EVENS(i) + 1)
+#define EVEN_BLOCKS(i) (BLOCK_OF(i) + (i))
+#define ODD_BLOCKS(i) (EVEN_BLOCKS(i) + BLOCK)
+
+/* So the lanes of a point are not in order. This is the number that lane i has. */
+#define NUMBER_IN(i) (NEAR_EVENS(i) / 2)
 
 INLINE vector splat(real value)
 {
@@ -123,27 +135,39 @@ INLINE point load_points(const real *from, int64_t count)
 {
     const vector front = load_some(from, 2 * count);
     const vector back = load_some(from + LANES, 2 * count - LANES);
-    return (point){SHUFFLE(front, back, EVENS), SHUFFLE(front, back, ODDS)};
+    return (point){SHUFFLE(front, back, NEAR_EVENS), SHUFFLE(front, back, NEAR_ODDS)};
 }
 
 INLINE void store_points(real *to, point p, int64_t count)
 {
-    store_some(to, SHUFFLE(p.re, p.im, ZIP_FRONTS), 2 * count);
-    store_some(to + LANES, SHUFFLE(p.re, p.im, ZIP_BACKS), 2 * count - LANES);
+    store_some(to, SHUFFLE(p.re, p.im, NEAR_FRONTS), 2 * count);
+    store_some(to + LANES, SHUFFLE(p.re, p.im, NEAR_BACKS), 2 * count - LANES);
 }
 
-/* Each round rotates the bits of an element's position by one place. */
+/* Transposes squares of BLOCK elements, and then the square of those. Each round rotates the bits
+ * of an element's position by one place. */
 INLINE void transpose(vector square[LANES])
 {
-    UNROLLED for (int round = 1; round < LANES; round *= 2)
+    vector next[LANES];
+    UNROLLED for (int round = 1; round < BLOCK; round *= 2)
     {
-        vector zipped[LANES];
+        UNROLLED for (int i = 0; i < LANES; i += 2)
+        {
+            const vector *pair = square + BLOCK_OF(i) + i % BLOCK / 2;
+            next[i] = SHUFFLE(pair[0], pair[BLOCK / 2], NEAR_FRONTS);
+            next[i + 1] = SHUFFLE(pair[0], pair[BLOCK / 2], NEAR_BACKS);
+        }
+        UNROLLED for (int i = 0; i < LANES; i++) square[i] = next[i];
+    }
+    UNROLLED for (int round = BLOCK; round < LANES; round *= 2)
+    {
         UNROLLED for (int i = 0; i < LANES / 2; i++)
         {
-            zipped[2 * i] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_FRONTS);
-            zipped[2 * i + 1] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_BACKS);
+            const vector *pair = square + EVEN_BLOCKS(i);
+            next[i] = SHUFFLE(pair[0], pair[BLOCK], EVEN_BLOCKS);
+            next[i + LANES / 2] = SHUFFLE(pair[0], pair[BLOCK], ODD_BLOCKS);
         }
-        UNROLLED for (int i = 0; i < LANES; i++) square[i] = zipped[i];
+        UNROLLED for (int i = 0; i < LANES; i++) square[i] = next[i];
     }
 }
 
@@ -151,6 +175,12 @@ INLINE void transpose(vector square[LANES])
 INLINE point splat_point(const real *table, int64_t index)
 {
     return (point){splat(table[2 * index]), splat(table[2 * index + 1])};
+}
+
+/* A part of a point, with number i in lane i. */
+INLINE vector in_order(vector part)
+{
+    return SHUFFLE(SHUFFLE(part, part, NEAR_FRONTS), SHUFFLE(part, part, NEAR_BACKS), EVENS);
 }
 
 INLINE point reversed(point p)
