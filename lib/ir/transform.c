@@ -10,12 +10,13 @@ enum {
     LONGEST_COLUMN = 4096 /* of which some at a time stay in a core's cache */
 };
 
+/* VkFFT 1.2.26 gets long columns wrong where it makes a convolution of them. */
 bool gpuarr_transform_is_direct(const gpuarr_transform *request)
 {
     return request->inner == 1 ||
            (!gpuarr_transform_is_real(request->kind) && request->inner >= FEWEST_COLUMNS &&
             request->length <= LONGEST_COLUMN &&
-            gpuarr_is_smooth(request->length, GPUARR_LARGEST_RADIX));
+            gpuarr_is_smooth(request->length, GPUARR_LARGEST_DEVICE_RADIX));
 }
 
 bool gpuarr_is_smooth(int64_t length, int largest)

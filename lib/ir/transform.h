@@ -11,8 +11,10 @@ typedef enum gpuarr_transform_kind {
     GPUARR_TRANSFORM_TO_REAL    /* the inverse of that */
 } gpuarr_transform_kind;
 
+/* A length with a larger prime factor becomes a convolution. */
 enum {
-    GPUARR_LARGEST_RADIX = 127 /* a length with a larger prime factor becomes a convolution */
+    GPUARR_LARGEST_RADIX = 127,
+    GPUARR_LARGEST_DEVICE_RADIX = 13
 };
 
 /* Transforms the middle axis of a dense array of shape (outer, length, inner) into another. Every

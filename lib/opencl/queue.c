@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/system.h"
+#include "opencl/fft_plan.h"
 #include "opencl/routines.h"
 #include "opencl/transfer.h"
 #include "opencl/watch.h"
@@ -102,6 +103,8 @@ static gpuarr_status finish(gpuarr_backend *backend)
 static void trim(gpuarr_backend *backend)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    gpuarr_cl_fft_plans_free(queue->fft_plans);
+    queue->fft_plans = NULL;
     gpuarr_pool_trim(&backend->pool);
     gpuarr_pool_give_all(queue->ring);
     queue->ring = NULL;

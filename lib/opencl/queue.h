@@ -7,6 +7,7 @@
 typedef struct gpuarr_cl_kernel gpuarr_cl_kernel;
 typedef struct gpuarr_cl_foreign gpuarr_cl_foreign;
 typedef struct gpuarr_cl_watch gpuarr_cl_watch;
+typedef struct gpuarr_cl_fft_plan gpuarr_cl_fft_plan;
 
 enum {
     GPUARR_CL_KERNEL_BUCKETS = 1024
@@ -32,6 +33,7 @@ typedef struct gpuarr_cl_queue {
     int64_t unstaged;          /* bytes that could have gone through it */
     gpuarr_cl_kernel *kernels[GPUARR_CL_KERNEL_BUCKETS];
     int64_t kernel_count, kernel_uses;
+    gpuarr_cl_fft_plan *fft_plans; /* a list, whose tables are from the pool */
 } gpuarr_cl_queue;
 
 static inline gpuarr_cl_queue *gpuarr_cl_queue_of(gpuarr_backend *backend)

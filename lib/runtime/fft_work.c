@@ -1,4 +1,6 @@
 /* The size of a transform counts real numbers, so a complex element is two. */
+#include "config.h"
+
 #include "runtime/fft_work.h"
 
 #include "base/arith.h"
@@ -24,6 +26,9 @@ gpuarr_work gpuarr_work_of_transform(const gpuarr_transform *request,
         .op_class = GPUARR_CLASS_FFT,
         .size = gpuarr_transform_is_real(request->kind) ? points : 2 * points,
         .doubles = gpuarr_needs_doubles(request->dtype),
+#ifndef HAVE_VKFFT
+        .needs_host = true,
+#endif
         .start = start,
         .details = request,
         .input_count = 1,

@@ -1,0 +1,73 @@
+/* The passes that make a complex transform serve for a real one, and that scale results. REAL is
+ * the type, and COMPLEX its pair. Each line has `extent` work-items, which do an element each, or
+ * for the two kinds of untangling an element and its mirror. */
+
+/* As in lib/opencl/fft.c. */
+enum {
+    SCALE,
+    WIDEN_REAL,
+    WIDEN_HALF,
+    NARROW_REAL,
+    NARROW_HALF,
+    UNTANGLE,
+    TANGLE
+};
+
+INLINE COMPLEX conjugate(COMPLEX z)
+{
+    return (COMPLEX)(z.x, -z.y);
+}
+
+/* Element k of a real transform and the conjugate of element middle - k are the sum and the
+ * difference of what the even and the odd samples give, which were transformed as `middle` pairs.
+ * The first and the last are real, and make one pair. */
+INLINE void untangle(global const COMPLEX *from, global COMPLEX *to, ulong middle, ulong k,
+                     bool is_inverse, REAL scale)
+{
+    if (k == 0) {
+        const REAL a = from[0].x, b = is_inverse ? from[middle].x : from[0].y;
+        to[0] = (COMPLEX)(a + b, is_inverse ? a - b : 0) * scale;
+        if (!is_inverse)
+            to[middle] = (COMPLEX)(a - b, 0) * scale;
+        return;
+    }
+    const REAL half_turns = (REAL)k / (REAL)middle;
+    const REAL sine = sinpi(half_turns),
+               cosine = is_inverse ? cospi(half_turns) : -cospi(half_turns);
+    const COMPLEX a = from[k], b = conjugate(from[middle - k]), even = a + b, gap = a - b;
+    const COMPLEX odd = (COMPLEX)(-gap.x * sine - gap.y * cosine, gap.x * cosine - gap.y * sine);
+    const REAL factor = is_inverse ? scale : scale / 2;
+    to[middle - k] = conjugate(even - odd) * factor;
+    to[k] = (even + odd) * factor;
+}
+
+/* `offset` counts real numbers, and is even if they are paired. */
+KERNEL void fft_reform(ulong groups, global const REAL *reals, ulong offset, global REAL *results,
+                       uint pass, ulong count, ulong extent, ulong length, REAL scale)
+{
+    const ulong i = group_index() * GROUP + get_local_id(0);
+    if (group_index() >= groups || i >= count)
+        return;
+    reals += offset;
+    global const COMPLEX *from = (global const COMPLEX *)reals;
+    global COMPLEX *to = (global COMPLEX *)results;
+    const ulong line = i / extent, k = i - line * extent, middle = length / 2;
+    const bool is_own_mirror = k == 0 || 2 * k == length;
+    if (pass == SCALE) {
+        results[i] = reals[i] * scale;
+    } else if (pass == WIDEN_REAL) {
+        to[i] = (COMPLEX)(reals[i], 0);
+    } else if (pass == WIDEN_HALF) {
+        const COMPLEX z = from[line * (middle + 1) + (k <= middle ? k : length - k)];
+        to[i] = (COMPLEX)(z.x, is_own_mirror ? 0 : k <= middle ? z.y : -z.y);
+    } else if (pass == NARROW_REAL) {
+        results[i] = from[i].x * scale;
+    } else if (pass == NARROW_HALF) {
+        const COMPLEX z = from[line * length + k];
+        to[i] = (COMPLEX)(z.x, is_own_mirror ? 0 : z.y) * scale;
+    } else {
+        const bool is_inverse = pass == TANGLE;
+        untangle(from + line * (middle + is_inverse), to + line * (middle + !is_inverse), middle, k,
+                 is_inverse, scale);
+    }
+}

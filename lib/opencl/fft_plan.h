@@ -1,0 +1,26 @@
+/* Running VkFFT's scripts on a device, and keeping those that were used last. */
+#ifndef GPUARR_OPENCL_FFT_PLAN_H
+#define GPUARR_OPENCL_FFT_PLAN_H
+
+#include "opencl/queue.h"
+#include "opencl/vkfft.h"
+
+/* Where a request's chunks are in an array, in bytes. */
+typedef struct gpuarr_cl_fft_place {
+    void *memory;
+    int64_t start, matrix; /* to the first matrix, and from each to the next */
+    int64_t chunk, last;   /* the same for a matrix's chunks, of which none starts past `last` */
+} gpuarr_cl_fft_place;
+
+/* The bytes of local memory that VkFFT may use. */
+int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_device *device);
+
+/* Transforms `chunks` in each of `matrices`, and does not wait for them. */
+gpuarr_status gpuarr_cl_fft_chunks(gpuarr_cl_queue *queue, const gpuarr_fft_chunk *chunk,
+                                   int64_t matrices, int64_t chunks,
+                                   const gpuarr_cl_fft_place given[GPUARR_FFT_GIVEN_ARRAYS]);
+
+/* Frees a list of plans, and gives their tables back to the pool. */
+void gpuarr_cl_fft_plans_free(gpuarr_cl_fft_plan *plan);
+
+#endif
