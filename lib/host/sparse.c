@@ -11,6 +11,7 @@ enum {
     MOST_PIECES = 1024,
     STEP_WORK = 4,    /* additions that take as long as a step for one column */
     STRIP_BYTES = 64, /* of a row of results, which are summed in registers */
+    LONG_ROW = 24,
     ENTRIES_AHEAD = 16
 };
 

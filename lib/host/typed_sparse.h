@@ -1,21 +1,26 @@
 /* The loops of sparse.c for one TYPE, whose names TYPED makes. This undefines both. `is_wide` and
  * `count` are constants wherever they are parameters. */
 
-/* The entries from `first` to `end`, times a vector. Four sums do not wait for each other. */
+/* The entries from `first` to `end`, times a vector. A long row has four sums, which do not wait
+ * for each other. A short one has one loop, since the end of each is hard to predict. */
 INLINE TYPE TYPED(dot)(const TYPE *values, const int32_t *columns, const TYPE *vector,
                        int64_t first, int64_t end)
 {
-    TYPE a = 0, b = 0, c = 0, d = 0;
+    TYPE sum = 0;
     int64_t i = first;
-    for (; i + 4 <= end; i += 4) {
-        a += values[i] * vector[columns[i]];
-        b += values[i + 1] * vector[columns[i + 1]];
-        c += values[i + 2] * vector[columns[i + 2]];
-        d += values[i + 3] * vector[columns[i + 3]];
+    if (end - first >= LONG_ROW) {
+        TYPE a = 0, b = 0, c = 0, d = 0;
+        for (; i + 4 <= end; i += 4) {
+            a += values[i] * vector[columns[i]];
+            b += values[i + 1] * vector[columns[i + 1]];
+            c += values[i + 2] * vector[columns[i + 2]];
+            d += values[i + 3] * vector[columns[i + 3]];
+        }
+        sum = (a + b) + (c + d);
     }
     for (; i < end; i++)
-        a += values[i] * vector[columns[i]];
-    return (a + b) + (c + d);
+        sum += values[i] * vector[columns[i]];
+    return sum;
 }
 
 /* The usual case: narrow indices, and a dense vector. */

@@ -93,7 +93,7 @@ static gpuarr_status read_banner(const gpuarr_mtx_text *text, header *h)
                  {symmetries, "general, symmetric, skew-symmetric or hermitian"}};
 
     int chosen[GPUARR_COUNT_OF(words)];
-    if (text->count != GPUARR_COUNT_OF(words))
+    if (text->count < GPUARR_COUNT_OF(words))
         return gpuarr_mtx_fail(text, "expected '%%%%MatrixMarket matrix FORMAT FIELD SYMMETRY'");
     for (int i = 0; i < GPUARR_COUNT_OF(words); i++)
         if (!gpuarr_find_choice(text->words[i], words[i].choices, &chosen[i]))

@@ -8,7 +8,7 @@
 #include "base/parse.h"
 
 enum {
-    GPUARR_MTX_WORDS = 5 /* those of the banner, which has the most */
+    GPUARR_MTX_WORDS = 4 /* those of a banner, or of a complex entry */
 };
 
 typedef struct gpuarr_mtx_text {

@@ -101,8 +101,10 @@ gpuarr *gpuarr_sparse_row_indices(const gpuarr_sparse *a)
 gpuarr_sparse *gpuarr_sparse_with_values(const gpuarr_sparse *a, const gpuarr *values)
 {
     const char *operation = "sparse_with_values";
-    gpuarr_scope *scope = gpuarr_compose_begin(
-        operation, 2, (const gpuarr *[]){a ? a->sparsity->offsets : NULL, values});
+    if (!a)
+        return GPUARR_PASS_NULL(operation);
+    gpuarr_scope *scope =
+        gpuarr_compose_begin(operation, 2, (const gpuarr *[]){a->sparsity->offsets, values});
     if (!scope)
         return NULL;
     if (!gpuarr_shape_equal(1, &a->sparsity->entries, values->node->rank, values->node->shape))

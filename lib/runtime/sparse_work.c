@@ -53,10 +53,13 @@ static void lay_out(const gpuarr_sparse_product *product, int32_t *memory)
     const int64_t rows = product->rows;
     for (int64_t row = 0; row <= rows; row++)
         memory[starts[GPUARR_SPARSE_OFFSETS] + row] = (int32_t)(row * PROBE_ROW);
-    for (int64_t entry = 0; entry < product->entries; entry++) {
-        const uint32_t scatter = ((uint32_t)entry * 0x9E3779B9U >> 16) % PROBE_BAND;
-        memory[starts[GPUARR_SPARSE_COLUMNS] + entry] =
-            (int32_t)((entry / PROBE_ROW + scatter) % rows);
+    int32_t *column = memory + starts[GPUARR_SPARSE_COLUMNS];
+    uint32_t scatter = 0;
+    for (int64_t row = 0; row < rows; row++) {
+        for (int i = 0; i < PROBE_ROW; i++) {
+            scatter += 0x9E3779B9U;
+            *column++ = (int32_t)((row + (scatter >> 16) % PROBE_BAND) % rows);
+        }
     }
     for (int64_t span = 0; span <= gpuarr_span_count(rows, product->entries); span++)
         memory[starts[GPUARR_SPARSE_SPLITS] + span] =

@@ -43,7 +43,8 @@ START_TEST(spellings_of_one_matrix)
         "\n% a title\n %%matrixmarket  MATRIX\tCoordinate Real GENERAL \n\n\t2 3 2 \n\n"
         "% caf\xe9\n2\t3\t-2.5E+2 % the last\n# more\n1\xc2\xa0"
         "2 +1.5\n% the end",
-        "%MatrixMarket matrix coordinate double general\n2 3 2\n1.0 2e0 0.15D+01\n2 3 -25d1\n",
+        "%MatrixMarket matrix coordinate double general (by me)\n2 3 2\n1.0 2e0 0.15D+01\n2 3 "
+        "-25d1\n",
         "2 3 3\n1 2 1\n2 3 -250.\n1 2 .5\n",
         GENERAL "% MatrixMarket files have comments\n2 3 2\n01 002 1.5\n2 3 -250\n",
         BANNER "array real general\n2 3\n0\n0\n1.5\n0\n0\n-250\n",

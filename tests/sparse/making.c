@@ -103,8 +103,7 @@ START_TEST(the_language)
         "toarray(csr_array(([1, 2, 4], ([1, 0, 1], [2, 0, 2])))) == [[2, 0, 0], [0, 0, 5]]",
         "toarray(csr_array(([1, 2, 4], [1, 0, 1], [0, 0, 3]))) == [[0, 0], [2, 5]]",
         "toarray(csr_array(([], ([], [])), shape=(1, 2))) == [[0, 0]]",
-        "csr_array(([7], (uint8([200]), int8([100]))), shape=(300, 1000)).indptr[200:202] == [0, "
-        "1]",
+        "csr_array(([7], (uint8([200]), int8([9]))), (300, 1000)).indptr[200:202] == [0, 1]",
         "csr_array([[nan, -0.0, 1]]).indices == [0, 2]",
     };
     for (int i = 0; i < COUNT_OF(truths); i++)
