@@ -15,6 +15,7 @@ INLINE uint padded(uint position)
     return position + position / BANKS;
 }
 
+/* Of fewer than RUN. */
 INLINE STRIP sum_of_products(local const STRIP *products, uint first, uint end)
 {
     STRIP sum = 0;
@@ -51,7 +52,8 @@ KERNEL void sparse_tiles(ulong groups, PRODUCT_PARAMETERS)
     offsets += offsets_start + start.row;
     dense += dense_start + strip;
 
-    /* All loads of a kind are under way before any is used. */
+    /* All loads of a kind are under way before any is used, and so are those of the first row's
+     * bounds. Past the entries, products are made of column 0, and no row includes them. */
     INDEX places[RUN];
     VALUE factors[RUN];
     STRIP terms[RUN];
@@ -78,6 +80,7 @@ KERNEL void sparse_tiles(ulong groups, PRODUCT_PARAMETERS)
     runs[item] = sum;
     meet();
 
+    /* The row after those that end here is the carry. */
     for (uint row = item; row <= rows; row += GROUP) {
         if (row >= GROUP) {
             first = offsets[row];
