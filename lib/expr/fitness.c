@@ -58,6 +58,8 @@ static gpuarr_status replace_label(const gpuarr_genetic *ga, const gpuarr_lexer 
 /* The caller frees the result. What the lexer cannot read is left for the parser to report. */
 static char *without_labels(const gpuarr_genetic *ga, const char *rest)
 {
+    if (!strpbrk(rest, "'\""))
+        return gpuarr_strdup(rest);
     gpuarr_text text = {0};
     gpuarr_lexer words[3] = {[2].token.text = rest};
     while (gpuarr_lexer_advance(&words[2]) == GPUARR_OK && words[2].kind != GPUARR_LEX_END) {
