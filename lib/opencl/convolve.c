@@ -1,8 +1,217 @@
+/* Launching kernels/filter.cl and kernels/windows.cl. */
+#include <stdlib.h>
+
+#include "base/arith.h"
+#include "ir/convolution.h"
+#include "kernels/embedded.h"
+#include "opencl/launch.h"
 #include "opencl/routines.h"
 
-gpuarr_status gpuarr_cl_convolve(gpuarr_backend *backend, const struct gpuarr_convolution *request,
+enum {
+    GPU_GROUP = 256,
+    CPU_GROUP = 64,
+    CPU_TILE = 512,
+    PLANES = 4,
+    FLAT_BELOW = 8, /* rows of windows, which would leave most of a square tile empty */
+    GPU_SCRATCH = 1 << 30,
+    CPU_SCRATCH = 16 << 20,
+    SCRATCH_SHARE = 8 /* of the memory limit */
+};
+
+/* All that the sources depend on. These are hashed, so they have no padding. */
+typedef struct types {
+    int dtype, is_wide;
+} types;
+
+typedef struct windows_variant {
+    types types;
+    int kind, is_transposed;
+} windows_variant;
+
+typedef struct filter_variant {
+    types types;
+    int down, across; /* work-items */
+    int item_y, item_x;
+    int block_y, block_x; /* 0 for a CPU */
+} filter_variant;
+
+static double extent_of(const gpuarr_slide *slide)
+{
+    return (double)slide->pixels + (double)slide->windows * (double)slide->stride +
+           (double)slide->taps * (double)slide->dilation + (double)llabs(slide->padding);
+}
+
+/* Indices of 32 bits must have room for what is computed past an edge, and then not used. */
+static types types_for(const gpuarr_convolution *r)
+{
+    const double planes = (double)r->images * (double)(r->channels + PLANES);
+    const double each = r->kind == GPUARR_WINDOW_COLUMNS ? (double)gpuarr_taps_of(r) : 1;
+    const double largest = planes * ((double)r->plane_pitch + each * (double)gpuarr_windows_of(r)) +
+                           (extent_of(&r->y) + 1) * extent_of(&r->x) +
+                           extent_of(&r->y) * (double)r->row_pitch +
+                           (double)r->channels * (double)gpuarr_taps_of(r);
+    return (types){r->dtype, largest >= 0x1p30};
+}
+
+static void render_types(gpuarr_text *text, const types *t)
+{
+    const gpuarr_dtype dtype = (gpuarr_dtype)t->dtype;
+    const char *name = gpuarr_dtypes[dtype].opencl, *index = t->is_wide ? "long" : "int";
+    const char *lowest = gpuarr_is_float(dtype) ? "(-INFINITY)"
+                         : dtype == GPUARR_I32  ? "INT_MIN"
+                                                : "LONG_MIN";
+    gpuarr_text_printf(text, "#define ELEMENT %s%s\n#define ORDERED %s\n#define LOWEST %s\n",
+                       gpuarr_is_float(dtype) ? "" : "u", name, name, lowest);
+    gpuarr_text_printf(text, "#define INDEX %s\n#define UINDEX u%s\n", index, index);
+    gpuarr_text_put(text, gpuarr_slide_cl);
+}
+
+/* Input 0 stands in for those that the request lacks. */
+static void push_inputs(gpuarr_cl_args *args, const gpuarr_convolution *r, void *const *inputs,
+                        int count)
+{
+    args->count = 0;
+    for (int i = 0; i < count; i++) {
+        const int input = i < gpuarr_convolution_inputs(r) ? i : 0;
+        gpuarr_cl_push_memory(args, inputs[input]);
+        gpuarr_cl_push_index(args, r->offsets[input], true);
+    }
+}
+
+static void push_slide(gpuarr_cl_args *args, const gpuarr_slide *s, bool is_wide)
+{
+    const int64_t values[] = {s->pixels, s->windows, s->taps, s->stride, s->dilation, s->padding};
+    for (int i = 0; i < GPUARR_COUNT_OF(values); i++)
+        gpuarr_cl_push_index(args, values[i], is_wide);
+}
+
+static void render_windows(gpuarr_text *text, const void *what)
+{
+    static const char *const kinds[] = {
+        [GPUARR_WINDOW_SUM] = "SUM",       [GPUARR_WINDOW_WEIGHTED] = "WEIGHTED",
+        [GPUARR_WINDOW_CHOSEN] = "CHOSEN", [GPUARR_WINDOW_COLUMNS] = "COLUMNS",
+        [GPUARR_WINDOW_MAX] = "MAX",       [GPUARR_WINDOW_CHOICE] = "CHOICE",
+    };
+    const windows_variant *v = what;
+    render_types(text, &v->types);
+    for (int kind = 0; kind < GPUARR_COUNT_OF(kinds); kind++)
+        gpuarr_text_printf(text, "#define IS_%s %d\n", kinds[kind], kind == v->kind);
+    gpuarr_text_printf(text, "#define TRANSPOSED %d\n#define PLANES %d\n", v->is_transposed,
+                       PLANES);
+    gpuarr_text_put(text, gpuarr_windows_cl);
+}
+
+static gpuarr_status launch_windows(gpuarr_cl_queue *queue, const gpuarr_convolution *r,
+                                    void *const *inputs, void *output)
+{
+    const bool is_gpu = gpuarr_cl_wants_gpu_shape(queue);
+    const windows_variant v = {types_for(r), r->kind, r->is_transposed};
+    const gpuarr_cl_source source = {
+        .name = "windows",
+        .group = gpuarr_clamp(queue->device->largest_group, 1, is_gpu ? GPU_GROUP : CPU_GROUP),
+        .doubles = gpuarr_needs_doubles(r->dtype),
+        .key = gpuarr_hash_bytes(&v, sizeof v),
+        .render = render_windows,
+        .variant = &v};
+
+    gpuarr_cl_args args;
+    push_inputs(&args, r, inputs, 2);
+    gpuarr_cl_push_memory(&args, output);
+    gpuarr_cl_push_index(&args, r->output_offset, true);
+    gpuarr_cl_push_index(&args, r->images, v.types.is_wide);
+    gpuarr_cl_push_index(&args, r->channels, v.types.is_wide);
+    gpuarr_cl_push_index(&args, r->row_pitch, v.types.is_wide);
+    gpuarr_cl_push_index(&args, r->plane_pitch, v.types.is_wide);
+    push_slide(&args, &r->y, v.types.is_wide);
+    push_slide(&args, &r->x, v.types.is_wide);
+    const int64_t area = r->is_transposed ? r->y.pixels * r->x.pixels : gpuarr_windows_of(r);
+    const int64_t items = gpuarr_div_up(r->channels, PLANES) * r->images * area;
+    return gpuarr_cl_launch(queue, &source, &args, gpuarr_div_up(items, source.group));
+}
+
+/* The elements of local memory: a block's pixels, its weights, and a vector with a flag. */
+static int stage_of(const filter_variant *v)
+{
+    if (v->block_x == 0)
+        return 4;
+    return (v->down * v->item_y + v->block_y - 1) * (v->across * v->item_x + v->block_x) +
+           v->block_y * v->block_x + 4;
+}
+
+static void render_filter(gpuarr_text *text, const void *what)
+{
+    const filter_variant *v = what;
+    render_types(text, &v->types);
+    gpuarr_text_printf(text, "#define TILE_Y %d\n#define TILE_X %d\n#define STAGE %d\n",
+                       v->down * v->item_y, v->across * v->item_x, stage_of(v));
+    gpuarr_text_put(text, gpuarr_filter_cl);
+    if (v->block_x == 0) {
+        gpuarr_text_put(text, gpuarr_filter_cpu_cl);
+        return;
+    }
+    gpuarr_text_printf(text, "#define ITEM_Y %d\n#define ITEM_X %d\n", v->item_y, v->item_x);
+    gpuarr_text_printf(text, "#define BLOCK_Y %d\n#define BLOCK_X %d\n", v->block_y, v->block_x);
+    gpuarr_text_put(text, gpuarr_filter_gpu_cl);
+}
+
+/* A small block leaves registers for more work-items. In a flat tile, they are three vectors apart,
+ * which spreads them over the banks of local memory. */
+static filter_variant filter_variant_for(const gpuarr_cl_queue *queue, const gpuarr_convolution *r)
+{
+    const types t = types_for(r);
+    const filter_variant for_cpu = {t, 1, 1, 1, CPU_TILE, 0, 0};
+    const filter_variant flat = {t, 1, 128, 1, 12, 1, r->x.taps <= 8 ? 8 : 32};
+    const int block = r->y.taps <= 4 && r->x.taps <= 4 ? 4 : 8;
+    const filter_variant square = {t, 4, 16, 4, 4, block, block};
+    if (!gpuarr_cl_wants_gpu_shape(queue))
+        return for_cpu;
+    filter_variant v = r->y.windows < FLAT_BELOW ? flat : square;
+    const int64_t room = queue->device->local_memory / gpuarr_dtypes[r->dtype].size;
+    while ((int64_t)v.down * v.across > queue->device->largest_group || stage_of(&v) > room) {
+        if (v.across == 1)
+            return for_cpu;
+        *(v.down > 1 ? &v.down : &v.across) /= 2;
+    }
+    return v;
+}
+
+static gpuarr_status launch_filter(gpuarr_cl_queue *queue, const gpuarr_convolution *r,
+                                   void *const *inputs, void *output)
+{
+    const filter_variant v = filter_variant_for(queue, r);
+    const gpuarr_cl_source source = {.name = "filter",
+                                     .group = (int64_t)v.down * v.across,
+                                     .doubles = gpuarr_needs_doubles(r->dtype),
+                                     .key = gpuarr_hash_bytes(&v, sizeof v),
+                                     .render = render_filter,
+                                     .variant = &v};
+    gpuarr_cl_args args;
+    push_inputs(&args, r, inputs, 3);
+    gpuarr_cl_push_memory(&args, output);
+    gpuarr_cl_push_index(&args, r->is_reversed ? -1 : 1, false);
+    gpuarr_cl_push_index(&args, r->has_draft, false);
+    push_slide(&args, &r->y, v.types.is_wide);
+    push_slide(&args, &r->x, v.types.is_wide);
+    return gpuarr_cl_launch(queue, &source, &args,
+                            gpuarr_div_up(r->y.windows, (int64_t)v.down * v.item_y) *
+                                gpuarr_div_up(r->x.windows, (int64_t)v.across * v.item_x));
+}
+
+/* It does not depend on what is in use, since the chunks set the order of a sum. */
+static int64_t layer_scratch(const gpuarr_cl_queue *queue)
+{
+    const gpuarr_pool *pool = &queue->backend.pool;
+    return gpuarr_least(gpuarr_least(pool->limit / SCRATCH_SHARE, pool->largest),
+                        gpuarr_cl_wants_gpu_shape(queue) ? GPU_SCRATCH : CPU_SCRATCH);
+}
+
+gpuarr_status gpuarr_cl_convolve(gpuarr_backend *backend, const gpuarr_convolution *request,
                                  void *const *inputs, void *const *outputs)
 {
-    (void)backend, (void)request, (void)inputs, (void)outputs;
-    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "convolve: not implemented");
+    gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
+    if (request->kind >= GPUARR_WINDOW_LAYER)
+        return gpuarr_run_layer(backend, request, inputs, outputs[0], layer_scratch(queue));
+    if (request->kind == GPUARR_WINDOW_FILTER)
+        return launch_filter(queue, request, inputs, outputs[0]);
+    return launch_windows(queue, request, inputs, outputs[0]);
 }

@@ -1,40 +1,14 @@
 /* The functions of the language that sort, or that follow from sorting. */
 #include <gpuarr.h>
-#include <stdio.h>
 
 #include "expr/convert.h"
 #include "expr/functions/axes.h"
-#include "expr/lex.h"
+#include "expr/functions/words.h"
 
 #define SORTING \
     "a, axis: any = -1, kind: any = None, *, stable: bool = None, descending: bool = False"
 #define QUANTILES \
     "a: operand, q: operand, axis: axes = None, *, method: any = 'linear', keepdims: bool = False"
-
-/* Which of `words`, which ends with NULL, the argument called `name` is. -1 and an error if none.
- */
-static int choose(const gpuarr_call *call, int index, const char *name, const char *const *words)
-{
-    const gpuarr_term *term = &call->args[index].term;
-    for (int i = 0; term->kind == GPUARR_TERM_STRING && words[i]; i++)
-        if (gpuarr_spells(term->string, words[i]))
-            return i;
-    char list[80] = "";
-    for (int i = 0, used = 0; words[i]; i++)
-        used += snprintf(list + used, sizeof list - (size_t)used, "%s'%s'",
-                         i == 0         ? ""
-                         : words[i + 1] ? ", "
-                                        : " or ",
-                         words[i]);
-    if (term->kind == GPUARR_TERM_STRING)
-        gpuarr_set_error(GPUARR_ERROR_ARGUMENT, "%s: %s: expected %s, not '%.*s'",
-                         call->function->name, name, list, (int)term->string.length,
-                         term->string.text);
-    else
-        gpuarr_set_error(GPUARR_ERROR_TYPE, "%s: %s: expected %s, not %s", call->function->name,
-                         name, list, gpuarr_term_describe(term));
-    return -1;
-}
 
 /* With `descending`, elements in the opposite order, but for NaN. Doing that twice undoes it. */
 static gpuarr *turned(const gpuarr_call *call, gpuarr *a)
@@ -48,7 +22,7 @@ static gpuarr *turned(const gpuarr_call *call, gpuarr *a)
 static gpuarr *sort_with(const gpuarr_call *call, gpuarr *(*sort)(const gpuarr *, int), gpuarr *a)
 {
     static const char *const kinds[] = {"quicksort", "mergesort", "heapsort", "stable", NULL};
-    if (!call->args[2].none && choose(call, 2, "kind", kinds) < 0)
+    if (!call->args[2].none && gpuarr_choose(call, 2, "kind", kinds) < 0)
         return NULL;
     if (call->args[1].term.kind == GPUARR_TERM_NONE)
         return sort(gpuarr_flat(turned(call, a)), 0);
@@ -74,7 +48,8 @@ static gpuarr_term argsort(const gpuarr_call *call)
 static gpuarr_term top_k(const gpuarr_call *call)
 {
     const gpuarr_argument *args = call->args;
-    const int mode = choose(call, 3, "mode", (const char *const[]){"largest", "smallest", NULL});
+    const int mode =
+        gpuarr_choose(call, 3, "mode", (const char *const[]){"largest", "smallest", NULL});
     gpuarr *values = NULL, *indices = NULL;
     if (mode < 0 || gpuarr_top_k(args[0].array, args[1].integer, gpuarr_one_axis(&args[2]),
                                  mode == 0, &values, &indices) != GPUARR_OK)
@@ -86,7 +61,7 @@ static gpuarr_term top_k(const gpuarr_call *call)
 static gpuarr_term searchsorted(const gpuarr_call *call)
 {
     const gpuarr_argument *args = call->args;
-    const int side = choose(call, 2, "side", (const char *const[]){"left", "right", NULL});
+    const int side = gpuarr_choose(call, 2, "side", (const char *const[]){"left", "right", NULL});
     if (side < 0)
         return GPUARR_FAILED_TERM;
     const gpuarr *sorted = args[0].array;
@@ -131,7 +106,7 @@ static gpuarr_term quantiles_with(const gpuarr_call *call,
                                                   bool))
 {
     const gpuarr_argument *args = call->args;
-    if (choose(call, 3, "method", (const char *const[]){"linear", NULL}) < 0)
+    if (gpuarr_choose(call, 3, "method", (const char *const[]){"linear", NULL}) < 0)
         return GPUARR_FAILED_TERM;
     return gpuarr_array_term(
         find(args[0].array, args[1].array, GPUARR_AXES_OF(args[0].array, args[2]), args[4].truth));

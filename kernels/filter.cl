@@ -1,0 +1,56 @@
+/* A filter over one plane, a tile of TILE_Y by TILE_X windows for each work-group. This part finds
+ * the tile; filter_gpu.cl or filter_cpu.cl follows it, and computes. */
+
+/* Indices from `first` up to but not including `end`. */
+typedef struct {
+    INDEX first, end;
+} span;
+
+typedef struct {
+    slide y, x;
+    INDEX row, column; /* of the first window */
+    global const ELEMENT *pixels, *weights;
+    global const ELEMENT *draft; /* if `has_draft` */
+    global ELEMENT *results;
+    int step; /* from one weight to the next */
+    bool has_draft;
+} tile;
+
+/* The taps that have a pixel in any of `count` windows. */
+INLINE span taps_within(slide s, INDEX window, INDEX count)
+{
+    const INDEX start = window - s.padding;
+    return (span){max(1 - start - count, (INDEX)0), min(s.pixels - start, s.taps)};
+}
+
+INLINE ELEMENT weight_at(const tile *t, INDEX tap_y, INDEX tap_x)
+{
+    return t->weights[(tap_y * t->x.taps + tap_x) * t->step];
+}
+
+INLINE void filter_tile(const tile *t, local ELEMENT *stage);
+
+KERNEL void filter(ulong groups, global const ELEMENT *restrict pixels, long pixels_offset,
+                   global const ELEMENT *restrict weights, long weights_offset,
+                   global const ELEMENT *restrict draft, long draft_offset,
+                   global ELEMENT *restrict results, int step, int has_draft, SLIDE_PARAMETERS(y),
+                   SLIDE_PARAMETERS(x))
+{
+    local JOIN(ELEMENT, 4) stage[STAGE / 4];
+    if (group_index() >= groups)
+        return;
+    const UINDEX group = group_index(), across = (x_windows + TILE_X - 1) / TILE_X;
+    const tile t = {
+        .y = SLIDE(y),
+        .x = SLIDE(x),
+        .row = group / across * TILE_Y,
+        .column = group % across * TILE_X,
+        .pixels = pixels + pixels_offset,
+        .weights = weights + weights_offset,
+        .draft = draft + draft_offset,
+        .results = results,
+        .step = step,
+        .has_draft = has_draft,
+    };
+    filter_tile(&t, (local ELEMENT *)stage);
+}
