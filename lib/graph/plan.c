@@ -166,6 +166,8 @@ static void add_to_kernel(gpuarr_plan *plan, int index, gpuarr_node *node, bool 
         used->lasts |= source->references > 1 || node->operands[i]->references > 1 ||
                        (visit->lasts && !as_output);
         kernel->inputs += is_new;
+        kernel->whole_inputs +=
+            is_new && gpuarr_node_is_stored(source) && source->size == kernel->space->size;
         kernel->steps += is_new + (source->dtype != gpuarr_operand_dtype(node, i));
     }
 }
@@ -220,7 +222,10 @@ static bool fuse(gpuarr_plan *plan, gpuarr_node *node)
 }
 
 /* The map that first reads a product, element by element, becomes its epilogue. A product that
- * anything else may want is stored too, since computing it again would cost far more. */
+ * anything else may want is stored too, since computing it again would cost far more.
+ *
+ * An epilogue overwrites no input. One new buffer only takes the place of the product's own, but a
+ * map that could update several arrays in place, as an optimiser's does, is left to do that. */
 static bool fuse_product(gpuarr_plan *plan, gpuarr_node *node)
 {
     const gpuarr_visit *visit = gpuarr_plan_visit(plan, node);
@@ -231,6 +236,8 @@ static bool fuse_product(gpuarr_plan *plan, gpuarr_node *node)
     if (kernel->product || kernel->leader->kind != GPUARR_NODE_MAP || kernel->folds ||
         kernel->space->size != node->size || !goes_with(kernel, node) ||
         !suits_product(node, kernel->dtypes, kernel->customs > 0))
+        return false;
+    if (kernel->outputs > 1 && kernel->whole_inputs > 1)
         return false;
     gpuarr_planned_kernel fused = *kernel;
     fused.product = node;

@@ -38,6 +38,7 @@ typedef struct gpuarr_planned_kernel {
     bool folds;                                   /* it reads the results of its own reductions */
     int first, last;                              /* nodes; operands come before what reads them */
     int outputs, inputs, scalars, steps, customs; /* upper bounds */
+    int whole_inputs;                             /* that are stored, and as large as its space */
 } gpuarr_planned_kernel;
 
 typedef struct gpuarr_plan {
