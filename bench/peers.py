@@ -67,6 +67,7 @@ def numpy_names(text: str, xp: Any) -> Names:
         "relu": lambda a: xp.maximum(a, 0),
         "sigmoid": lambda a: 1 / (1 + xp.exp(-a)),
         "astype": lambda a, dtype: a.astype(dtype),
+        "argsort": lambda a, axis=-1: xp.argsort(a, axis, kind="stable"),
         "add_at": added_at,
         "convolve2d": convolve2d,
     })

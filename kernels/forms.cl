@@ -37,6 +37,8 @@
 #endif
 
 #define ALL(x) ((T)(x))
+#define FLOORED(x, y) \
+    ((T)((x) / (y) - (WRAP((T)((x) / (y)), *, y) != (x) && ((x) ^ (y)) < ALL(0) ? ALL(1) : ALL(0))))
 #define MATH(f, ulp) f
 #define PICK(test, x, y) ((test) ? (x) : (y))
 #define RARELY(test, x, y) (ANY(test) ? PICK(test, x, y) : (y))

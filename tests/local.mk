@@ -95,6 +95,8 @@ tests_test_settings_LDADD = $(TEST_LIBS)
 SUITES += tests/test_observe
 tests_test_observe_LDADD = $(TEST_LIBS)
 
+SUITES += tests/test_shortcuts
+tests_test_shortcuts_LDADD = $(TEST_LIBS)
 SUITES += tests/test_log
 tests_test_log_LDADD = $(TEST_LIBS)
 

@@ -77,6 +77,11 @@ static inline VECTOR_OF(double) power_of_doubles(VECTOR_OF(double) x, VECTOR_OF(
 #define PERIODIC(f, x) f(x)
 #define IF(condition) ((condition) != 0)
 #define WRAP(x, op, y) ((T)((1U * (UNSIGNED)(x)) op(UNSIGNED)(y)))
+/* There are vectors for dividing floats, and with twice the bits no quotient rounds to another. */
+#define FLOORED(x, y)                                   \
+    (BITS <= 16   ? (T)floor((float)(x) / (float)(y))   \
+     : BITS <= 32 ? (T)floor((double)(x) / (double)(y)) \
+                  : (T)((x) / (y) - ((x) % (y) != 0 && ((x) ^ (y)) < 0)))
 #define IS_MINUS_ONE(x) ((x) < 0 && (x) == ALL(-1))
 #define PAIR(x, y) ((Z){x, y})
 /* Right for any x that has a fraction, up to 2^22. */

@@ -36,6 +36,15 @@ static gpuarr_action action_of(const gpuarr_program *program, gpuarr_step step)
     }
 }
 
+static gpuarr_loop loop_of(const gpuarr_interpreter *interpreter, gpuarr_step step)
+{
+    const gpuarr_typed_loops *typed = interpreter->loops->of[step.operands];
+    if (step.op == GPUARR_OP_FLOOR_DIVIDE && typed->divide_alike &&
+        interpreter->code[step.args[1]].action == GPUARR_ACTION_REPEAT)
+        return typed->divide_alike;
+    return step.op == GPUARR_OP_CAST ? typed->casts[step.dtype] : typed->ops[step.op];
+}
+
 static bool needs_register(const gpuarr_instruction *instruction)
 {
     return instruction->action != GPUARR_ACTION_POINT && instruction->output < 0;
@@ -91,15 +100,15 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
     interpreter->inputs = inputs;
     interpreter->outputs = outputs;
     interpreter->streams = gpuarr_program_size(program) >= STREAMING_POINTS;
+    interpreter->pitch = 0;
     interpreter->dense_count = 0;
     int loops = 0;
     int widest = 1;
     for (int i = 0; i < program->step_count; i++) {
         const gpuarr_step step = program->steps[i];
         widest = (int)gpuarr_most(widest, gpuarr_dtypes[step.dtype].size);
-        const gpuarr_typed_loops *typed = interpreter->loops->of[step.operands];
         interpreter->code[i] = (gpuarr_instruction){
-            .loop = step.op == GPUARR_OP_CAST ? typed->casts[step.dtype] : typed->ops[step.op],
+            .loop = loop_of(interpreter, step),
             .action = (uint8_t)action_of(program, step),
             .size = (uint8_t)gpuarr_dtypes[step.dtype].size,
             .output = -1,
@@ -182,6 +191,24 @@ static patch patch_at(const gpuarr_program *program, int input, int64_t start, i
     return found;
 }
 
+static void prefetch_bytes(const char *first, int bytes)
+{
+    /* GCC would find that this function has no effect, and drop its calls. */
+    __asm__ volatile("");
+    for (int line = 0; line < bytes; line += GPUARR_CACHE_LINE)
+        __builtin_prefetch(first + line);
+}
+
+/* Where blocks go down a strip of columns, the processor does not foresee the next. */
+static void prefetch_below(const gpuarr_interpreter *interpreter, int step, const char *from,
+                           int count)
+{
+    const gpuarr_program *program = interpreter->program;
+    const int size = interpreter->code[step].size;
+    const int64_t row = program->inputs[program->steps[step].args[0]].strides[program->rank - 2];
+    prefetch_bytes(from + BLOCKS_AHEAD * row * size, count * size);
+}
+
 /* Returns `to`, or where the elements already lie in a row. */
 static const void *gather(const gpuarr_interpreter *interpreter, int step, char *to, int64_t start,
                           int count)
@@ -190,8 +217,11 @@ static const void *gather(const gpuarr_interpreter *interpreter, int step, char 
     for (int done = 0; done < count;) {
         const patch part = patch_at(interpreter->program, load.args[0], start + done, count - done);
         const char *from = element_at(interpreter, step, part.position);
-        if (part.length == count && part.stride == 1)
+        if (part.length == count && part.stride == 1) {
+            if (interpreter->streams && interpreter->pitch)
+                prefetch_below(interpreter, step, from, count);
             return from;
+        }
         interpreter->loops->of[load.dtype]->gather(to + done * interpreter->code[step].size, from,
                                                    part.rows, part.row_stride, part.length,
                                                    part.stride);
@@ -259,15 +289,12 @@ static void call_user(const gpuarr_program *program, gpuarr_step step, int count
 
 void gpuarr_prefetch(const gpuarr_interpreter *interpreter, int64_t start, int count)
 {
-    /* GCC would find that this function has no effect, and drop its calls. */
-    __asm__ volatile("");
     for (int i = 0; i < interpreter->dense_count; i++) {
         const int step = interpreter->dense_steps[i];
         const int input = interpreter->program->steps[step].args[0];
         const char *first =
             element_at(interpreter, step, interpreter->program->inputs[input].offset + start);
-        for (int line = 0; line < count * interpreter->code[step].size; line += GPUARR_CACHE_LINE)
-            __builtin_prefetch(first + line);
+        prefetch_bytes(first, count * interpreter->code[step].size);
     }
 }
 
@@ -335,7 +362,7 @@ void gpuarr_interpret(const gpuarr_interpreter *interpreter, gpuarr_frame *frame
 {
     /* A step reads one or two inputs, and later ones none. Asking for a share of a later block
      * between the loops keeps memory busy all the while. */
-    const int64_t ahead = start + (int64_t)BLOCKS_AHEAD * count;
+    const int64_t ahead = start + BLOCKS_AHEAD * (interpreter->pitch ? interpreter->pitch : count);
     int asked = interpreter->streams ? 0 : count;
     for (int i = 0; i < interpreter->program->step_count; i++) {
         if (asked < count && interpreter->code[i].action == GPUARR_ACTION_LOOP) {

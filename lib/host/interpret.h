@@ -32,6 +32,7 @@ typedef struct gpuarr_interpreter {
     bool streams;          /* the arrays are too large for the caches */
     bool streams_out;      /* and the outputs are not in them, as they are if they replace inputs */
     int share;             /* of a block, that is prefetched before a loop */
+    int64_t pitch; /* points from one block to the next, if that is not where it ends; or 0 */
     int dense_count;
     uint8_t dense_steps[GPUARR_MAX_INPUTS]; /* that load dense inputs */
     gpuarr_instruction code[GPUARR_MAX_STEPS];

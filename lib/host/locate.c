@@ -61,8 +61,11 @@ static bool follow(const gpuarr_indexer *indexer, row r, int64_t *restrict at)
     const gpuarr_bound bound = indexer->bound;
     const bool wraps = may_wrap(&bound);
     const uint64_t stride = (uint64_t)indexer->stride;
-    uint64_t indices[GPUARR_SPOTS];
-    read_integers(bound.dtype, r, indices);
+    uint64_t widened[GPUARR_SPOTS];
+    const bool is_wide = gpuarr_dtypes[bound.dtype].size == sizeof *widened && r.step == 1;
+    const uint64_t *indices = is_wide ? (const uint64_t *)r.data + r.first : widened;
+    if (!is_wide)
+        read_integers(bound.dtype, r, widened);
     bool is_good = true;
     for (int i = 0; i < r.count; i++) {
         const uint64_t index = from_start(&bound, wraps, indices[i]);

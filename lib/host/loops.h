@@ -37,12 +37,18 @@ typedef struct gpuarr_reducer {
     void (*merge)(const gpuarr_fold *fold, void *into, const void *from, int first, int count);
 
     void (*finish)(const gpuarr_fold *fold, const void *state, void *results, int count);
+
+    /* NULL, or as `absorb` for values that all belong to one result, which leaves one lane. Returns
+     * whether that is decided, whatever follows. */
+    bool (*absorb_run)(const gpuarr_fold *fold, void *state, const void *values, int count,
+                       int turn, int64_t row);
 } gpuarr_reducer;
 
 /* float16 has no operations and no reducers. Complex types have the reducer for totals. */
 typedef struct gpuarr_typed_loops {
     gpuarr_loop ops[GPUARR_OP_COUNT];
     gpuarr_loop casts[GPUARR_DTYPE_COUNT]; /* from this type */
+    gpuarr_loop divide_alike; /* floor_divide where all divisors are the same; or NULL */
     gpuarr_gather gather;
     gpuarr_reducer reducers[GPUARR_STATE_COUNT];
 } gpuarr_typed_loops;

@@ -5,6 +5,9 @@
  * blocks are absorbed in turn, the states so made are merged in pairs, and at last the rows within
  * the block are folded in halves. That is pairwise summation on every axis, with vector loops only.
  *
+ * Where the order cannot matter, as for argmax and any, a block of one result's rows is a run,
+ * which its reducer takes into a single lane.
+ *
  * Where there are few results, the rows are cut into chunks for the threads. Where the cuts are
  * depends on the shape alone, so the number of threads changes no result. */
 #include <string.h>
@@ -18,6 +21,7 @@
 enum {
     TURNS = 16,     /* blocks that one state absorbs */
     FEW_ROWS = 128, /* below this, lanes are better spent on results than on rows */
+    SHORT_RUN = 32, /* the same, for reducers that take runs */
     ENOUGH_TASKS = 256,
     CHUNK_BLOCKS = 64 /* the least in a chunk */
 };
@@ -29,6 +33,7 @@ typedef struct reduce_job {
 
     int64_t rows, columns, strips;
     int64_t block_rows, chunk_rows, chunks;
+    bool takes_runs;
 
     /* A "state" below is one for each output, end to end. */
     const gpuarr_reducer *reducers[GPUARR_MAX_OUTPUTS];
@@ -108,6 +113,20 @@ static void reduce_rows(const reduce_job *job, gpuarr_frame *frame, char *stack,
         merge(job, stack, stack, (rows - rows / 2) * at.width, rows / 2 * at.width);
 }
 
+/* The same, for a program whose one output takes runs. */
+static void reduce_run(const reduce_job *job, gpuarr_frame *frame, char *state, strip at,
+                       int64_t first, int64_t end)
+{
+    for (int64_t row = first; row < end; row += job->block_rows) {
+        const int count = (int)gpuarr_least(job->block_rows, end - row);
+        gpuarr_interpret(&job->interpreter, frame, at.sheet * job->rows + row, count);
+        if (job->reducers[0]->absorb_run(&job->folds[0], state,
+                                         frame->values[job->program.outputs[0].step], count,
+                                         row > first, row))
+            return;
+    }
+}
+
 static void run_tasks(void *argument, int worker, int64_t first, int64_t end)
 {
     const reduce_job *job = argument;
@@ -118,7 +137,8 @@ static void run_tasks(void *argument, int worker, int64_t first, int64_t end)
     for (int64_t task = first; task < end; task++) {
         const strip at = strip_at(job, task / job->chunks);
         const int64_t row = task % job->chunks * job->chunk_rows;
-        reduce_rows(job, &frame, stack, at, row, gpuarr_least(row + job->chunk_rows, job->rows));
+        (job->takes_runs ? reduce_run : reduce_rows)(
+            job, &frame, stack, at, row, gpuarr_least(row + job->chunk_rows, job->rows));
         if (job->chunks == 1)
             finish(job, stack, at);
         else
@@ -140,13 +160,16 @@ static void merge_chunks(const reduce_job *job, int64_t index)
 /* Copies the program, and moves the kept axes that make the columns behind the reduced ones. */
 static void arrange_axes(reduce_job *job, const gpuarr_program *program)
 {
+    const bool could_take_runs = program->output_count == 1 && job->reducers[0]->absorb_run;
     job->rows = gpuarr_program_extent(program, program->kept, program->rank);
     int outer = program->kept;
     if (gpuarr_program_favours_columns(program))
         outer--;
-    if (job->rows * gpuarr_program_extent(program, outer, program->kept) < FEW_ROWS)
+    const int64_t few = could_take_runs && outer == program->kept ? SHORT_RUN : FEW_ROWS;
+    if (job->rows * gpuarr_program_extent(program, outer, program->kept) < few)
         outer = 0;
     job->columns = gpuarr_program_extent(program, outer, program->kept);
+    job->takes_runs = could_take_runs && job->columns == 1;
 
     int order[GPUARR_MAX_AXES];
     const int reduced = program->rank - program->kept;
@@ -163,8 +186,9 @@ static int64_t cut_space(reduce_job *job)
     const int64_t sheets = gpuarr_program_size(&job->program) / (job->rows * job->columns);
     job->strips = gpuarr_div_up(job->columns, GPUARR_BLOCK);
     /* Folding a block's rows costs more than absorbing them, so short runs get fewer lanes. */
-    const int64_t lanes =
-        gpuarr_clamp(job->rows * job->columns / 4, GPUARR_BLOCK / 4, GPUARR_BLOCK);
+    const int64_t lanes = job->takes_runs ? GPUARR_BLOCK
+                                          : gpuarr_clamp(job->rows * job->columns / 4,
+                                                         GPUARR_BLOCK / 4, GPUARR_BLOCK);
     job->block_rows = gpuarr_pow2_down(gpuarr_most(lanes / job->columns, 1));
     const int64_t blocks = gpuarr_div_up(job->rows, job->block_rows);
     const int64_t wanted = gpuarr_most(ENOUGH_TASKS / (sheets * job->strips), 1);
@@ -186,19 +210,23 @@ const gpuarr_reducer *gpuarr_fold_init(gpuarr_fold *fold, const gpuarr_loops *lo
     return &typed->reducers[info->state];
 }
 
-static void choose_reducers(reduce_job *job)
+static void choose_reducers(reduce_job *job, const gpuarr_loops *loops,
+                            const gpuarr_program *program)
 {
-    const gpuarr_program *program = &job->program;
     job->state_bytes = 0;
     for (int k = 0; k < program->output_count; k++) {
-        job->reducers[k] =
-            gpuarr_fold_init(&job->folds[k], job->interpreter.loops, program, k, job->row_of_lane);
+        job->reducers[k] = gpuarr_fold_init(&job->folds[k], loops, program, k, job->row_of_lane);
         job->offsets[k] = job->state_bytes;
         job->state_bytes += job->reducers[k]->state_size;
-        if (gpuarr_reduction_gives_index(program->outputs[k].reduction))
+    }
+}
+
+static void number_lanes(reduce_job *job)
+{
+    for (int k = 0; !job->takes_runs && k < job->program.output_count; k++)
+        if (gpuarr_reduction_gives_index(job->program.outputs[k].reduction))
             for (int lane = 0; lane < gpuarr_least(GPUARR_BLOCK, job->rows * job->columns); lane++)
                 job->row_of_lane[lane] = lane / job->columns;
-    }
 }
 
 gpuarr_status gpuarr_host_reduce(gpuarr_backend *backend, const gpuarr_program *program,
@@ -206,10 +234,12 @@ gpuarr_status gpuarr_host_reduce(gpuarr_backend *backend, const gpuarr_program *
 {
     reduce_job job;
     job.outputs = outputs;
+    choose_reducers(&job, gpuarr_loops_for(backend->services->tuning.isa), program);
     arrange_axes(&job, program);
+    number_lanes(&job);
     gpuarr_interpreter_init(&job.interpreter, backend, &job.program, inputs, NULL);
-    choose_reducers(&job);
     const int64_t strips = cut_space(&job);
+    job.interpreter.pitch = job.strips > 1 ? job.columns : 0;
 
     const int threads = gpuarr_host_threads_for(backend, (double)gpuarr_program_size(program) *
                                                              gpuarr_program_cost(program));

@@ -1,7 +1,7 @@
 /* Puts and adds on the host. Points that can meet are taken in order by one thread, so threads
- * share out lines, or else lanes. Many adds to a small array go to tables of their own, a part of
- * the turns to each. How many parts there are depends only on the shape, so threads change no
- * result. */
+ * share out lines, lanes, or else bands of the array. Many adds to a small array go to tables of
+ * their own, a part of the turns to each. How many parts there are depends only on the shape, so
+ * threads change no result. */
 #include <string.h>
 
 #include "base/arith.h"
@@ -15,6 +15,8 @@ enum {
     LEAST_PART = 1 << 15,
     PART_TO_TABLE = 16, /* the least ratio of their sizes */
     MOST_PARTS = 64,
+    MOST_BANDS = 8,
+    SKEW = 2112, /* bytes that keep an element and its error out of one set of the caches */
     CACHED_BYTES = 1 << 20
 };
 
@@ -25,6 +27,7 @@ typedef struct sweep {
     const void *values;
     int64_t array_step, value_step;
     int64_t first, end;
+    int64_t band_start, band_size; /* the spots that it takes, if the size is not 0 */
 } sweep;
 
 typedef void loop(const sweep *s, const gpuarr_spots *spots);
@@ -128,11 +131,26 @@ static void prefetch(const void *table, int64_t size, const gpuarr_spots *spots)
         __builtin_prefetch((const char *)table + gpuarr_most(spots->array[i], 0) * size, 1, 2);
 }
 
+static void keep_band(const sweep *s, gpuarr_spots *spots)
+{
+    int kept = 0;
+    for (int i = 0, count = spots->count; i < count; i++) {
+        const int64_t at = spots->array[i];
+        spots->array[kept] = at;
+        spots->values[kept] = spots->values[i];
+        kept += (uint64_t)(at - s->band_start) < (uint64_t)s->band_size;
+    }
+    spots->count = kept;
+}
+
 static void run_spots(scattering *job, const sweep *s, int64_t first, int64_t end)
 {
     const gpuarr_indexing *request = job->locator.request;
-    for (gpuarr_spots spots; first < end; first += spots.count) {
+    for (gpuarr_spots spots; first < end;) {
         gpuarr_locate(&job->locator, first, end, &spots);
+        first += spots.count;
+        if (s->band_size > 0)
+            keep_band(s, &spots);
         if (request->array_bytes / request->lines > CACHED_BYTES) {
             prefetch(s->table, request->element_size, &spots);
             prefetch(s->errors, request->element_size, &spots);
@@ -156,6 +174,19 @@ static void run_lanes(void *argument, int worker, int64_t first, int64_t end)
     sweep s = job->sweep;
     s.first = job->locator.run * first / job->parts;
     s.end = job->locator.run * end / job->parts;
+    run_spots(job, &s, 0, job->locator.count);
+}
+
+/* Each thread locates every point, which costs less than a miss of the cache. */
+static void run_bands(void *argument, int worker, int64_t first, int64_t end)
+{
+    (void)worker;
+    scattering *job = argument;
+    const gpuarr_indexing *request = job->locator.request;
+    const int64_t band = gpuarr_div_up(request->array_bytes / request->element_size, job->parts);
+    sweep s = job->sweep;
+    s.band_start = first * band;
+    s.band_size = (end - first) * band;
     run_spots(job, &s, 0, job->locator.count);
 }
 
@@ -236,6 +267,10 @@ static void run(gpuarr_backend *backend, scattering *job)
     if (job->parts > 1) {
         gpuarr_host_share(backend, threads, run_parts, job, job->parts);
         merge_parts(job);
+    } else if (request->lines == 1 && job->locator.run == 1 && job->sweep.values && threads > 1 &&
+               request->array_bytes > CACHED_BYTES) {
+        job->parts = gpuarr_least(threads, MOST_BANDS);
+        gpuarr_host_share(backend, threads, run_bands, job, job->parts);
     } else if (request->lines >= job->locator.run / PIECE) {
         gpuarr_host_share(backend, threads, run_lines, job, request->lines);
     } else {
@@ -256,12 +291,13 @@ gpuarr_status gpuarr_host_scatter(gpuarr_backend *backend, const gpuarr_indexing
                         .value_step = job.locator.value_step, .end = job.locator.run};
 
     const bool corrects = gpuarr_indexing_corrects(request);
-    const int64_t bytes = (job.parts > 1 ? 1 + 2 * job.parts : corrects) * job.pitch;
+    const int64_t tables = job.parts > 1 ? 1 + 2 * job.parts : corrects;
+    const int64_t bytes = tables > 0 ? SKEW + tables * job.pitch : 0;
     gpuarr_buffer *scratch = bytes > 0 ? gpuarr_pool_take(&backend->pool, bytes) : NULL;
     if (bytes > 0 && !scratch)
         return gpuarr_failure();
-    job.sweep.errors = corrects && scratch ? scratch->memory : NULL;
-    job.tables = scratch ? (char *)scratch->memory + job.pitch : NULL;
+    job.sweep.errors = corrects && scratch ? (char *)scratch->memory + SKEW : NULL;
+    job.tables = scratch ? (char *)scratch->memory + SKEW + job.pitch : NULL;
 
     if (outputs[0] != inputs[GPUARR_INPUT_ARRAY])
         backend->ops->write(backend, outputs[0], inputs[GPUARR_INPUT_ARRAY],

@@ -44,12 +44,42 @@ static void TYPED(gather)(void *to, const void *from, int rows, int64_t row_stri
 #pragma omp simd
             for (int i = 0; i < length; i++)
                 out[i] = in[i];
+        } else if (stride == 2) {
+#pragma omp simd
+            for (int64_t i = 0; i < length; i++)
+                out[i] = in[2 * i];
+        } else if (stride == -1) {
+#pragma omp simd
+            for (int64_t i = 0; i < length; i++)
+                out[i] = in[-i];
         } else {
             for (int i = 0; i < length; i++)
                 out[i] = in[i * stride];
         }
     }
 }
+
+#if KIND == IS_INTEGRAL
+/* For bytes, a reciprocal of 16 bits is exact. The floor of a negative quotient is ~(~a / b). */
+static void TYPED(divide_bytes)(int count, void *result, const void *a, const void *b,
+                                const void *c)
+{
+    const int64_t divisor = (int64_t) * (const ELEMENT *)b;
+    if (divisor < 2) {
+        LOOPS(DTYPE).ops[GPUARR_OP_FLOOR_DIVIDE](count, result, a, b, c);
+        return;
+    }
+    const volatile uint16_t narrow = UINT16_MAX / divisor + 1; /* or GCC multiplies in 32 bits */
+    const uint16_t reciprocal = narrow;
+    INDEPENDENT for (int i = 0; i < count; i++)
+    {
+        const ELEMENT x = ((const ELEMENT *)a)[i];
+        const uint8_t flip = x < 0 ? UINT8_MAX : 0;
+        const uint16_t size = (uint8_t)(x ^ flip);
+        ((uint8_t *)result)[i] = (uint8_t)((uint32_t)size * reciprocal >> 16) ^ flip;
+    }
+}
+#endif
 
 #if KIND != IS_HALF
 #include "host/typed_reducers.h"
@@ -65,13 +95,17 @@ const gpuarr_typed_loops LOOPS(DTYPE) = {
     .ops[GPUARR_OP_##id] = APPLY(LOOP_ENTRY, TYPED(id), FORM((logic), (integer), (real))),
 #include "ir/ops.def"
 #undef OP
-    .reducers[GPUARR_STATE_WINNER] = REDUCER(winner),
+    .reducers[GPUARR_STATE_WINNER] = REDUCER(winner, TYPED(winner_absorb_run)),
 #endif
 #if KIND != IS_HALF
-    .reducers[GPUARR_STATE_TOTAL] = REDUCER(total),
+    .reducers[GPUARR_STATE_TOTAL] = REDUCER(total, JOIN(GPUARR_, DTYPE) == GPUARR_BOOL
+                                                       ? absorb_booleans
+                                                       : NULL),
 #endif
-#if KIND == IS_REAL
-    .reducers[GPUARR_STATE_MOMENTS] = REDUCER(moments),
+#if KIND == IS_INTEGRAL
+    .divide_alike = sizeof(ELEMENT) == 1 ? TYPED(divide_bytes) : NULL,
+#elif KIND == IS_REAL
+    .reducers[GPUARR_STATE_MOMENTS] = REDUCER(moments, NULL),
 #endif
     .casts =
         {

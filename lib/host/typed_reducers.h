@@ -90,6 +90,47 @@ static void TYPED(winner_absorb)(const gpuarr_fold *fold, void *state, const voi
     }
 }
 
+/* The value that is ahead of all others, if there is no NaN. */
+static inline __attribute__((always_inline)) ELEMENT TYPED(leader)(const ELEMENT *value, int count,
+                                                                   bool least, bool *has_nan)
+{
+    ELEMENT low = value[0];
+    ELEMENT high = value[0];
+    int nans = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(| : nans)
+    for (int i = 0; i < count; i++) {
+        low = (ELEMENT)(least && value[i] < low ? value[i] : low);
+        high = (ELEMENT)(!least && value[i] > high ? value[i] : high);
+        nans |= KIND == IS_REAL && __builtin_isnan((double)value[i]);
+    }
+    *has_nan = nans;
+    return (ELEMENT)(least ? low : high);
+}
+
+/* Most blocks have no new winner, and need no search for its place. */
+static bool TYPED(winner_absorb_run)(const gpuarr_fold *fold, void *state, const void *values,
+                                     int count, int turn, int64_t row)
+{
+    TYPED(winner) *best = state;
+    const ELEMENT *value = values;
+    const bool least = fold->info->op == GPUARR_OP_LESS;
+    bool has_nan = false;
+    const ELEMENT leader = (ELEMENT)(least ? TYPED(leader)(value, count, true, &has_nan)
+                                           : TYPED(leader)(value, count, false, &has_nan));
+    if (turn > 0 && !has_nan && !TYPED(leads)(least, leader, best->value[0]))
+        return false;
+    int place = count;
+#pragma omp simd reduction(min : place)
+    for (int i = 0; i < count; i++) {
+        const bool is_it = has_nan ? __builtin_isnan((double)value[i]) : value[i] == leader;
+        const int candidate = is_it ? i : count;
+        place = candidate < place ? candidate : place;
+    }
+    best->value[0] = value[place];
+    best->index[0] = row + place;
+    return has_nan;
+}
+
 static void TYPED(winner_merge)(const gpuarr_fold *fold, void *into, const void *from, int first,
                                 int count)
 {
