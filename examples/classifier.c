@@ -1,5 +1,5 @@
-/* A classifier with two hidden layers, trained with Adam on four fifths of the samples and tested on
- * the rest. Without files it makes its own samples: the arms of a spiral.
+/* A classifier with two hidden layers, trained with Adam on four fifths of the samples and tested
+ * on the rest. Without files it makes its own samples: the arms of a spiral.
  *
  *     cc classifier.c -lgpuarr -lm -o classifier && ./classifier pixels.npy labels.npy
  */
@@ -91,7 +91,8 @@ static dataset make_spiral(const options *opts)
     const gpuarr *angle =
         GPUARR_EXPR(ctx, "2*pi/3 * astype(arm, float32) + 6*radius + noise", arm, radius, noise);
     return (dataset){
-        GPUARR_EXPR(ctx, "stack((radius * cos(angle), radius * sin(angle)), 1)", radius, angle), arm};
+        GPUARR_EXPR(ctx, "stack((radius * cos(angle), radius * sin(angle)), 1)", radius, angle),
+        arm};
 }
 
 /* Samples may be images, and labels a column, or whole numbers that were saved as floats. */
@@ -142,7 +143,8 @@ static dataset part_of(dataset data, int64_t start, int64_t stop)
 static const gpuarr *normalised(const gpuarr *x, const gpuarr *seen)
 {
     const gpuarr *range = GPUARR_EXPR(ctx, "max(seen, axis=0) - min(seen, axis=0)", seen);
-    x = GPUARR_EXPR(ctx, "(x - mean(seen, axis=0)) / where(range > 0, range / 2, 1)", x, seen, range);
+    x = GPUARR_EXPR(ctx, "(x - mean(seen, axis=0)) / where(range > 0, range / 2, 1)", x, seen,
+                    range);
     check(gpuarr_eval(x));
     return x;
 }
@@ -156,8 +158,9 @@ static model new_model(const options *opts, int64_t features, int64_t classes)
     for (int i = 0; i < PARAMETERS; i++) {
         const int64_t *shape = &widths[i / 2];
         const double deviation = sqrt(2 / (double)shape[0]);
-        net.parameters[i] = i % 2 ? gpuarr_random_normal(random, 0, 0.1, GPUARR_F32, 1, shape + 1)
-                                  : gpuarr_random_normal(random, 0, deviation, GPUARR_F32, 2, shape);
+        net.parameters[i] = i % 2
+                                ? gpuarr_random_normal(random, 0, 0.1, GPUARR_F32, 1, shape + 1)
+                                : gpuarr_random_normal(random, 0, deviation, GPUARR_F32, 2, shape);
         check(gpuarr_eval(net.parameters[i]));
     }
     gpuarr_generator_free(random);
@@ -233,7 +236,8 @@ static void train(model *net, dataset seen, dataset held_out, const options *opt
         gpuarr_scope *scope = gpuarr_scope_begin();
         check(gpuarr_optimizer_set(net->adam, GPUARR_LEARNING_RATE,
                                    FIRST_RATE * pow(RATE_DECAY, (double)epoch)));
-        const double loss = train_epoch(net, shuffled(seen, opts, FIRST_EPOCH_STREAM + epoch), batch);
+        const double loss =
+            train_epoch(net, shuffled(seen, opts, FIRST_EPOCH_STREAM + epoch), batch);
         printf("epoch %2" PRId64 "  loss %.5f  held out %5.1f%%\n", epoch + 1, loss,
                percent_right(net, held_out));
         fflush(stdout);

@@ -55,7 +55,8 @@ int main(int argc, char **argv)
     gpuarr_generator *generator = gpuarr_generator_new(ctx, 1805, 0);
     const gpuarr *x =
         gpuarr_random_normal(generator, 0, 1, GPUARR_F32, 2, (int64_t[]){count, FEATURES});
-    const gpuarr *truth = gpuarr_random_normal(generator, 0, 1, GPUARR_F32, 1, (int64_t[]){FEATURES});
+    const gpuarr *truth =
+        gpuarr_random_normal(generator, 0, 1, GPUARR_F32, 1, (int64_t[]){FEATURES});
     const gpuarr *rest = gpuarr_random_normal(generator, TRUE_BIAS, NOISE, GPUARR_F32, 1, &count);
     const gpuarr *y = GPUARR_EXPR(ctx, "x @ truth + rest", x, truth, rest);
     gpuarr_generator_free(generator);

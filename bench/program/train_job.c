@@ -1,5 +1,5 @@
-/* A step of SGD on a network with one hidden layer, as a user writes it: the forward pass on a tape,
- * the gradients, and the optimiser. */
+/* A step of SGD on a network with one hidden layer, as a user writes it: the forward pass on a
+ * tape, the gradients, and the optimiser. */
 #include "bench.h"
 
 #include <stdlib.h>

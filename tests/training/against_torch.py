@@ -8,6 +8,7 @@ norm of the difference over that of PyTorch's result. The exit status is 1 if on
 """
 
 import ctypes
+import functools
 import sys
 from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
@@ -104,8 +105,8 @@ def compare(gpuarr: Library, method: str, optimizer: c_void_p, make_theirs: Call
         theirs.zero_grad()
         back_propagate(tensors, x[batch], labels[batch])
         if step == 0:
-            agrees = report("gradients", [gpuarr.read(g, a.shape) for g, a in zip(gradients, first)],
-                            [t.grad.numpy() for t in tensors], GRADIENT_BOUND)
+            ours = [gpuarr.read(g, a.shape) for g, a in zip(gradients, first)]
+            agrees = report("gradients", ours, [t.grad.numpy() for t in tensors], GRADIENT_BOUND)
         gpuarr.do("optimizer_step", optimizer, len(parameters), parameters, gradients)
         theirs.step()
     return report(f"{STEPS} steps of {method}",
@@ -120,7 +121,7 @@ def main(library: str, samples: str, labels: str) -> int:
     x = (x - x.mean(0)) / x.std()
     print(f"PyTorch {torch.__version__}")
     sgd = compare(gpuarr, "SGD", gpuarr.make("optimizer_new_sgd", c_double(RATE), c_double(0.9)),
-                  lambda *given, **named: torch.optim.SGD(*given, momentum=0.9, **named), x, classes)
+                  functools.partial(torch.optim.SGD, momentum=0.9), x, classes)
     adam = compare(gpuarr, "Adam", gpuarr.make("optimizer_new_adam", c_double(RATE)),
                    torch.optim.AdamW, x, classes)
     return 0 if sgd and adam else 1

@@ -83,9 +83,9 @@ START_TEST(an_unused_optimizer_and_odd_parameters_can_be_saved)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     const char *path = test_path(test_temp_dir(), "first");
-    const gpuarr *saved[] = {gpuarr_transpose(gpuarr_reshape(ramp(ctx, GPUARR_F64, 4), SHAPE(2, 2))),
-                             gpuarr_zeros(ctx, GPUARR_F32, SHAPE(0)),
-                             gpuarr_ones(ctx, GPUARR_F32, 0, NULL)};
+    const gpuarr *saved[] = {
+        gpuarr_transpose(gpuarr_reshape(ramp(ctx, GPUARR_F64, 4), SHAPE(2, 2))),
+        gpuarr_zeros(ctx, GPUARR_F32, SHAPE(0)), gpuarr_ones(ctx, GPUARR_F32, 0, NULL)};
     gpuarr_optimizer *adam = gpuarr_optimizer_new_adam(0.5);
     assert_ok(gpuarr_optimizer_set(adam, GPUARR_BETA2, 0.75));
     assert_ok(gpuarr_save_checkpoint(adam, 3, saved, path));
@@ -148,9 +148,10 @@ START_TEST(other_models_and_files_are_refused)
     gpuarr *a = r.parameters[0];
     assert_error(!gpuarr_load_checkpoint(1, &a, r.path), GPUARR_ERROR_SHAPE,
                  "has 2 parameters, not 1");
-    assert_error(!gpuarr_load_checkpoint(2, (gpuarr *[]){a, VECTOR(r.ctx, GPUARR_F16, 1, 2)}, r.path),
-                 GPUARR_ERROR_SHAPE,
-                 "parameter 1 was saved as float16 of shape (1,), not float16 of shape (2,)");
+    assert_error(
+        !gpuarr_load_checkpoint(2, (gpuarr *[]){a, VECTOR(r.ctx, GPUARR_F16, 1, 2)}, r.path),
+        GPUARR_ERROR_SHAPE,
+        "parameter 1 was saved as float16 of shape (1,), not float16 of shape (2,)");
     assert_error(!gpuarr_load_checkpoint(2, (gpuarr *[]){a, VECTOR(r.ctx, GPUARR_F32, 1)}, r.path),
                  GPUARR_ERROR_TYPE, "not float32");
     assert_ok(gpuarr_save_npy(a, r.path));

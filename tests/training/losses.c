@@ -93,10 +93,9 @@ END_TEST
 START_TEST(entropy_is_stable)
 {
     gpuarr_context *ctx = test_own(test_context(_i));
-    gpuarr *logits = gpuarr_reshape(
-        VECTOR(ctx, GPUARR_F32, 1e4, 0, -1e4, 3e38, -3e38, 0, -INFINITY, 5000, -INFINITY, -1e4, -2e4,
-               -3e4),
-        SHAPE(4, 3));
+    gpuarr *logits = gpuarr_reshape(VECTOR(ctx, GPUARR_F32, 1e4, 0, -1e4, 3e38, -3e38, 0, -INFINITY,
+                                           5000, -INFINITY, -1e4, -2e4, -3e4),
+                                    SHAPE(4, 3));
     const gpuarr *labels = VECTOR(ctx, GPUARR_I32, 2, 0, 1, 0);
     assert_values(gpuarr_cross_entropy(logits, labels), 5000);
     assert_near(gradient_of(gpuarr_cross_entropy, logits, labels),
@@ -180,14 +179,14 @@ START_TEST(misfits_are_refused)
                  "mean_squared_error: ", "(4, 1)", "(4,)");
     assert_error(!gpuarr_mean_squared_error(logits, complex), GPUARR_ERROR_TYPE, "complex64");
     assert_error(!gpuarr_cross_entropy(complex, labels), GPUARR_ERROR_TYPE, "complex64");
-    assert_error(!gpuarr_cross_entropy(logits, gpuarr_astype(labels, GPUARR_F32)), GPUARR_ERROR_TYPE,
-                 "cross_entropy: expected integers as labels, not float32");
+    assert_error(!gpuarr_cross_entropy(logits, gpuarr_astype(labels, GPUARR_F32)),
+                 GPUARR_ERROR_TYPE, "cross_entropy: expected integers as labels, not float32");
     assert_error(!gpuarr_cross_entropy(logits, gpuarr_expand_dims(labels, 1)), GPUARR_ERROR_SHAPE,
                  "need labels of shape (4,), not (4, 1)");
     assert_error(!gpuarr_cross_entropy(gpuarr_zeros(ctx, GPUARR_F32, SHAPE(4, 0)), labels),
                  GPUARR_ERROR_SHAPE, "no classes");
-    assert_error(!gpuarr_cross_entropy(gpuarr_reshape(logits, SHAPE(3)), labels), GPUARR_ERROR_SHAPE,
-                 "reshape");
+    assert_error(!gpuarr_cross_entropy(gpuarr_reshape(logits, SHAPE(3)), labels),
+                 GPUARR_ERROR_SHAPE, "reshape");
     ck_assert(isnan(value_of(gpuarr_cross_entropy(gpuarr_zeros(ctx, GPUARR_F32, SHAPE(0, 3)),
                                                   gpuarr_zeros(ctx, GPUARR_I32, SHAPE(0))))));
 }

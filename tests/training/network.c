@@ -104,7 +104,8 @@ static void back_propagate(const network *net, int row, double sums[PARAMETERS][
     for (int c = 0; c < CLASSES; c++) {
         sums[3][c] += slopes[c] / BATCH;
         for (int h = 0; h < HIDDEN; h++) {
-            const double back = hidden[h] > 0 ? slopes[c] / BATCH * net->values[2][h * CLASSES + c] : 0;
+            const double back =
+                hidden[h] > 0 ? slopes[c] / BATCH * net->values[2][h * CLASSES + c] : 0;
             sums[2][h * CLASSES + c] += hidden[h] * slopes[c] / BATCH;
             sums[1][h] += back;
             for (int f = 0; f < FEATURES; f++)
@@ -194,7 +195,8 @@ START_TEST(checks_of_labels_do_not_pile_up)
 }
 END_TEST
 
-static void check_resumption(test_backend backend, gpuarr_optimizer *optimizer, gpuarr_dtype forward)
+static void check_resumption(test_backend backend, gpuarr_optimizer *optimizer,
+                             gpuarr_dtype forward)
 {
     const char *path = test_path(test_temp_dir(), "run.npy");
     network first = new_network(test_own(test_context(backend)), forward, GPUARR_F32);

@@ -122,7 +122,8 @@ START_TEST(parameters_are_values_and_are_planned_together)
     const gpuarr *pending = gpuarr_neg(a);
     gpuarr_optimizer *sgd = gpuarr_optimizer_new_sgd(0.5, 0);
     const test_counters before = test_counters_of(ctx);
-    assert_ok(gpuarr_optimizer_step(sgd, 3, (gpuarr *[]){a, b, none}, (const gpuarr *[]){b, a, none}));
+    assert_ok(
+        gpuarr_optimizer_step(sgd, 3, (gpuarr *[]){a, b, none}, (const gpuarr *[]){b, a, none}));
     ck_assert_int_eq(test_launches(&before), 1);
     assert_values(a, -0.5, 1, 2.5);
     assert_values(b, 2.5, 1, -0.5);
@@ -181,8 +182,8 @@ START_TEST(bad_settings_are_refused)
                  "optimizer_set: epsilon is 0");
     assert_error(gpuarr_optimizer_set(adam, GPUARR_MOMENTUM, 0.5), GPUARR_ERROR_ARGUMENT,
                  "Adam has no momentum");
-    assert_error(gpuarr_optimizer_get(adam, (gpuarr_hyperparameter)6, &value), GPUARR_ERROR_ARGUMENT,
-                 "6 is not a hyperparameter");
+    assert_error(gpuarr_optimizer_get(adam, (gpuarr_hyperparameter)6, &value),
+                 GPUARR_ERROR_ARGUMENT, "6 is not a hyperparameter");
     assert_error(gpuarr_optimizer_get(adam, GPUARR_EPSILON, NULL), GPUARR_ERROR_ARGUMENT, "NULL");
     assert_ok(gpuarr_optimizer_get(adam, GPUARR_EPSILON, &value));
     ck_assert_double_eq(value, 1e-8);
