@@ -269,10 +269,12 @@ END_TEST
 
 void add_network_tests(Suite *suite)
 {
-    TCase *group = test_scoped_case(suite, "network");
-    add_on_backends(group, gradients_follow_the_chain_rule, TEST_HOST);
-    add_on_backends(group, a_long_run_makes_and_moves_nothing, TEST_GPU_SHAPE);
-    add_on_backends(group, checks_of_labels_do_not_pile_up, TEST_HOST);
-    add_on_backends(group, a_resumed_run_continues_exactly, TEST_GPU_SHAPE);
-    tcase_add_test(group, each_allocation_fails_cleanly);
+    add_on_backends(test_scoped_case(suite, "gradients"), gradients_follow_the_chain_rule,
+                    TEST_HOST);
+    TCase *steady = test_scoped_case(suite, "steady");
+    add_on_backends(steady, a_long_run_makes_and_moves_nothing, TEST_GPU_SHAPE);
+    add_on_backends(steady, checks_of_labels_do_not_pile_up, TEST_HOST);
+    add_on_backends(test_scoped_case(suite, "resumption"), a_resumed_run_continues_exactly,
+                    TEST_GPU_SHAPE);
+    tcase_add_test(test_scoped_case(suite, "heap"), each_allocation_fails_cleanly);
 }

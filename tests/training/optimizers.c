@@ -133,6 +133,26 @@ START_TEST(parameters_are_values_and_are_planned_together)
 }
 END_TEST
 
+/* They are more than one kernel has outputs for. Adam's first steps are the rate, against the sign
+ * of a gradient that stays the same. */
+START_TEST(many_parameters_keep_their_own_moments)
+{
+    gpuarr_context *ctx = test_own(test_context(TEST_HOST));
+    gpuarr *parameters[500];
+    const gpuarr *gradients[COUNT_OF(parameters)];
+    for (int i = 0; i < COUNT_OF(parameters); i++) {
+        parameters[i] = VECTOR(ctx, GPUARR_F64, i, -i);
+        gradients[i] = VECTOR(ctx, GPUARR_F64, i % 3 - 1, 1 + i);
+    }
+    gpuarr_optimizer *adam = gpuarr_optimizer_new_adam(0.25);
+    for (int step = 0; step < 4; step++)
+        assert_ok(gpuarr_optimizer_step(adam, COUNT_OF(parameters), parameters, gradients));
+    for (int i = 0; i < COUNT_OF(parameters); i++)
+        assert_near(parameters[i], (const double[]){i - (i % 3 - 1), -i - 1}, 2e-8);
+    gpuarr_optimizer_free(adam);
+}
+END_TEST
+
 START_TEST(momentum_can_begin_and_pause)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
@@ -250,6 +270,7 @@ void add_optimizer_tests(Suite *suite)
     tcase_add_loop_test(group, types_can_be_mixed, 0, COUNT_OF(recipes));
     tcase_add_test(group, halves_have_wide_moments);
     tcase_add_test(group, parameters_are_values_and_are_planned_together);
+    tcase_add_test(group, many_parameters_keep_their_own_moments);
     tcase_add_test(group, momentum_can_begin_and_pause);
     tcase_add_test(group, no_tape_records_a_step);
     tcase_add_test(group, bad_settings_are_refused);

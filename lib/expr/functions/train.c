@@ -2,11 +2,23 @@
 #include <gpuarr.h>
 
 #include "expr/call.h"
+#include "graph/handle.h"
+
+/* Of two plain numbers, one is put in the expression's context, so that the result is there too. */
+static gpuarr_term mean_squared_error(const gpuarr_call *call)
+{
+    const gpuarr *predictions = call->args[0].array;
+    const gpuarr *targets = call->args[1].array;
+    const gpuarr_node *node = predictions->node;
+    if (!node->ctx && !targets->node->ctx)
+        predictions = gpuarr_result(call->function->name,
+                                    gpuarr_node_constant(call->work->ctx, node->value, node->dtype,
+                                                         node->rank, node->shape));
+    return gpuarr_array_term(gpuarr_mean_squared_error(predictions, targets));
+}
 
 const gpuarr_function gpuarr_train_functions[] = {
-    {"mean_squared_error", "predictions: operand, targets: operand", gpuarr_apply_binary,
-     .operation.binary = gpuarr_mean_squared_error},
-    {"cross_entropy", "logits, labels", gpuarr_apply_binary,
-     .operation.binary = gpuarr_cross_entropy},
+    {.name = "mean_squared_error", "predictions: operand, targets: operand", mean_squared_error},
+    {"cross_entropy", "logits, labels", gpuarr_apply_binary, {.binary = gpuarr_cross_entropy}},
     {0},
 };
