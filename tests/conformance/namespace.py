@@ -13,6 +13,7 @@ from names import autodiff, convolve, decompose, sparse, train
 NAMES: dict[str, Any] = {name: getattr(module, name) for module in (np.fft, np.linalg, np)
                          for name in module.__all__}
 NAMES["flatten"] = np.ravel
+NAMES["fft"] = np.fft.fft  # and not the module
 NAMES |= autodiff.NAMES | convolve.NAMES | decompose.NAMES | sparse.NAMES | train.NAMES
 
 Function = Callable[..., Any]
