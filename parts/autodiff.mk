@@ -24,12 +24,25 @@ libgpuarr_la_SOURCES += \
 	lib/graph/record.h \
 	lib/ir/user_rule.h
 
+dist_manual_DATA += doc/autodiff.md
+
 tests_libsupport_la_SOURCES += \
 	tests/harness/differences.c \
 	tests/harness/differences.h
 
 SUITES += tests/test_rules
 tests_test_rules_SOURCES = tests/autodiff/rules.c
-tests_test_rules_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_top_srcdir)"'
 tests_test_rules_LDADD = $(TEST_LIBS)
 EXTRA_DIST += tests/autodiff/cases
+
+SUITES += tests/test_tapes
+tests_test_tapes_SOURCES = \
+	tests/autodiff/costs.c \
+	tests/autodiff/suite.c \
+	tests/autodiff/suite.h \
+	tests/autodiff/tapes.c \
+	tests/autodiff/users.c \
+	tests/autodiff/values.c \
+	tests/support/heap.c \
+	tests/support/heap.h
+tests_test_tapes_LDADD = $(TEST_LIBS) -ldl

@@ -76,7 +76,8 @@ static void select_rows(const gpuarr_backward *step, const gpuarr **gradients)
     gpuarr *all =
         gpuarr_reshape(gpuarr_zeros_for(step->ctx, input), 2, (const int64_t[]){rows, -1});
     const gpuarr *kept = gpuarr_flatnonzero(step->inputs[1]);
-    const gpuarr *g = gpuarr_reshape(step->seeds[0], 2, (const int64_t[]){gpuarr_size(kept), -1});
+    const gpuarr *g =
+        gpuarr_reshape(step->seeds[0], 2, (const int64_t[]){gpuarr_shape(step->seeds[0])[0], -1});
     if (gpuarr_set_index(all, 1, gpuarr_every_axis, &kept, g) == GPUARR_OK)
         gradients[0] = gpuarr_shaped_as(all, input);
 }

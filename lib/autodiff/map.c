@@ -41,6 +41,13 @@ static const gpuarr *one_less_square(const gpuarr *a)
     return mul(sub(N(1), a), add(N(1), a));
 }
 
+/* As a product of roots, this does not overflow either. */
+static const gpuarr *root_of_square_less_one(const gpuarr *a)
+{
+    const gpuarr *size = gpuarr_abs(a);
+    return mul(gpuarr_sqrt(sub(size, N(1))), gpuarr_sqrt(add(size, N(1))));
+}
+
 /* a / (a^2 + b^2), which does not overflow, and is 0 at the origin. */
 static const gpuarr *over_squares(const gpuarr *a, const gpuarr *b)
 {
@@ -48,20 +55,26 @@ static const gpuarr *over_squares(const gpuarr *a, const gpuarr *b)
     return over(over(a, radius), radius);
 }
 
+static const gpuarr *with_sign_of(const gpuarr *a, const gpuarr *g)
+{
+    return gpuarr_where(gpuarr_greater(a, N(0)), g, only(gpuarr_less(a, N(0)), neg(g)));
+}
+
 static const gpuarr *share_of_greater(const gpuarr *g, const gpuarr *a, const gpuarr *b)
 {
     return unless(gpuarr_less(a, b), gpuarr_where(gpuarr_equal(a, b), mul(g, N(0.5)), g));
 }
 
-/* b a^(b - 1), which is 0 if both are. A constant exponent stays one, so that a small one is still
- * multiplied out. */
+/* b a^(b - 1), which is 0 where b is, even if a is 0 or NaN. A constant exponent stays one, so that
+ * a small one is still multiplied out. */
 static const gpuarr *slope_of_power(const gpuarr *a, const gpuarr *b)
 {
     if (b && b->node->kind == GPUARR_NODE_CONSTANT) {
         const double exponent = gpuarr_value_cast(b->node->value, b->node->dtype, GPUARR_F64).f64;
         return mul(b, gpuarr_pow(a, N(exponent == 0 ? 0 : exponent - 1)));
     }
-    return mul(b, gpuarr_pow(a, unless(both(is_zero(a), is_zero(b)), sub(b, N(1)))));
+    const gpuarr *has_no_inverse = gpuarr_logical_or(is_zero(a), gpuarr_isnan(a));
+    return mul(b, gpuarr_pow(a, unless(both(has_no_inverse, is_zero(b)), sub(b, N(1)))));
 }
 
 /* 0^b does not change with b, unless that is negative. */

@@ -44,6 +44,8 @@ static const gpuarr *over_length(const gpuarr *g, const gpuarr *y)
 /* Ties share the gradient evenly. If the result is NaN, the NaNs do. */
 static const gpuarr *of_extreme(const reduced *r)
 {
+    if (!r->g)
+        return NULL;
     const gpuarr *wins = gpuarr_logical_or(gpuarr_equal(r->x, r->y), gpuarr_isnan(r->x));
     const gpuarr *ties = gpuarr_sum_axes(gpuarr_as(wins, gpuarr_dtype_of(r->g)), OVER(r));
     return gpuarr_where(wins, gpuarr_div(r->g, ties), N(0));
@@ -138,7 +140,7 @@ static void log_softmax(const gpuarr_backward *step, const gpuarr **gradients)
 static void logsumexp(const gpuarr_backward *step, const gpuarr **gradients)
 {
     const reduced r = restore_axes(step, ((const gpuarr_over_details *)step->details)->axes);
-    gradients[0] = gpuarr_mul(r.g, gpuarr_softmax_axes(r.x, r.count, r.axes));
+    gradients[0] = gpuarr_mul(r.g, gpuarr_exp(gpuarr_log_softmax_axes(r.x, r.count, r.axes)));
 }
 
 /* sign(x) (|x| / y)^(order - 1), and 0 where x or y is. */

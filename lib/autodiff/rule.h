@@ -1,6 +1,7 @@
 /* Rules: from the gradients of an operation's outputs to those of its inputs. A rule is written
  * with public operations, in a scope, so it frees nothing and checks nothing, its work fuses, and
- * other tapes record it. */
+ * other tapes record it. It takes shapes and types only from what it is given, since those of a
+ * NULL would bring a second error in place of the first. */
 #ifndef GPUARR_AUTODIFF_RULE_H
 #define GPUARR_AUTODIFF_RULE_H
 

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "../harness/differences.h"
 
@@ -39,11 +40,13 @@ typedef struct line {
     char names[TEST_MOST_VARIABLES][LONGEST_NAME];
 } line;
 
+/* By hand, the suite runs from the top of the sources, or from a build folder there. */
 static glob_t find_files(const char *pattern)
 {
     const char *root = getenv("top_srcdir");
+    root = root ? root : access("configure.ac", F_OK) == 0 ? "." : "..";
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s", root ? root : SOURCE_DIR, pattern);
+    snprintf(path, sizeof path, "%s/%s", root, pattern);
     glob_t found = {0};
     glob(path, 0, NULL, &found);
     return found;

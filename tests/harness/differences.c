@@ -10,44 +10,34 @@
 #define TOLERANCE 1e-7
 #define NARROW_TOLERANCE 2e-4
 
-/* An array for each input of a problem, on the host. */
+/* The elements of an array for each input of a problem, one after another. */
 typedef struct point {
-    double *elements[TEST_MOST_VARIABLES];
+    int size;
+    double *elements;
 } point;
-
-static double *elements_of(const char *name, const gpuarr *a)
-{
-    ck_assert_msg(a, "%s: %s", name, gpuarr_last_error());
-    const int64_t count = gpuarr_size(a);
-    double *elements = test_alloc(count + 1, sizeof *elements);
-    gpuarr *wide = gpuarr_astype(a, GPUARR_F64);
-    if (gpuarr_to_host(wide, elements, (size_t)count * sizeof *elements) != GPUARR_OK)
-        ck_abort_msg("%s: %s", name, gpuarr_last_error());
-    gpuarr_free(wide);
-    return elements;
-}
 
 static point point_of(const test_problem *problem, const gpuarr *const *arrays)
 {
     point at = {0};
     for (int i = 0; i < problem->count; i++)
-        at.elements[i] = elements_of(problem->name, arrays[i]);
+        at.size += (int)gpuarr_size(problem->inputs[i]);
+    double *next = at.elements = test_alloc(at.size + 1, sizeof *at.elements);
+    for (int i = 0; i < problem->count; next += gpuarr_size(arrays[i++])) {
+        gpuarr *wide = gpuarr_astype(arrays[i], GPUARR_F64);
+        if (gpuarr_to_host(wide, next, (size_t)gpuarr_nbytes(wide)) != GPUARR_OK)
+            ck_abort_msg("%s: %s", problem->name, gpuarr_last_error());
+        gpuarr_free(wide);
+    }
     return at;
-}
-
-static void free_point(point *at)
-{
-    for (int i = 0; i < TEST_MOST_VARIABLES; i++)
-        free(at->elements[i]);
 }
 
 static void make_inputs(gpuarr_context *ctx, const test_problem *problem, const point *at,
                         gpuarr **inputs)
 {
-    for (int i = 0; i < problem->count; i++)
-        inputs[i] =
-            gpuarr_from_host(ctx, at->elements[i], GPUARR_F64, gpuarr_ndim(problem->inputs[i]),
-                             gpuarr_shape(problem->inputs[i]));
+    const double *next = at->elements;
+    for (int i = 0; i < problem->count; next += gpuarr_size(problem->inputs[i++]))
+        inputs[i] = gpuarr_from_host(ctx, next, GPUARR_F64, gpuarr_ndim(problem->inputs[i]),
+                                     gpuarr_shape(problem->inputs[i]));
 }
 
 /* The same numbers for the same shape and salt. */
@@ -92,7 +82,7 @@ static point gradients_at(gpuarr_context *ctx, const test_problem *problem, gpua
 {
     gpuarr_tape *tape = tape_on(problem, inputs);
     gpuarr *y = result_of(ctx, problem, inputs);
-    gpuarr *gradients[TEST_MOST_VARIABLES];
+    gpuarr *gradients[TEST_MOST_VARIABLES] = {0};
     find_gradients(tape, problem, y, weights_for(ctx, y, 1), inputs, gradients);
     for (int i = 0; i < problem->count; i++) {
         bool is_alike = gpuarr_dtype_of(gradients[i]) == gpuarr_dtype_of(inputs[i]) &&
@@ -108,7 +98,7 @@ static point gradients_at(gpuarr_context *ctx, const test_problem *problem, gpua
 static double weighted_sum(gpuarr_context *host, const test_problem *problem, const point *at)
 {
     gpuarr_scope *scope = gpuarr_scope_begin();
-    gpuarr *inputs[TEST_MOST_VARIABLES];
+    gpuarr *inputs[TEST_MOST_VARIABLES] = {0};
     make_inputs(host, problem, at, inputs);
     const gpuarr *y = result_of(host, problem, inputs);
     double sum = 0;
@@ -121,16 +111,14 @@ static double weighted_sum(gpuarr_context *host, const test_problem *problem, co
 static point differences_at(const test_problem *problem, const point *at)
 {
     gpuarr_context *host = test_context(TEST_HOST);
-    point slopes = point_of(problem, problem->inputs);
-    for (int i = 0; i < problem->count; i++) {
-        for (int64_t k = 0; k < gpuarr_size(problem->inputs[i]); k++) {
-            const double middle = at->elements[i][k];
-            at->elements[i][k] = middle + STEP;
-            const double above = weighted_sum(host, problem, at);
-            at->elements[i][k] = middle - STEP;
-            slopes.elements[i][k] = (above - weighted_sum(host, problem, at)) / (2 * STEP);
-            at->elements[i][k] = middle;
-        }
+    const point slopes = {at->size, test_alloc(at->size + 1, sizeof *slopes.elements)};
+    for (int k = 0; k < at->size; k++) {
+        const double middle = at->elements[k];
+        at->elements[k] = middle + STEP;
+        const double above = weighted_sum(host, problem, at);
+        at->elements[k] = middle - STEP;
+        slopes.elements[k] = (above - weighted_sum(host, problem, at)) / (2 * STEP);
+        at->elements[k] = middle;
     }
     gpuarr_context_free(host);
     return slopes;
@@ -141,30 +129,27 @@ static void compare(const test_problem *problem, const char *what, point *found,
                     double tolerance)
 {
     double scale = 1;
-    for (int i = 0; i < problem->count; i++)
-        for (int64_t k = 0; k < gpuarr_size(problem->inputs[i]); k++)
-            scale = fmax(scale, fabs(expected->elements[i][k]));
-    for (int i = 0; i < problem->count; i++)
-        for (int64_t k = 0; k < gpuarr_size(problem->inputs[i]); k++)
-            if (isinf(scale) ||
-                !(fabs(found->elements[i][k] - expected->elements[i][k]) <= tolerance * scale))
-                ck_abort_msg("%s: the %s for element %d of input %d is %.10g, not %.10g",
-                             problem->name, what, (int)k, i, found->elements[i][k],
-                             expected->elements[i][k]);
-    free_point(found);
-    free_point(expected);
+    for (int k = 0; k < expected->size; k++)
+        scale = fmax(scale, fabs(expected->elements[k]));
+    for (int k = 0; k < expected->size; k++)
+        if (isinf(scale) ||
+            !(fabs(found->elements[k] - expected->elements[k]) <= tolerance * scale))
+            ck_abort_msg("%s: the %s for element %d of the inputs is %.10g, not %.10g",
+                         problem->name, what, k, found->elements[k], expected->elements[k]);
+    free(found->elements);
+    free(expected->elements);
 }
 
 static void check(gpuarr_context *ctx, const test_problem *problem, const char *what)
 {
     gpuarr_scope *scope = gpuarr_scope_begin();
     point at = point_of(problem, problem->inputs);
-    gpuarr *inputs[TEST_MOST_VARIABLES];
+    gpuarr *inputs[TEST_MOST_VARIABLES] = {0};
     make_inputs(ctx, problem, &at, inputs);
     point found = gradients_at(ctx, problem, inputs);
     point expected = differences_at(problem, &at);
     compare(problem, what, &found, &expected, TOLERANCE);
-    free_point(&at);
+    free(at.elements);
     gpuarr_scope_end(scope, NULL);
 }
 
@@ -178,8 +163,8 @@ void test_check_gradients(gpuarr_context *ctx, const test_problem *problem)
 static const gpuarr *slope(gpuarr_context *ctx, const gpuarr *const *given, const void *user)
 {
     const test_problem *problem = user;
-    gpuarr *inputs[TEST_MOST_VARIABLES];
-    gpuarr *gradients[TEST_MOST_VARIABLES];
+    gpuarr *inputs[TEST_MOST_VARIABLES] = {0};
+    gpuarr *gradients[TEST_MOST_VARIABLES] = {0};
     for (int i = 0; i < problem->count; i++)
         inputs[i] = gpuarr_flip_axes(given[i], 0, NULL);
     gpuarr_tape *tape = tape_on(problem, inputs);
@@ -205,8 +190,8 @@ void test_check_narrow_gradients(gpuarr_context *ctx, const test_problem *proble
 {
     gpuarr_scope *scope = gpuarr_scope_begin();
     point at = point_of(problem, problem->inputs);
-    gpuarr *wide[TEST_MOST_VARIABLES];
-    gpuarr *narrow[TEST_MOST_VARIABLES];
+    gpuarr *wide[TEST_MOST_VARIABLES] = {0};
+    gpuarr *narrow[TEST_MOST_VARIABLES] = {0};
     make_inputs(ctx, problem, &at, wide);
     for (int i = 0; i < problem->count; i++) {
         const gpuarr *stored = gpuarr_astype(gpuarr_flip(gpuarr_transpose(wide[i])), GPUARR_F32);
@@ -216,6 +201,6 @@ void test_check_narrow_gradients(gpuarr_context *ctx, const test_problem *proble
     point expected = gradients_at(ctx, problem, wide);
     point found = gradients_at(ctx, problem, narrow);
     compare(problem, "float32 gradient", &found, &expected, NARROW_TOLERANCE);
-    free_point(&at);
+    free(at.elements);
     gpuarr_scope_end(scope, NULL);
 }
