@@ -59,21 +59,20 @@ static double taps_counted(const axis *a, int64_t window, bool counts_padding)
 }
 
 /* Both poolings are linear maps, once the maxima are known. This applies one, or its transpose. */
-static double *mapped(const pooling *how, const double *winners_of, const double *from,
+static double *mapped(const pooling *how, bool is_max, const double *pixels, const double *from,
                       bool is_transposed)
 {
     const problem *p = &how->p;
     double *to = zeros_for(is_transposed ? p->channels * p->y.pixels * p->x.pixels : windows_in(p));
     for (int64_t r = 0; r < windows_in(p); r++) {
-        const int64_t winner = winners_of ? winner_of(p, winners_of, r) : -1;
+        const int64_t winner = winner_of(p, pixels, r);
         const double count =
-            winners_of ? 1
-                       : taps_counted(&p->y, r / p->x.windows % p->y.windows, how->counts_padding) *
-                             taps_counted(&p->x, r % p->x.windows, how->counts_padding);
+            taps_counted(&p->y, r / p->x.windows % p->y.windows, how->counts_padding) *
+            taps_counted(&p->x, r % p->x.windows, how->counts_padding);
         for (int64_t tap = 0; tap < p->y.taps * p->x.taps; tap++) {
             const int64_t at = place_of(p, r, tap);
-            if (at >= 0 && (!winners_of || at == winner))
-                to[is_transposed ? at : r] += from[is_transposed ? r : at] / count;
+            if (at >= 0 && (!is_max || at == winner))
+                to[is_transposed ? at : r] += from[is_transposed ? r : at] / (is_max ? 1 : count);
         }
     }
     return to;
@@ -104,8 +103,7 @@ static void check_pooling(const pooling *how, gpuarr_dtype dtype, bool is_max, i
 
     /* A mean's gradient sums up to 18 rounded quotients, which come to less than 8. */
     const double tolerance = is_max ? 0 : 32 * (dtype == GPUARR_F32 ? FLT_EPSILON : DBL_EPSILON);
-    const double *winners_of = is_max ? pixels.at : NULL;
-    double *expected = mapped(how, winners_of, pixels.at, false);
+    double *expected = mapped(how, is_max, pixels.at, pixels.at, false);
     for (int64_t r = 0; is_max && r < windows_in(p); r++)
         expected[r] = winner_of(p, pixels.at, r) < 0 ? -INFINITY : expected[r];
     expect("result", results, expected, tolerance);
@@ -114,12 +112,12 @@ static void check_pooling(const pooling *how, gpuarr_dtype dtype, bool is_max, i
     if (order >= 1) {
         assert_ok(gpuarr_grad_seeded(inner, results, seed.array, 1,
                                      (const gpuarr *[]){pixels.array}, &first));
-        expect("gradient", first, mapped(how, winners_of, seed.at, true), tolerance);
+        expect("gradient", first, mapped(how, is_max, pixels.at, seed.at, true), tolerance);
     }
     if (order >= 2) {
         assert_ok(gpuarr_grad_seeded(outer, first, probe.array, 1, (const gpuarr *[]){seed.array},
                                      &second));
-        expect("derivative by the seed", second, mapped(how, winners_of, probe.at, false),
+        expect("derivative by the seed", second, mapped(how, is_max, pixels.at, probe.at, false),
                tolerance);
     }
     assert_ok(gpuarr_tape_end(inner));
