@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "graph/evaluate.h"
+#include "graph/record.h"
 #include "runtime/devices.h"
 #include "runtime/doubt.h"
 #include "runtime/residence.h"
@@ -141,6 +142,11 @@ void *gpuarr_map_on(const char *operation, gpuarr *a, gpuarr_device *device, boo
     if (a->mapped)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "%s: the array is mapped already",
                                 operation);
+    if (writable && gpuarr_is_followed(a))
+        return GPUARR_FAIL_NULL(
+            GPUARR_ERROR_ARGUMENT,
+            "%s: the array is on a tape, which cannot follow such a write; pause it first",
+            operation);
     gpuarr_context *ctx = a->node->ctx;
     if (ctx && device && device->ctx != ctx)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,

@@ -229,6 +229,7 @@ START_TEST(bad_requests_change_nothing)
                  "complex");
     ck_assert(gpuarr_map(other));
     assert_error(gpuarr_tape_watch(tape, other), GPUARR_ERROR_ARGUMENT, "tape_watch: ", "mapped");
+    assert_error(!gpuarr_map_writable(x), GPUARR_ERROR_ARGUMENT, "map_writable: ", "on a tape");
     ck_assert(!g[0] && !g[1]);
     assert_elements(gpuarr_grad(tape, y, x), 1, 1);
     assert_ok(gpuarr_tape_end(tape));
