@@ -2,9 +2,13 @@
  * by GROUPS_Y by GROUPS_Z work-groups of ITEMS_X by ITEMS_Y work-items. Here it becomes one of
  * ours, with flat groups, and its grid is repeated for each chunk of each matrix:
  *
- *     KERNEL void fft(FRAME_PARAMETERS, its parameters) { FRAME_BEGIN; its body leave(); }
+ *     KERNEL void fft(FRAME_PARAMETERS, its parameters) { FRAME_BEGIN; its body FRAME_END; }
  *
- * So no source depends on the number of lines, or on where an array begins. */
+ * So no source depends on the number of lines, or on where an array begins.
+ *
+ * Unless PAIRS is 0, the chunk is one real line of so many pairs, which one work-group transforms
+ * as complex numbers. The group then untangles its results, or with IS_INVERSE tangles its input
+ * first, in the output while that is still in the cache. This follows fft_pairs.cl. */
 
 #pragma OPENCL FP_CONTRACT ON
 
@@ -16,7 +20,7 @@
     pointer = (global void *)((global char *)pointer + array##_start + matrix * array##_matrix + \
                               min(chunk * array##_chunk, array##_last))
 
-#define FRAME_PARAMETERS ulong groups, ulong chunks, PLACE(from), PLACE(to)
+#define FRAME_PARAMETERS ulong groups, ulong chunks, REAL scale, PLACE(from), PLACE(to)
 
 #define FRAME_BEGIN                                                                          \
     if (group_index() >= groups)                                                             \
@@ -29,8 +33,35 @@
         const ulong chunk = frame_grid - matrix * chunks;                                    \
         MOVE(inputs, from);                                                                  \
         MOVE(outputs, to);                                                                   \
+    }                                                                                        \
+    if (PAIRS > 0 && IS_INVERSE) {                                                           \
+        untangle_line(inputs, outputs, frame_item, scale);                                   \
+        meet_globally();                                                                     \
+        inputs = (global void *)outputs;                                                     \
     }
 
+#define FRAME_END                                           \
+    if (PAIRS > 0 && !IS_INVERSE) {                         \
+        meet_globally();                                    \
+        untangle_line(outputs, outputs, frame_item, scale); \
+    }                                                       \
+    leave()
+
+INLINE void meet_globally(void)
+{
+#if GROUP > 1
+    barrier(CLK_GLOBAL_MEM_FENCE);
+#endif
+    leave();
+}
+
+INLINE void untangle_line(global const void *from, global void *to, uint item, REAL scale)
+{
+    for (uint k = item; k <= PAIRS / 2; k += GROUP)
+        untangle(from, to, PAIRS, k, IS_INVERSE, scale);
+}
+
+/* The remainder tells the compiler how small it is. */
 INLINE uint flat_item(void)
 {
     const uint item = get_local_id(0);

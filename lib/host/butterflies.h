@@ -8,6 +8,9 @@
 #include "host/fft_plan.h"
 #include "host/point_vectors.h"
 
+/* Whole for the radices up to 7, and little for the rest. */
+#define UNROLL_SMALL _Pragma("GCC unroll 3")
+
 /* A pass splits each of `parts` transforms that remain into `radix` of `span` points. */
 typedef struct pass {
     const point *from;
@@ -47,8 +50,8 @@ INLINE void butterfly8(point x[8])
     odd[1] = times_eighth_root(odd[1]);
     odd[2] = times_minus_i(odd[2]);
     odd[3] = times_minus_i(times_eighth_root(odd[3]));
-    UNROLLED for (int k = 0; k < 4; k++)
-    {
+    UNROLL
+    for (int k = 0; k < 4; k++) {
         x[k] = plus(even[k], odd[k]);
         x[k + 4] = minus(even[k], odd[k]);
     }
@@ -64,14 +67,18 @@ INLINE void put_result(const pass *p, int64_t part, int64_t i, int k, point valu
 INLINE void even_butterfly(const pass *p, int radix, int64_t part, int64_t i)
 {
     point x[8];
-    UNROLLED for (int j = 0; j < radix; j++) x[j] = p->from[(part * radix + j) * p->span + i];
+    UNROLL
+    for (int j = 0; j < radix; j++)
+        x[j] = p->from[(part * radix + j) * p->span + i];
     if (radix == 2)
         butterfly2(&x[0], &x[1]);
     else if (radix == 4)
         butterfly4(x);
     else
         butterfly8(x);
-    UNROLLED for (int k = 0; k < radix; k++) put_result(p, part, i, k, x[k]);
+    UNROLL
+    for (int k = 0; k < radix; k++)
+        put_result(p, part, i, k, x[k]);
 }
 
 /* Points j and radix - j meet conjugate roots, so their sum needs only the cosine, and their
@@ -82,8 +89,8 @@ INLINE void odd_butterfly(const pass *p, int radix, int64_t part, int64_t i, poi
     const point *x = p->from + part * radix * p->span + i;
     const int half = radix / 2;
     point total = x[0];
-    _Pragma("GCC unroll 3") for (int j = 0; j < half; j++)
-    {
+    UNROLL_SMALL
+    for (int j = 0; j < half; j++) {
         const point a = x[(j + 1) * p->span], b = x[(radix - 1 - j) * p->span];
         sums[j] = plus(a, b);
         differences[j] = minus(a, b);
@@ -91,12 +98,12 @@ INLINE void odd_butterfly(const pass *p, int radix, int64_t part, int64_t i, poi
     }
     const point first = x[0];
     put_result(p, part, i, 0, total);
-    _Pragma("GCC unroll 3") for (int k = 1; k <= half; k++)
-    {
+    UNROLL_SMALL
+    for (int k = 1; k <= half; k++) {
         point even = first, odd = {{0}, {0}};
         int turn = 0;
-        _Pragma("GCC unroll 3") for (int j = 0; j < half; j++)
-        {
+        UNROLL_SMALL
+        for (int j = 0; j < half; j++) {
             turn += turn + k < radix ? k : k - radix;
             const point root = splat_point(p->roots, turn * p->parts * p->span);
             even.re = PLUS_PRODUCT(even.re, sums[j].re, root.re);

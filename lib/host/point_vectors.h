@@ -10,7 +10,7 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 16")
 
 #if defined(__AVX512F__)
 #define VECTOR_BITS 512
@@ -149,25 +149,29 @@ INLINE void store_points(real *to, point p, int64_t count)
 INLINE void transpose(vector square[LANES])
 {
     vector next[LANES];
-    UNROLLED for (int round = 1; round < BLOCK; round *= 2)
-    {
-        UNROLLED for (int i = 0; i < LANES; i += 2)
-        {
+    UNROLL
+    for (int round = 1; round < BLOCK; round *= 2) {
+        UNROLL
+        for (int i = 0; i < LANES; i += 2) {
             const vector *pair = square + BLOCK_OF(i) + i % BLOCK / 2;
             next[i] = SHUFFLE(pair[0], pair[BLOCK / 2], NEAR_FRONTS);
             next[i + 1] = SHUFFLE(pair[0], pair[BLOCK / 2], NEAR_BACKS);
         }
-        UNROLLED for (int i = 0; i < LANES; i++) square[i] = next[i];
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            square[i] = next[i];
     }
-    UNROLLED for (int round = BLOCK; round < LANES; round *= 2)
-    {
-        UNROLLED for (int i = 0; i < LANES / 2; i++)
-        {
+    UNROLL
+    for (int round = BLOCK; round < LANES; round *= 2) {
+        UNROLL
+        for (int i = 0; i < LANES / 2; i++) {
             const vector *pair = square + EVEN_BLOCKS(i);
             next[i] = SHUFFLE(pair[0], pair[BLOCK], EVEN_BLOCKS);
             next[i + LANES / 2] = SHUFFLE(pair[0], pair[BLOCK], ODD_BLOCKS);
         }
-        UNROLLED for (int i = 0; i < LANES; i++) square[i] = next[i];
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            square[i] = next[i];
     }
 }
 

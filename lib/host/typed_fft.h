@@ -71,7 +71,8 @@ INLINE strip strip_of(const gpuarr_fft_run *run, gpuarr_fft_form form, int64_t t
 /* A processor does not foresee strides like a column's, so this asks for the next tile's share. */
 INLINE void fetch_beyond(const real *row)
 {
-    UNROLLED for (size_t at = 0; at < sizeof(point); at += GPUARR_CACHE_LINE)
+    UNROLL
+    for (size_t at = 0; at < sizeof(point); at += GPUARR_CACHE_LINE)
         __builtin_prefetch((const char *)row + sizeof(point) + at, 0, 2);
 }
 
@@ -99,20 +100,28 @@ INLINE void load_square(vector *to, int pitch, const real *from, int64_t stride,
                         int64_t left, vector by)
 {
     vector square[LANES];
-    UNROLLED for (int i = 0; i < LANES; i++) square[i] =
-        load_some(from + (NUMBER_IN(i) < count ? NUMBER_IN(i) : 0) * stride, left) * by;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        square[i] = load_some(from + (NUMBER_IN(i) < count ? NUMBER_IN(i) : 0) * stride, left) * by;
     transpose(square);
-    UNROLLED for (int i = 0; i < LANES; i++) if (i < left) to[i * pitch] = square[i];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        if (i < left)
+            to[i * pitch] = square[i];
 }
 
 INLINE void store_square(real *to, int64_t stride, const vector *from, int pitch, int64_t count,
                          int64_t left, vector by)
 {
     vector square[LANES];
-    UNROLLED for (int i = 0; i < LANES; i++) square[i] = from[i < left ? i * pitch : 0];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        square[i] = from[i < left ? i * pitch : 0];
     transpose(square);
-    UNROLLED for (int i = 0; i < LANES; i++) if (NUMBER_IN(i) < count)
-        store_some(to + NUMBER_IN(i) * stride, PLUS_PRODUCT(splat(0), square[i], by), left);
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        if (NUMBER_IN(i) < count)
+            store_some(to + NUMBER_IN(i) * stride, PLUS_PRODUCT(splat(0), square[i], by), left);
 }
 
 /* Number j of each row goes to vector j * pitch, times `factors`, whose two parts take turns. Whole

@@ -37,6 +37,12 @@ static inline bool gpuarr_transform_is_inverse(gpuarr_transform_kind kind)
     return kind == GPUARR_TRANSFORM_INVERSE || kind == GPUARR_TRANSFORM_TO_REAL;
 }
 
+/* The complex transform that goes the same way. */
+static inline gpuarr_transform_kind gpuarr_complex_kind(gpuarr_transform_kind kind)
+{
+    return gpuarr_transform_is_inverse(kind) ? GPUARR_TRANSFORM_INVERSE : GPUARR_TRANSFORM_FORWARD;
+}
+
 /* Whether back ends take this request. If not, its axis has to be moved to the end. */
 bool gpuarr_transform_is_direct(const gpuarr_transform *request);
 

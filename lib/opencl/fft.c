@@ -1,6 +1,10 @@
-/* Fourier transforms on a device. VkFFT does complex lines, and the real ones that fit in a
- * work-group. It refuses longer odd ones and overwrites the input of others, so those become
- * complex transforms between passes of kernels/fft_reform.cl. */
+/* Fourier transforms on a device. VkFFT does complex lines. With real ones it wastes half of its
+ * work, refuses long odd ones, and overwrites the input of others. So a real line is:
+ *
+ *     short, or odd and smooth   VkFFT's, if it fits in a work-group
+ *     even                       half as many complex numbers, untangled by the same work-group if
+ *                                they fit in one, and else by a pass of kernels/fft_reform.cl
+ *     odd                        as many complex numbers, between two such passes */
 #include "base/arith.h"
 #include "kernels/embedded.h"
 #include "opencl/fft_plan.h"
@@ -49,36 +53,34 @@ static gpuarr_cl_fft_place place_of(const gpuarr_transform *request, int64_t chu
                                  chunk_lines * line, (lines - chunk_lines) * line};
 }
 
-/* This scales only if `divides` is set, and then an inverse by its length. */
-static gpuarr_status run_vkfft(gpuarr_cl_queue *queue, const gpuarr_transform *request,
-                               bool divides, void *input, void *output)
+static gpuarr_fft_chunk chunk_for(const gpuarr_transform *request)
 {
-    const gpuarr_fft_chunk chunk = {
-        .length = request->length,
-        .lines = lines_in_chunk(request),
-        .stride = request->inner,
-        .dtype = request->dtype,
-        .kind = request->kind,
-        .divides = divides,
-    };
+    return (gpuarr_fft_chunk){request->length, lines_in_chunk(request), request->inner,
+                              request->dtype, .kind = request->kind};
+}
+
+/* This leaves the results unscaled, unless the chunk divides or is paired. */
+static gpuarr_status run_chunks(gpuarr_cl_queue *queue, const gpuarr_transform *request,
+                                gpuarr_fft_chunk chunk, void *input, void *output)
+{
     const int64_t real = gpuarr_dtypes[request->dtype].size, length = request->length;
     const bool is_from_real = request->kind == GPUARR_TRANSFORM_FROM_REAL;
     const bool is_to_real = request->kind == GPUARR_TRANSFORM_TO_REAL;
-    const gpuarr_cl_fft_place places[] = {
-        place_of(request, chunk.lines, input, request->offset, is_to_real ? length / 2 + 1 : length,
-                 is_from_real ? real : 2 * real),
-        place_of(request, chunk.lines, output, 0, is_from_real ? length / 2 + 1 : length,
-                 is_to_real ? real : 2 * real)};
     const bool has_columns = request->inner > 1;
-    return gpuarr_cl_fft_chunks(
-        queue, &chunk, has_columns ? request->outer : 1,
-        gpuarr_div_up(has_columns ? request->inner : request->outer, chunk.lines), places);
+    const gpuarr_cl_fft_batch batch = {
+        has_columns ? request->outer : 1,
+        gpuarr_div_up(has_columns ? request->inner : request->outer, chunk.lines),
+        request->scale,
+        {place_of(request, chunk.lines, input, request->offset,
+                  is_to_real ? length / 2 + 1 : length, is_from_real ? real : 2 * real),
+         place_of(request, chunk.lines, output, 0, is_from_real ? length / 2 + 1 : length,
+                  is_to_real ? real : 2 * real)}};
+    return gpuarr_cl_fft_chunks(queue, &chunk, &batch);
 }
 
 static void render_reform(gpuarr_text *text, const void *dtype)
 {
-    const char *real = gpuarr_dtypes[*(const gpuarr_dtype *)dtype].opencl;
-    gpuarr_text_printf(text, "#define REAL %s\n#define COMPLEX %s2\n", real, real);
+    gpuarr_cl_render_pairs(text, *(const gpuarr_dtype *)dtype);
     gpuarr_text_put(text, gpuarr_fft_reform_cl);
 }
 
@@ -126,71 +128,84 @@ static gpuarr_status reform(gpuarr_cl_queue *queue, pass which, const gpuarr_tra
 static gpuarr_status transform_directly(gpuarr_cl_queue *queue, const gpuarr_transform *request,
                                         void *input, void *output)
 {
-    const bool divides =
+    gpuarr_fft_chunk chunk = chunk_for(request);
+    chunk.divides =
         gpuarr_transform_is_inverse(request->kind) && request->scale == 1 / (double)request->length;
-    GPUARR_TRY(run_vkfft(queue, request, divides, input, output));
-    return divides || request->scale == 1 ? GPUARR_OK
-                                          : reform(queue, SCALE, request, output, 0, output);
+    GPUARR_TRY(run_chunks(queue, request, chunk, input, output));
+    return chunk.divides || request->scale == 1 ? GPUARR_OK
+                                                : reform(queue, SCALE, request, output, 0, output);
 }
 
-/* The complex transform that stands in for a real one. */
-static gpuarr_transform stand_in(const gpuarr_transform *request, int64_t length)
+/* The unscaled complex transform that stands in for a real one. */
+static gpuarr_status stand_in(gpuarr_cl_queue *queue, const gpuarr_transform *real, int64_t length,
+                              void *input, int64_t offset, void *output)
 {
-    return (gpuarr_transform){request->dtype,
-                              request->kind == GPUARR_TRANSFORM_TO_REAL ? GPUARR_TRANSFORM_INVERSE
-                                                                        : GPUARR_TRANSFORM_FORWARD,
-                              .outer = request->outer, .length = length, .inner = 1};
+    const gpuarr_transform request = {
+        real->dtype, gpuarr_complex_kind(real->kind), offset, real->outer, length, .inner = 1,
+        .scale = 1};
+    return transform_directly(queue, &request, input, output);
 }
 
 static gpuarr_status transform_in_pairs(gpuarr_cl_queue *queue, const gpuarr_transform *request,
-                                        void *input, void *spare, void *output)
+                                        void *input, void *output, gpuarr_buffer **scratch)
 {
-    gpuarr_transform pairs = stand_in(request, request->length / 2);
+    const int64_t pairs = request->length / 2;
+    const int64_t bytes = request->outer * request->length * gpuarr_dtypes[request->dtype].size;
+    void *spare = gpuarr_pool_take_onto(&queue->backend.pool, bytes, scratch);
+    if (!spare)
+        return gpuarr_failure();
     if (request->kind == GPUARR_TRANSFORM_TO_REAL) {
         GPUARR_TRY(reform(queue, TANGLE, request, input, 2 * request->offset, spare));
-        return run_vkfft(queue, &pairs, false, spare, output);
+        return stand_in(queue, request, pairs, spare, 0, output);
     }
-    pairs.offset = request->offset / 2;
-    GPUARR_TRY(run_vkfft(queue, &pairs, false, input, spare));
+    GPUARR_TRY(stand_in(queue, request, pairs, input, request->offset / 2, spare));
     return reform(queue, UNTANGLE, request, spare, 0, output);
 }
 
 static gpuarr_status transform_widened(gpuarr_cl_queue *queue, const gpuarr_transform *request,
-                                       void *input, void *const spares[2], void *output)
+                                       void *input, void *output, gpuarr_buffer **scratch)
 {
     const bool is_inverse = request->kind == GPUARR_TRANSFORM_TO_REAL;
-    const gpuarr_transform whole = stand_in(request, request->length);
+    const int64_t bytes = request->outer * request->length * 2 * gpuarr_dtypes[request->dtype].size;
+    void *before = gpuarr_pool_take_onto(&queue->backend.pool, bytes, scratch);
+    void *after = before ? gpuarr_pool_take_onto(&queue->backend.pool, bytes, scratch) : NULL;
+    if (!after)
+        return gpuarr_failure();
     GPUARR_TRY(reform(queue, is_inverse ? WIDEN_HALF : WIDEN_REAL, request, input,
-                      is_inverse ? 2 * request->offset : request->offset, spares[0]));
-    GPUARR_TRY(run_vkfft(queue, &whole, false, spares[0], spares[1]));
-    return reform(queue, is_inverse ? NARROW_REAL : NARROW_HALF, request, spares[1], 0, output);
+                      is_inverse ? 2 * request->offset : request->offset, before));
+    GPUARR_TRY(stand_in(queue, request, request->length, before, 0, after));
+    return reform(queue, is_inverse ? NARROW_REAL : NARROW_HALF, request, after, 0, output);
+}
+
+/* Whether one work-group transforms so many complex numbers, and not by a convolution. */
+static bool fits(const gpuarr_cl_queue *queue, gpuarr_dtype dtype, int64_t length)
+{
+    return gpuarr_is_smooth(length, GPUARR_LARGEST_DEVICE_RADIX) &&
+           2 * length * gpuarr_dtypes[dtype].size + RESERVED_BYTES <=
+               gpuarr_cl_fft_local_memory(queue->device);
 }
 
 gpuarr_status gpuarr_cl_fft(gpuarr_backend *backend, const gpuarr_transform *request,
                             void *const *inputs, void *const *outputs)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
-    const int64_t real_bytes = request->length * gpuarr_dtypes[request->dtype].size;
-    const bool fits = gpuarr_is_smooth(request->length, GPUARR_LARGEST_DEVICE_RADIX) &&
-                      2 * real_bytes + RESERVED_BYTES <= gpuarr_cl_fft_local_memory(queue->device);
-    if (fits || !gpuarr_transform_is_real(request->kind))
+    if (!gpuarr_transform_is_real(request->kind))
         return transform_directly(queue, request, inputs[0], outputs[0]);
 
     /* A pair must be aligned as a complex number is. */
     const bool pairs_up = request->length % 2 == 0 &&
                           (request->kind == GPUARR_TRANSFORM_TO_REAL || request->offset % 2 == 0);
-    const int64_t bytes = request->outer * real_bytes * (pairs_up ? 1 : 2);
+    if (pairs_up && request->length > SHORT_ROW &&
+        fits(queue, request->dtype, request->length / 2)) {
+        gpuarr_fft_chunk chunk = chunk_for(request);
+        chunk.is_paired = true;
+        return run_chunks(queue, request, chunk, inputs[0], outputs[0]);
+    }
+    if (fits(queue, request->dtype, request->length))
+        return transform_directly(queue, request, inputs[0], outputs[0]);
     gpuarr_buffer *scratch = NULL;
-    void *spares[2] = {gpuarr_pool_take_onto(&backend->pool, bytes, &scratch)};
-    if (spares[0] && !pairs_up)
-        spares[1] = gpuarr_pool_take_onto(&backend->pool, bytes, &scratch);
-    gpuarr_status status = GPUARR_OK;
-    if (!spares[!pairs_up])
-        status = gpuarr_failure();
-    else if (pairs_up)
-        status = transform_in_pairs(queue, request, inputs[0], spares[0], outputs[0]);
-    else
-        status = transform_widened(queue, request, inputs[0], spares, outputs[0]);
+    const gpuarr_status status = (pairs_up ? transform_in_pairs : transform_widened)(
+        queue, request, inputs[0], outputs[0], &scratch);
     gpuarr_pool_give_all(scratch);
     return status;
 }

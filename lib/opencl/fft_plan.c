@@ -31,8 +31,8 @@ struct gpuarr_cl_fft_plan {
 };
 
 typedef struct variant {
+    const gpuarr_cl_fft_plan *plan;
     const gpuarr_fft_launch *launch;
-    bool is_wide;
 } variant;
 
 static int64_t largest_group(const gpuarr_cl_device *device)
@@ -44,6 +44,11 @@ int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_device *device)
 {
     const int64_t useful = gpuarr_most(largest_group(device), FEWEST_ITEMS) * LOCAL_MEMORY_AN_ITEM;
     return gpuarr_least(device->local_memory, gpuarr_least(useful, MOST_LOCAL_MEMORY));
+}
+
+static int64_t pairs_in(const gpuarr_fft_chunk *chunk)
+{
+    return chunk->is_paired ? chunk->length / 2 : 0;
 }
 
 static int64_t volume(const int64_t extents[3])
@@ -67,24 +72,35 @@ static seams seams_of(const char *text)
     return s;
 }
 
+void gpuarr_cl_render_pairs(gpuarr_text *text, gpuarr_dtype dtype)
+{
+    const char *real = gpuarr_dtypes[dtype].opencl;
+    gpuarr_text_printf(text, "#define REAL %s\n#define COMPLEX %s2\n", real, real);
+    gpuarr_text_put(text, gpuarr_fft_pairs_cl);
+}
+
 static void render(gpuarr_text *text, const void *what)
 {
     const variant *v = what;
     const gpuarr_fft_launch *launch = v->launch;
-    gpuarr_text_printf(text, "#define INDEX %s\n", v->is_wide ? "ulong" : "uint");
+    const gpuarr_fft_chunk *chunk = &v->plan->chunk;
+    gpuarr_cl_render_pairs(text, chunk->dtype);
+    gpuarr_text_printf(text, "#define INDEX %s\n#define PAIRS %" PRId64 "\n#define IS_INVERSE %d\n",
+                       v->plan->script.is_wide ? "ulong" : "uint", pairs_in(chunk),
+                       chunk->is_paired && gpuarr_transform_is_inverse(chunk->kind));
     for (int i = 0; i < 3; i++)
         gpuarr_text_printf(text, "#define ITEMS_%c %" PRId64 "\n#define GROUPS_%c %" PRId64 "UL\n",
                            'X' + i, launch->items[i], 'X' + i, launch->groups[i]);
     gpuarr_text_put(text, gpuarr_fft_frame_cl);
     const seams s = seams_of(launch->text);
-    gpuarr_text_printf(text,
-                       "%.*sKERNEL void fft(FRAME_PARAMETERS, %.*s\nFRAME_BEGIN;%.*sleave();\n}\n",
-                       (int)(s.head - launch->text), launch->text, (int)(s.body - s.parameters),
-                       s.parameters + 1, (int)(s.end - s.body - 1), s.body + 1);
+    gpuarr_text_printf(
+        text, "%.*sKERNEL void fft(FRAME_PARAMETERS, %.*s\nFRAME_BEGIN;%.*sFRAME_END;\n}\n",
+        (int)(s.head - launch->text), launch->text, (int)(s.body - s.parameters), s.parameters + 1,
+        (int)(s.end - s.body - 1), s.body + 1);
 }
 
 static gpuarr_status launch_one(gpuarr_cl_queue *queue, const gpuarr_cl_fft_plan *plan, int index,
-                                int64_t matrices, int64_t chunks, const gpuarr_cl_fft_place *places)
+                                const gpuarr_cl_fft_batch *batch, const gpuarr_cl_fft_place *places)
 {
     const gpuarr_fft_launch *launch = &plan->script.launches[index];
     const gpuarr_cl_source source = {.name = "fft",
@@ -92,10 +108,13 @@ static gpuarr_status launch_one(gpuarr_cl_queue *queue, const gpuarr_cl_fft_plan
                                      .doubles = gpuarr_needs_doubles(plan->chunk.dtype),
                                      .key = plan->keys[index],
                                      .render = render,
-                                     .variant = &(variant){launch, plan->script.is_wide}};
+                                     .variant = &(variant){plan, launch}};
     gpuarr_cl_args args;
     args.count = 0;
-    gpuarr_cl_push_index(&args, chunks, true);
+    gpuarr_cl_push_index(&args, batch->chunks, true);
+    const gpuarr_dtype dtype = plan->chunk.dtype;
+    const gpuarr_value scale = {.f64 = batch->scale};
+    gpuarr_cl_push_value(&args, gpuarr_value_cast(scale, GPUARR_F64, dtype), dtype);
     for (int i = 0; i < 2; i++) {
         const gpuarr_cl_fft_place *place = &places[launch->arrays[i]];
         gpuarr_cl_push_index(&args, place->start, true);
@@ -105,7 +124,8 @@ static gpuarr_status launch_one(gpuarr_cl_queue *queue, const gpuarr_cl_fft_plan
     }
     for (int i = 0; i < launch->count; i++)
         gpuarr_cl_push_memory(&args, places[launch->arrays[i]].memory);
-    return gpuarr_cl_launch(queue, &source, &args, matrices * chunks * volume(launch->groups));
+    return gpuarr_cl_launch(queue, &source, &args,
+                            batch->matrices * batch->chunks * volume(launch->groups));
 }
 
 static bool is_used(const gpuarr_fft_script *script, int array, int first, int end)
@@ -117,19 +137,34 @@ static bool is_used(const gpuarr_fft_script *script, int array, int first, int e
     return false;
 }
 
-/* VkFFT is trusted with a chunk only if it keeps within the device's limits and off its source. */
-static gpuarr_status check_launches(const gpuarr_cl_queue *queue, gpuarr_cl_fft_plan *plan)
+/* VkFFT is trusted only while it keeps within the device's limits, reads the source and writes the
+ * target, and does a real chunk in one launch, and a paired one in one work-group. */
+static bool suits(const gpuarr_cl_fft_plan *plan, const gpuarr_fft_launch *launch,
+                  const gpuarr_cl_device *device)
+{
+    return seams_of(launch->text).end && launch->count >= 2 && launch->items[2] == 1 &&
+           volume(launch->items) <= device->largest_group &&
+           launch->arrays[0] != GPUARR_FFT_TARGET && launch->arrays[1] != GPUARR_FFT_SOURCE &&
+           (!gpuarr_transform_is_real(plan->chunk.kind) || plan->script.launch_count == 1) &&
+           (!plan->chunk.is_paired || volume(launch->groups) == 1);
+}
+
+static gpuarr_status check_launches(const gpuarr_cl_device *device, gpuarr_cl_fft_plan *plan)
 {
     for (int i = 0; i < plan->script.launch_count; i++) {
         const gpuarr_fft_launch *launch = &plan->script.launches[i];
-        if (!seams_of(launch->text).end || launch->count < 2 || launch->items[2] != 1 ||
-            volume(launch->items) > queue->device->largest_group ||
-            launch->arrays[0] == GPUARR_FFT_TARGET || launch->arrays[1] == GPUARR_FFT_SOURCE)
+        if (!suits(plan, launch, device))
             return GPUARR_FAIL(GPUARR_ERROR_DEVICE,
                                "VkFFT has no kernel for a length of %" PRId64 " that suits %s",
-                               plan->chunk.length, queue->device->info.name);
-        plan->keys[i] = gpuarr_hash_string(gpuarr_hash_bytes(launch->groups, sizeof launch->groups),
-                                           launch->text);
+                               plan->chunk.length, device->info.name);
+        const int64_t *groups = launch->groups;
+        const int64_t frame[] = {groups[0],
+                                 groups[1],
+                                 groups[2],
+                                 pairs_in(&plan->chunk),
+                                 plan->chunk.is_paired ? plan->chunk.kind : 0,
+                                 plan->script.is_wide};
+        plan->keys[i] = gpuarr_hash_string(gpuarr_hash_bytes(frame, sizeof frame), launch->text);
     }
     return GPUARR_OK;
 }
@@ -140,7 +175,7 @@ static gpuarr_status set_up(gpuarr_cl_queue *queue, const gpuarr_cl_fft_plan *pl
                             const gpuarr_cl_fft_place *places)
 {
     for (int i = 0; i < plan->script.setup_count; i++)
-        GPUARR_TRY(launch_one(queue, plan, i, 1, 1, places));
+        GPUARR_TRY(launch_one(queue, plan, i, &(gpuarr_cl_fft_batch){1, .chunks = 1}, places));
     const cl_int code = clFinish(queue->commands);
     if (code != CL_SUCCESS)
         queue->unreported = code;
@@ -202,8 +237,13 @@ static gpuarr_status fill_plan(gpuarr_cl_queue *queue, gpuarr_cl_fft_plan *plan)
     GPUARR_TRY(gpuarr_cl_check(
         device, "clGetDeviceInfo",
         clGetDeviceInfo(device->id, CL_DEVICE_VENDOR_ID, sizeof told.vendor, &told.vendor, NULL)));
-    GPUARR_TRY(gpuarr_vkfft_write(&plan->script, &plan->chunk, &told));
-    GPUARR_TRY(check_launches(queue, plan));
+    gpuarr_fft_chunk chunk = plan->chunk;
+    if (chunk.is_paired) {
+        chunk.length = pairs_in(&chunk);
+        chunk.kind = gpuarr_complex_kind(chunk.kind);
+    }
+    GPUARR_TRY(gpuarr_vkfft_write(&plan->script, &chunk, &told));
+    GPUARR_TRY(check_launches(device, plan));
     return make_tables(queue, plan);
 }
 
@@ -249,14 +289,13 @@ static const gpuarr_cl_fft_plan *plan_for(gpuarr_cl_queue *queue, const gpuarr_f
 }
 
 gpuarr_status gpuarr_cl_fft_chunks(gpuarr_cl_queue *queue, const gpuarr_fft_chunk *chunk,
-                                   int64_t matrices, int64_t chunks,
-                                   const gpuarr_cl_fft_place given[GPUARR_FFT_GIVEN_ARRAYS])
+                                   const gpuarr_cl_fft_batch *batch)
 {
     const gpuarr_cl_fft_plan *plan = plan_for(queue, chunk);
     if (!plan)
         return gpuarr_failure();
     const gpuarr_fft_script *script = &plan->script;
-    gpuarr_cl_fft_place places[GPUARR_FFT_MOST_ARRAYS] = {given[0], given[1]};
+    gpuarr_cl_fft_place places[GPUARR_FFT_MOST_ARRAYS] = {batch->places[0], batch->places[1]};
     gpuarr_buffer *scratch = NULL;
     gpuarr_status status = GPUARR_OK;
     for (int i = GPUARR_FFT_GIVEN_ARRAYS; status == GPUARR_OK && i < script->array_count; i++) {
@@ -265,13 +304,14 @@ gpuarr_status gpuarr_cl_fft_chunks(gpuarr_cl_queue *queue, const gpuarr_fft_chun
             places[i].memory = plan->tables[i]->memory;
         } else if (is_used(script, i, script->setup_count, script->launch_count)) {
             places[i] = (gpuarr_cl_fft_place){
-                gpuarr_pool_take_onto(&queue->backend.pool, matrices * chunks * bytes, &scratch),
-                .matrix = chunks * bytes, .chunk = bytes, .last = INT64_MAX};
+                gpuarr_pool_take_onto(&queue->backend.pool, batch->matrices * batch->chunks * bytes,
+                                      &scratch),
+                .matrix = batch->chunks * bytes, .chunk = bytes, .last = INT64_MAX};
             status = places[i].memory ? GPUARR_OK : gpuarr_failure();
         }
     }
     for (int i = script->setup_count; status == GPUARR_OK && i < script->launch_count; i++)
-        status = launch_one(queue, plan, i, matrices, chunks, places);
+        status = launch_one(queue, plan, i, batch, places);
     gpuarr_pool_give_all(scratch);
     return status;
 }

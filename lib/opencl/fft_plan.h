@@ -2,6 +2,7 @@
 #ifndef GPUARR_OPENCL_FFT_PLAN_H
 #define GPUARR_OPENCL_FFT_PLAN_H
 
+#include "base/text.h"
 #include "opencl/queue.h"
 #include "opencl/vkfft.h"
 
@@ -15,10 +16,19 @@ typedef struct gpuarr_cl_fft_place {
 /* The bytes of local memory that VkFFT may use. */
 int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_device *device);
 
-/* Transforms `chunks` in each of `matrices`, and does not wait for them. */
+/* All the chunks of a request. */
+typedef struct gpuarr_cl_fft_batch {
+    int64_t matrices, chunks; /* in each */
+    double scale;             /* of the results, if they are paired */
+    gpuarr_cl_fft_place places[GPUARR_FFT_GIVEN_ARRAYS];
+} gpuarr_cl_fft_batch;
+
+/* Starts transforming them, and does not wait. */
 gpuarr_status gpuarr_cl_fft_chunks(gpuarr_cl_queue *queue, const gpuarr_fft_chunk *chunk,
-                                   int64_t matrices, int64_t chunks,
-                                   const gpuarr_cl_fft_place given[GPUARR_FFT_GIVEN_ARRAYS]);
+                                   const gpuarr_cl_fft_batch *batch);
+
+/* Writes kernels/fft_pairs.cl, for real numbers of `dtype`. */
+void gpuarr_cl_render_pairs(gpuarr_text *text, gpuarr_dtype dtype);
 
 /* Frees a list of plans, and gives their tables back to the pool. */
 void gpuarr_cl_fft_plans_free(gpuarr_cl_fft_plan *plan);

@@ -11,7 +11,8 @@ typedef struct gpuarr_fft_chunk {
     int64_t stride; /* between a line's elements if the lines are columns, and else 1 */
     gpuarr_dtype dtype;
     gpuarr_transform_kind kind;
-    int64_t divides; /* whether an inverse does, by the length */
+    int32_t divides;   /* whether an inverse does, by the length */
+    int32_t is_paired; /* see kernels/fft_frame.cl. VkFFT is given the complex chunk instead */
 } gpuarr_fft_chunk;
 
 /* What VkFFT is told of a device. */

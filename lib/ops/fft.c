@@ -165,8 +165,7 @@ static gpuarr *transform(const gpuarr *a, call c)
     gpuarr_scope *scope = gpuarr_compose_begin(c.operation, 1, &a);
     if (!scope)
         return NULL;
-    const gpuarr_transform_kind of_the_rest =
-        gpuarr_transform_is_inverse(c.kind) ? GPUARR_TRANSFORM_INVERSE : GPUARR_TRANSFORM_FORWARD;
+    const gpuarr_transform_kind of_the_rest = gpuarr_complex_kind(c.kind);
     for (int turn = 0, last = c.count - 1; turn <= last; turn++) {
         const int i = c.kind == GPUARR_TRANSFORM_TO_REAL ? turn : last - turn;
         a = transform_axis(a, i == last ? c.kind : of_the_rest, axes[i], lengths[i], c.norm);

@@ -20,21 +20,15 @@ static gpuarr_context *device_context(void)
     return context_for_transforms(TEST_GPU_SHAPE);
 }
 
-static void check_each(const problem *problems, int count)
-{
-    gpuarr_context *ctx = device_context();
-    for (int i = 0; i < count; i++)
-        check_problem(ctx, TEST_GPU_SHAPE, problems[i]);
-}
-
 static const problem usual[] = {
     {FFT, F32, 300, 12, 1, FORWARD, 1}, /* chunks of rows, of which the last overlaps */
-    {IFFT, F64, 2, 6, 21, BACKWARD, 3}, /* and of columns */
     {RFFT, F32, 2, 15, 1, ORTHO, 1},    /* VkFFT's real transforms */
     {IRFFT, F32, 2, 8, 1, BACKWARD, 1},
-    {RFFT, F32, 2, 34, 1, BACKWARD, 2}, /* ours, round a convolution: in pairs, */
+    {RFFT, F32, 2, 1250, 1, FORWARD, 2}, /* in pairs, within a work-group */
+    {IRFFT, F32, 2, 1250, 1, BACKWARD, 1},
+    {RFFT, F32, 2, 34, 1, BACKWARD, 2}, /* in pairs, round a convolution */
     {IRFFT, F32, 2, 34, 1, ORTHO, 1},
-    {RFFT, F32, 2, 17, 1, FORWARD, 1}, /* and widened */
+    {RFFT, F32, 2, 17, 1, FORWARD, 1}, /* widened */
     {IRFFT, F32, 2, 17, 1, BACKWARD, 1},
 };
 
@@ -43,45 +37,60 @@ START_TEST(each_way_is_right_without_doubles)
     test_driver.lack_doubles = true;
     gpuarr_context *ctx = device_context();
     for (int i = 0; i < COUNT_OF(usual); i++)
-        if (usual[i].part == F32)
-            check_problem(ctx, TEST_GPU_SHAPE, usual[i]);
+        check_problem(ctx, TEST_GPU_SHAPE, usual[i]);
     ck_assert_int_eq(test_driver.sources_with_doubles, 0);
 }
 END_TEST
 
-START_TEST(doubles_are_right)
+START_TEST(columns_of_doubles_are_right)
 {
-    check_each(&usual[1], 1);
+    check_problem(device_context(), TEST_GPU_SHAPE, (problem){IFFT, F64, 2, 6, 21, BACKWARD, 3});
 }
 END_TEST
 
-static const problem unusual[][3] = {
-    {{FFT, F32, 5, 4096, 1, BACKWARD, 0},
-     {IFFT, F64, 257, 1000, 1, ORTHO, 1},
-     {FFT, F64, 300, 2, 1, BACKWARD, 0}},
-    {{IFFT, F32, 2, 1 << 17, 1, BACKWARD, 1},
-     {FFT, F64, 2, 15015, 1, FORWARD, 0},
-     {FFT, F32, 300, 101, 1, BACKWARD, 0}},
-    {{FFT, F32, 2, 10007, 1, BACKWARD, 1}, {IFFT, F64, 3, 4099, 1, BACKWARD, 0}},
-    {{FFT, F32, 2, 4096, 21, BACKWARD, 1},
-     {IFFT, F64, 2, 2002, 9, ORTHO, 0},
-     {FFT, F32, 1, 2032, 9, BACKWARD, 0}},
-    {
-        {RFFT, F64, 300, 400, 1, BACKWARD, 1},
-        {IRFFT, F64, 300, 105, 1, FORWARD, 1},
-        {IRFFT, F32, 3, 2, 1, BACKWARD, 0},
-    },
-    {{RFFT, F64, 2, 20000, 1, ORTHO, 0},
-     {IRFFT, F64, 2, 20000, 1, BACKWARD, 1},
-     {RFFT, F64, 2, 20000, 1, BACKWARD, 1}},
-    {{RFFT, F32, 2, 19683, 1, BACKWARD, 0},
-     {IRFFT, F32, 2, 19683, 1, BACKWARD, 0},
-     {RFFT, F32, 2, 6125, 1, BACKWARD, 0}},
+static const struct {
+    const char *name;
+    problem problems[3];
+} unusual[] = {
+    {"rows",
+     {{FFT, F32, 5, 4096, 1, BACKWARD, 0},
+      {IFFT, F64, 257, 1000, 1, ORTHO, 1},
+      {FFT, F64, 300, 2, 1, BACKWARD, 0}}},
+    {"long",
+     {{IFFT, F32, 2, 1 << 17, 1, BACKWARD, 1},
+      {FFT, F64, 2, 15015, 1, FORWARD, 0},
+      {FFT, F32, 1, 1 << 21, 1, BACKWARD, 0}}},
+    {"prime",
+     {{FFT, F32, 2, 10007, 1, BACKWARD, 1},
+      {IFFT, F64, 3, 4099, 1, BACKWARD, 0},
+      {FFT, F32, 300, 101, 1, BACKWARD, 0}}},
+    {"columns",
+     {{FFT, F32, 2, 4096, 21, BACKWARD, 1},
+      {IFFT, F64, 2, 2002, 9, ORTHO, 0},
+      {FFT, F32, 1, 2032, 9, BACKWARD, 0}}},
+    {"short real",
+     {{RFFT, F64, 300, 400, 1, BACKWARD, 1},
+      {IRFFT, F64, 300, 105, 1, FORWARD, 1},
+      {IRFFT, F32, 3, 2, 1, BACKWARD, 0}}},
+    {"paired",
+     {{RFFT, F64, 3, 2310, 1, ORTHO, 2},
+      {IRFFT, F32, 300, 8192, 1, BACKWARD, 1},
+      {RFFT, F32, 3, 2048, 1, BACKWARD, 1}}},
+    {"long real",
+     {{RFFT, F64, 2, 20000, 1, ORTHO, 0},
+      {IRFFT, F64, 2, 20000, 1, BACKWARD, 1},
+      {RFFT, F64, 2, 20000, 1, BACKWARD, 1}}},
+    {"odd real",
+     {{RFFT, F32, 2, 19683, 1, BACKWARD, 0},
+      {IRFFT, F32, 2, 19683, 1, BACKWARD, 0},
+      {RFFT, F32, 2, 6125, 1, BACKWARD, 0}}},
 };
 
-START_TEST(long_and_awkward_lengths_are_right)
+START_TEST(awkward_lengths_are_right)
 {
-    check_each(unusual[_i], unusual[_i][2].length > 0 ? 3 : 2);
+    gpuarr_context *ctx = device_context();
+    for (int i = 0; i < COUNT_OF(unusual[_i].problems); i++)
+        check_problem(ctx, TEST_GPU_SHAPE, unusual[_i].problems[i]);
 }
 END_TEST
 
@@ -148,7 +157,7 @@ END_TEST
 START_TEST(the_locale_is_left_alone)
 {
     test_use_german_locale();
-    check_each(&plain, 1);
+    check_problem(device_context(), TEST_GPU_SHAPE, plain);
     ck_assert_str_eq(localeconv()->decimal_point, ",");
     ck_assert(uselocale(NULL) == LC_GLOBAL_LOCALE);
 }
@@ -171,11 +180,11 @@ Suite *test_suite(void)
     Suite *suite = suite_create("fft on a device");
     TCase *results = test_scoped_case(suite, "results");
     tcase_add_test(results, each_way_is_right_without_doubles);
-    tcase_add_test(results, doubles_are_right);
+    tcase_add_test(results, columns_of_doubles_are_right);
     tcase_add_test(results, a_nan_spoils_only_its_line);
-    if (test_full())
-        tcase_add_loop_test(test_scoped_case(suite, "lengths"), long_and_awkward_lengths_are_right,
-                            0, COUNT_OF(unusual));
+    for (int i = 0; test_full() && i < COUNT_OF(unusual); i++)
+        tcase_add_loop_test(test_scoped_case(suite, unusual[i].name), awkward_lengths_are_right, i,
+                            i + 1);
     TCase *manners = test_scoped_case(suite, "manners");
     tcase_add_test(manners, a_steady_loop_makes_nothing);
     tcase_add_test(manners, the_number_of_lines_needs_no_kernel);

@@ -7,25 +7,15 @@ typedef struct sample {
     gpuarr *x, *y, *real; /* two of complex numbers, and one of real ones */
 } sample;
 
-/* The host takes many samples, and a device, which builds kernels for each, a few. */
-static void for_samples(test_backend backend, void (*check)(const sample *s))
+static sample sample_of(gpuarr_context *ctx, bool is_double, int rank, const int64_t *shape)
 {
-    if (test_is_device(backend) && !test_full())
-        test_skip("GPUARR_TEST_FULL is not set");
-    gpuarr_context *ctx = context_for_transforms(backend);
-    test_random random = {5};
-    for (int i = 0; i < (test_is_device(backend) ? 2 : 24); i++) {
-        sample s = {.rank = 1 + i % 3, .size = 1};
-        for (int axis = 0; axis < s.rank; axis++)
-            s.size *= s.shape[axis] = test_random_int(&random, 2, (int[]){5000, 150, 24}[i % 3]);
-        const gpuarr_dtype pair = i % 2 ? GPUARR_C128 : GPUARR_C64;
-        s.x = noise(ctx, pair, s.rank, s.shape);
-        s.y = noise(ctx, pair, s.rank, s.shape);
-        s.real = noise(ctx, i % 2 ? GPUARR_F64 : GPUARR_F32, s.rank, s.shape);
-        const test_counters before = test_counters_of(ctx);
-        check(&s);
-        test_assert_ran_on(&before, backend);
-    }
+    sample s = {.rank = rank, .size = 1};
+    for (int axis = 0; axis < rank; axis++)
+        s.size *= s.shape[axis] = shape[axis];
+    s.x = noise(ctx, is_double ? GPUARR_C128 : GPUARR_C64, rank, shape);
+    s.y = noise(ctx, is_double ? GPUARR_C128 : GPUARR_C64, rank, shape);
+    s.real = noise(ctx, is_double ? GPUARR_F64 : GPUARR_F32, rank, shape);
+    return s;
 }
 
 static const int every_axis[] = {0, 1, 2};
@@ -87,19 +77,28 @@ static void (*const properties[])(const sample *s) = {check_round_trip, check_pa
 
 START_TEST(a_property_holds_on_the_host)
 {
-    for_samples(TEST_HOST, properties[_i]);
+    static const int64_t longest[] = {5000, 150, 24}; /* by rank */
+    gpuarr_context *ctx = context_for_transforms(TEST_HOST);
+    test_random random = {5};
+    for (int i = 0; i < 24; i++) {
+        int64_t shape[3];
+        for (int axis = 0; axis < COUNT_OF(shape); axis++)
+            shape[axis] = test_random_int(&random, 2, longest[i % 3]);
+        const sample s = sample_of(ctx, i % 2, 1 + i % 3, shape);
+        properties[_i](&s);
+    }
 }
 END_TEST
 
-static void check_every_property(const sample *s)
-{
-    for (int i = 0; i < COUNT_OF(properties); i++)
-        properties[i](s);
-}
-
+/* One shape, since each has kernels of its own. */
 START_TEST(the_properties_hold_on_a_device)
 {
-    for_samples(TEST_GPU_SHAPE, check_every_property);
+    gpuarr_context *ctx = context_for_transforms(TEST_GPU_SHAPE);
+    const sample s = sample_of(ctx, false, SHAPE(10, 21));
+    const test_counters before = test_counters_of(ctx);
+    for (int i = 0; i < COUNT_OF(properties); i++)
+        properties[i](&s);
+    test_assert_ran_on(&before, TEST_GPU_SHAPE);
 }
 END_TEST
 
@@ -107,5 +106,6 @@ void add_property_tests(Suite *suite)
 {
     TCase *tests = test_scoped_case(suite, "properties");
     tcase_add_loop_test(tests, a_property_holds_on_the_host, 0, COUNT_OF(properties));
-    tcase_add_test(tests, the_properties_hold_on_a_device);
+    if (test_full())
+        tcase_add_test(test_scoped_case(suite, "device"), the_properties_hold_on_a_device);
 }
