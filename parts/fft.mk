@@ -44,3 +44,4 @@ tests_test_fft_faults_LDADD = $(TEST_LIBS) -ldl
 TESTS += tests/test_filter.sh
 EXTRA_DIST += tests/test_filter.sh
 dist_manual_DATA += doc/fft.md
+EXTRA_DIST += tests/conformance/cases/fft.txt
