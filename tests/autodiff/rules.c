@@ -8,7 +8,8 @@
  *     [device]      on a device too, in a full run
  *     [everywhere]  on a device too, always
  *     [first order] on the host, without second derivatives
- *     [no rule]     for a line `expression => name`: its gradient is an error that has the name */
+ *     [no rule]     for a line `expression => name`: its gradient is an error that has the name.
+ *                   Only an operation that gives complex numbers may be without one */
 #include <ctype.h>
 #include <glob.h>
 #include <stdio.h>
@@ -143,7 +144,8 @@ static void check_refusal(line *l, gpuarr_context *ctx)
     l->text = text;
     char message[128];
     snprintf(message, sizeof message, "grad: %s has no rule", l->culprit);
-    assert_error(!value_of(ctx, l->problem.inputs, l), GPUARR_ERROR_TYPE, message);
+    assert_error(!value_of(ctx, l->problem.inputs, l), GPUARR_ERROR_TYPE, message,
+                 "complex numbers");
     free(text);
 }
 
