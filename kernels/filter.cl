@@ -1,4 +1,4 @@
-/* A filter over one plane, a tile of TILE_Y by TILE_X windows for each work-group. This part finds
+/* A filter over each plane, a tile of TILE_Y by TILE_X windows for each work-group. This part finds
  * the tile; filter_gpu.cl or filter_cpu.cl follows it, and computes. */
 
 /* Indices from `first` up to but not including `end`. */
@@ -33,22 +33,24 @@ INLINE void filter_tile(const tile *t, local ELEMENT *stage);
 KERNEL void filter(ulong groups, global const ELEMENT *restrict pixels, long pixels_offset,
                    global const ELEMENT *restrict weights, long weights_offset,
                    global const ELEMENT *restrict draft, long draft_offset,
-                   global ELEMENT *restrict results, int step, int has_draft, SLIDE_PARAMETERS(y),
-                   SLIDE_PARAMETERS(x))
+                   global ELEMENT *restrict results, int step, int has_draft, INDEX channels,
+                   SLIDE_PARAMETERS(y), SLIDE_PARAMETERS(x))
 {
     local JOIN(ELEMENT, 4) stage[STAGE / 4];
     if (group_index() >= groups)
         return;
-    const UINDEX group = group_index(), across = (x_windows + TILE_X - 1) / TILE_X;
+    UINDEX plane = group_index();
+    const INDEX column = next_digit(&plane, (x_windows + TILE_X - 1) / TILE_X) * TILE_X;
+    const INDEX row = next_digit(&plane, (y_windows + TILE_Y - 1) / TILE_Y) * TILE_Y;
     const tile t = {
         .y = SLIDE(y),
         .x = SLIDE(x),
-        .row = group / across * TILE_Y,
-        .column = group % across * TILE_X,
-        .pixels = pixels + pixels_offset,
-        .weights = weights + weights_offset,
+        .row = row,
+        .column = column,
+        .pixels = pixels + pixels_offset + plane * y_pixels * x_pixels,
+        .weights = weights + weights_offset + plane % channels * y_taps * x_taps,
         .draft = draft + draft_offset,
-        .results = results,
+        .results = results + plane * y_windows * x_windows,
         .step = step,
         .has_draft = has_draft,
     };

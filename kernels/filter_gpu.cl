@@ -137,11 +137,11 @@ INLINE ELEMENT without_padding(const tile *t, INDEX row, INDEX column, ELEMENT n
     const span y = taps_within(t->y, row, 1), x = taps_within(t->x, column, 1);
     if (y.end - y.first == t->y.taps && x.end - x.first == t->x.taps)
         return nan;
-    const INDEX corner = (row - t->y.padding) * t->x.pixels + column - t->x.padding;
+    const INDEX top = row - t->y.padding, left = column - t->x.padding;
     ELEMENT sum = 0;
     for (INDEX r = y.first; r < y.end; r++)
         for (INDEX s = x.first; s < x.end && !is_nan(sum); s++)
-            sum += weight_at(t, r, s) * t->pixels[corner + r * t->x.pixels + s];
+            sum += weight_at(t, r, s) * t->pixels[(top + r) * t->x.pixels + left + s];
     return sum;
 }
 

@@ -23,6 +23,14 @@ typedef struct {
         INDEX a##_padding
 #define SLIDE(a) ((slide){a##_pixels, a##_windows, a##_taps, a##_stride, a##_dilation, a##_padding})
 
+/* The last digit of a number in base `count`, which this takes off. */
+INLINE INDEX next_digit(UINDEX *number, UINDEX count)
+{
+    const UINDEX rest = *number / count, digit = *number - rest * count;
+    *number = rest;
+    return digit;
+}
+
 /* Whether 0 <= index < count. */
 INLINE bool is_below(INDEX index, INDEX count)
 {

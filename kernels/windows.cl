@@ -22,14 +22,6 @@ typedef ELEMENT result;
 #define START 0
 #endif
 
-/* The last digit of a work-item's number in base `count`, which this takes off. */
-INLINE INDEX next_digit(UINDEX *number, UINDEX count)
-{
-    const UINDEX rest = *number / count, digit = *number - rest * count;
-    *number = rest;
-    return digit;
-}
-
 /* The taps worth trying for index `own` of the output. Without dilation, a pixel is under only
  * every stride'th one. */
 INLINE INDEX tap_step(slide s)

@@ -12,7 +12,9 @@ enum {
     CPU_GROUP = 64,
     CPU_TILE = 512,
     PLANES = 4,
-    FLAT_BELOW = 8, /* rows of windows, which would leave most of a square tile empty */
+    FLAT_BELOW = 8,   /* rows of windows, which would leave most of a square tile empty */
+    SQUARE_FROM = 40, /* columns of windows, from which a tile of either kind is full enough */
+    FLAT_FROM = 1000,
     GPU_SCRATCH = 1 << 30,
     CPU_SCRATCH = 16 << 20,
     SCRATCH_SHARE = 8 /* of the memory limit */
@@ -41,16 +43,14 @@ static double extent_of(const gpuarr_slide *slide)
            (double)slide->taps * (double)slide->dilation + (double)llabs(slide->padding);
 }
 
-/* Indices of 32 bits must have room for what is computed past an edge, and then not used. */
+/* Indices of 32 bits must serve for every array and axis, with room to step past an end. */
 static types types_for(const gpuarr_convolution *r)
 {
-    const double planes = (double)r->images * (double)(r->channels + PLANES);
-    const double each = r->kind == GPUARR_WINDOW_COLUMNS ? (double)gpuarr_taps_of(r) : 1;
-    const double largest = planes * ((double)r->plane_pitch + each * (double)gpuarr_windows_of(r)) +
-                           (extent_of(&r->y) + 1) * extent_of(&r->x) +
-                           extent_of(&r->y) * (double)r->row_pitch +
-                           (double)r->channels * (double)gpuarr_taps_of(r);
-    return (types){r->dtype, largest >= 0x1p30};
+    const double taps = (double)gpuarr_taps_of(r), windows = (double)gpuarr_windows_of(r);
+    const double plane =
+        (double)r->plane_pitch + (r->kind == GPUARR_WINDOW_COLUMNS ? taps : 1) * windows;
+    const double elements = (double)r->channels * ((double)r->images * plane + taps);
+    return (types){r->dtype, elements + extent_of(&r->y) + extent_of(&r->x) >= 0x1p30};
 }
 
 static void render_types(gpuarr_text *text, const types *t)
@@ -190,11 +190,39 @@ static gpuarr_status launch_filter(gpuarr_cl_queue *queue, const gpuarr_convolut
     gpuarr_cl_push_memory(&args, output);
     gpuarr_cl_push_index(&args, r->is_reversed ? -1 : 1, false);
     gpuarr_cl_push_index(&args, r->has_draft, false);
+    gpuarr_cl_push_index(&args, r->channels, v.types.is_wide);
     push_slide(&args, &r->y, v.types.is_wide);
     push_slide(&args, &r->x, v.types.is_wide);
-    return gpuarr_cl_launch(queue, &source, &args,
-                            gpuarr_div_up(r->y.windows, (int64_t)v.down * v.item_y) *
-                                gpuarr_div_up(r->x.windows, (int64_t)v.across * v.item_x));
+    const int64_t tiles = gpuarr_div_up(r->y.windows, (int64_t)v.down * v.item_y) *
+                          gpuarr_div_up(r->x.windows, (int64_t)v.across * v.item_x);
+    return gpuarr_cl_launch(queue, &source, &args, r->images * r->channels * tiles);
+}
+
+/* The filter's kernel takes a set of weights for each channel, and is much the faster where its
+ * tiles are mostly full. */
+static bool suits_filter(const gpuarr_convolution *r)
+{
+    return r->kind == GPUARR_WINDOW_WEIGHTED && r->y.stride == 1 && r->x.stride == 1 &&
+           r->y.dilation == 1 && r->x.dilation == 1 &&
+           r->x.windows >= (r->y.windows < FLAT_BELOW ? FLAT_FROM : SQUARE_FROM);
+}
+
+static gpuarr_slide backwards(const gpuarr_slide *s)
+{
+    return (gpuarr_slide){s->windows, s->pixels, s->taps, 1, 1, s->taps - 1 - s->padding};
+}
+
+/* The transpose of a filter is a filter too, with its weights reversed. */
+static gpuarr_convolution as_filter(gpuarr_convolution r)
+{
+    r.kind = GPUARR_WINDOW_FILTER;
+    if (r.is_transposed) {
+        r.is_reversed = true;
+        r.offsets[1] += gpuarr_taps_of(&r) - 1;
+        r.y = backwards(&r.y);
+        r.x = backwards(&r.x);
+    }
+    return r;
 }
 
 /* It does not depend on what is in use, since the chunks set the order of a sum. */
@@ -211,7 +239,8 @@ gpuarr_status gpuarr_cl_convolve(gpuarr_backend *backend, const gpuarr_convoluti
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     if (request->kind >= GPUARR_WINDOW_LAYER)
         return gpuarr_run_layer(backend, request, inputs, outputs[0], layer_scratch(queue));
-    if (request->kind == GPUARR_WINDOW_FILTER)
-        return launch_filter(queue, request, inputs, outputs[0]);
-    return launch_windows(queue, request, inputs, outputs[0]);
+    if (request->kind != GPUARR_WINDOW_FILTER && !suits_filter(request))
+        return launch_windows(queue, request, inputs, outputs[0]);
+    const gpuarr_convolution filter = as_filter(*request);
+    return launch_filter(queue, &filter, inputs, outputs[0]);
 }

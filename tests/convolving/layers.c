@@ -36,6 +36,8 @@ static const problem layers[] = {
     {1, 3, 2, 1, {8, 1, 2, 0, 1, 0}, {7, 1, 2, 0, 1, 0}},
     {2, 5, 5, 5, {9, 3, 2, 1, 1, 0}, {10, 3, 2, 1, 1, 0}}, /* a filter for each channel */
     {1, 1, 1, 1, {3, 3, 1, 0, 1, 0}, {5000, 9, 1, 5, 2, 0}},
+    {2, 3, 3, 3, {19, 3, 1, 0, 1, 0}, {70, 4, 1, 5, 1, 0}},
+    {2, 2, 2, 2, {1, 1, 1, 0, 1, 0}, {1700, 5, 1, 1, 1, 0}},
     {2, 2, 1, 1, {4, 4, 1, 0, 1, 0}, {3, 5, 1, 1, 1, 0}},
     {2, 2, 3, 1, {4, 2, INT32_MAX, INT32_MAX, 1, 0}, {3, 2, 1, 0, 1, 0}}, /* 64-bit indices */
 };
@@ -112,7 +114,9 @@ void add_layer_tests(Suite *suite)
 {
     TCase *tests = test_scoped_case(suite, "layers");
     tcase_add_loop_test(tests, layers_have_two_derivatives, 0, TEST_BACKENDS);
-    tcase_add_loop_test(tests, layers_of_each_working_type, TEST_HOST, TEST_BACKENDS);
-    tcase_add_loop_test(tests, large_layers_go_in_chunks, TEST_HOST, TEST_BACKENDS);
     tcase_add_test(tests, a_steady_loop_takes_nothing_new);
+    tcase_add_loop_test(test_scoped_case(suite, "layer types"), layers_of_each_working_type,
+                        TEST_HOST, TEST_BACKENDS);
+    tcase_add_loop_test(test_scoped_case(suite, "chunks"), large_layers_go_in_chunks, TEST_HOST,
+                        TEST_BACKENDS);
 }
