@@ -55,7 +55,7 @@ GPUARR_API gpuarr_status gpuarr_optimizer_get(const gpuarr_optimizer *optimizer,
 GPUARR_API int64_t gpuarr_optimizer_steps(const gpuarr_optimizer *optimizer);
 
 /* Assigns each parameter its next value, and starts computing them all together, without waiting.
- * A parameter is updated in place if no tape, other handle or pending result needs its old value.
+ * A parameter's memory is reused if no tape, other handle or pending result needs its old value.
  * No tape records this.
  *
  * Parameters are distinct handles to floats of one context. Each gradient has its parameter's shape

@@ -1,14 +1,13 @@
 /* Losses, composed so that each of them, and its gradient, is a pass over the predictions. */
 #include <gpuarr.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "graph/record.h"
 #include "ops/compose.h"
 #include "ops/selection.h"
 
 enum {
-    FEW_LABELS = 1024 /* that the host looks through in about the time of a launch */
+    FEW_LABELS = 4096 /* that the host looks through in about the time of a launch */
 };
 
 static const int LAST_AXIS[] = {-1};
@@ -74,15 +73,35 @@ static gpuarr_status check_classes(const gpuarr_node *logits, const gpuarr_node 
     return GPUARR_OK;
 }
 
-static gpuarr_status check_label(gpuarr_value label, gpuarr_dtype dtype, int64_t classes)
+/* A label as unsigned bits, so that a negative one is more than its type holds. */
+static uint64_t bits_at(const void *labels, int size, int64_t i)
 {
-    const uint64_t bits = gpuarr_value_cast(label, dtype, GPUARR_U64).u64;
-    if (bits < (uint64_t)classes)
-        return GPUARR_OK;
-    const bool is_negative = gpuarr_dtypes[dtype].kind == GPUARR_KIND_SIGNED && bits >> 63;
-    return GPUARR_FAIL(GPUARR_ERROR_SHAPE,
-                       "label %s%" PRIu64 " is out of range for classes 0 to %" PRId64,
-                       is_negative ? "-" : "", is_negative ? -bits : bits, classes - 1);
+    switch (size) {
+    case sizeof(uint8_t):
+        return ((const uint8_t *)labels)[i];
+    case sizeof(uint16_t):
+        return ((const uint16_t *)labels)[i];
+    case sizeof(uint32_t):
+        return ((const uint32_t *)labels)[i];
+    default:
+        return ((const uint64_t *)labels)[i];
+    }
+}
+
+static gpuarr_status check_labels(const void *labels, gpuarr_dtype dtype, int64_t count,
+                                  int64_t classes)
+{
+    const int size = gpuarr_dtypes[dtype].size;
+    const uint64_t most = gpuarr_dtype_most(dtype);
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t bits = bits_at(labels, size, i);
+        const bool is_negative = bits > most;
+        if (is_negative || bits >= (uint64_t)classes)
+            return GPUARR_FAIL(
+                GPUARR_ERROR_SHAPE, "label %s%" PRIu64 " is out of range for classes 0 to %" PRId64,
+                is_negative ? "-" : "", is_negative ? 2 * (most + 1) - bits : bits, classes - 1);
+    }
+    return GPUARR_OK;
 }
 
 /* Checks labels that lie side by side in the host's memory. Returns whether they do. */
@@ -92,16 +111,14 @@ static bool check_on_host(gpuarr_node *labels, int64_t classes, gpuarr_status *s
     gpuarr_node_layout(labels, &layout);
     if (labels->size > FEW_LABELS || !gpuarr_layout_is_dense(&layout))
         return false;
-    const int size = gpuarr_dtypes[labels->dtype].size;
+    const int64_t start = layout.offset * gpuarr_dtypes[labels->dtype].size;
     const gpuarr_storage *storage = &gpuarr_node_source(labels)->storage;
     gpuarr_lock(labels->ctx);
     const gpuarr_buffer *copy = gpuarr_storage_on(storage, labels->ctx->host.backend);
     const bool can_read = copy && !storage->doubt;
-    for (int64_t i = 0; can_read && *status == GPUARR_OK && i < labels->size; i++) {
-        gpuarr_value label = {0};
-        memcpy(&label, (const char *)copy->memory + (layout.offset + i) * size, (size_t)size);
-        *status = check_label(label, labels->dtype, classes);
-    }
+    if (can_read)
+        *status =
+            check_labels((const char *)copy->memory + start, labels->dtype, labels->size, classes);
     gpuarr_unlock(labels->ctx);
     return can_read;
 }
@@ -131,7 +148,7 @@ static const gpuarr *one_hot(const gpuarr *labels, const gpuarr_node *logits)
     const gpuarr *column =
         gpuarr_expand_dims(node->dtype == GPUARR_BOOL ? gpuarr_as(labels, GPUARR_U8) : labels, -1);
     if (node->kind == GPUARR_NODE_CONSTANT)
-        status = node->size > 0 ? check_label(node->value, node->dtype, classes) : GPUARR_OK;
+        status = check_labels(&node->value, node->dtype, node->size > 0, classes);
     else if (!check_on_host(node, classes, &status))
         column = check_in_passing(column, logits);
     if (status != GPUARR_OK)

@@ -136,6 +136,8 @@ START_TEST(bad_labels_on_the_host_fail_at_the_call)
                  "cross_entropy: label 300 is out of range for classes 0 to 299");
     assert_error(!gpuarr_cross_entropy(logits, VECTOR(ctx, GPUARR_I8, -1, 0)), GPUARR_ERROR_SHAPE,
                  "label -1 is");
+    assert_error(!gpuarr_cross_entropy(logits, VECTOR(ctx, GPUARR_I64, 0, -7)), GPUARR_ERROR_SHAPE,
+                 "label -7 is");
     assert_error(!gpuarr_cross_entropy(logits, gpuarr_full(ctx, -100, GPUARR_I32, SHAPE(2))),
                  GPUARR_ERROR_SHAPE, "label -100 is");
 
