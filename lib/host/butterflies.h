@@ -81,39 +81,58 @@ INLINE void even_butterfly(const pass *p, int radix, int64_t part, int64_t i)
         put_result(p, part, i, k, x[k]);
 }
 
-/* Points j and radix - j meet conjugate roots, so their sum needs only the cosine, and their
- * difference the sine. Results k and radix - k then differ in one sign. */
+/* Points j and radix - j of an odd butterfly meet conjugate roots, so their sum needs only the
+ * cosine, and their difference the sine. Results k and radix - k then differ in one sign. */
+typedef struct folded {
+    point first;
+    point *sums, *differences;
+} folded;
+
+/* Makes `count` such pairs of results, from k on. Two at once keep more multipliers busy. */
+INLINE void put_odd_results(const pass *p, int radix, int64_t part, int64_t i, folded x, int k,
+                            int count)
+{
+    point even[2] = {x.first, x.first}, odd[2] = {0};
+    int turns[2] = {0};
+    UNROLL_SMALL
+    for (int j = 0; j < radix / 2; j++) {
+        UNROLL
+        for (int n = 0; n < count; n++) {
+            turns[n] += k + n;
+            turns[n] -= turns[n] >= radix ? radix : 0;
+            const point root = splat_point(p->roots, turns[n] * p->parts * p->span);
+            even[n].re = PLUS_PRODUCT(even[n].re, x.sums[j].re, root.re);
+            even[n].im = PLUS_PRODUCT(even[n].im, x.sums[j].im, root.re);
+            odd[n].re = MINUS_PRODUCT(odd[n].re, x.differences[j].im, root.im);
+            odd[n].im = PLUS_PRODUCT(odd[n].im, x.differences[j].re, root.im);
+        }
+    }
+    UNROLL
+    for (int n = 0; n < count; n++) {
+        put_result(p, part, i, k + n, plus(even[n], odd[n]));
+        put_result(p, part, i, radix - k - n, minus(even[n], odd[n]));
+    }
+}
+
 INLINE void odd_butterfly(const pass *p, int radix, int64_t part, int64_t i, point *sums,
                           point *differences)
 {
-    const point *x = p->from + part * radix * p->span + i;
+    const point *from = p->from + part * radix * p->span + i;
+    const folded x = {from[0], sums, differences};
     const int half = radix / 2;
-    point total = x[0];
+    point total = x.first;
     UNROLL_SMALL
     for (int j = 0; j < half; j++) {
-        const point a = x[(j + 1) * p->span], b = x[(radix - 1 - j) * p->span];
+        const point a = from[(j + 1) * p->span], b = from[(radix - 1 - j) * p->span];
         sums[j] = plus(a, b);
         differences[j] = minus(a, b);
         total = plus(total, sums[j]);
     }
-    const point first = x[0];
     put_result(p, part, i, 0, total);
-    UNROLL_SMALL
-    for (int k = 1; k <= half; k++) {
-        point even = first, odd = {{0}, {0}};
-        int turn = 0;
-        UNROLL_SMALL
-        for (int j = 0; j < half; j++) {
-            turn += turn + k < radix ? k : k - radix;
-            const point root = splat_point(p->roots, turn * p->parts * p->span);
-            even.re = PLUS_PRODUCT(even.re, sums[j].re, root.re);
-            even.im = PLUS_PRODUCT(even.im, sums[j].im, root.re);
-            odd.re = MINUS_PRODUCT(odd.re, differences[j].im, root.im);
-            odd.im = PLUS_PRODUCT(odd.im, differences[j].re, root.im);
-        }
-        put_result(p, part, i, k, plus(even, odd));
-        put_result(p, part, i, radix - k, minus(even, odd));
-    }
+    for (int k = 1; k < half; k += 2)
+        put_odd_results(p, radix, part, i, x, k, 2);
+    if (half % 2 == 1)
+        put_odd_results(p, radix, part, i, x, half, 1);
 }
 
 INLINE void even_pass(pass p, int radix)

@@ -13,7 +13,7 @@ typedef enum gpuarr_transform_kind {
 
 /* A length with a larger prime factor becomes a convolution. */
 enum {
-    GPUARR_LARGEST_RADIX = 127,
+    GPUARR_LARGEST_RADIX = 199,
     GPUARR_LARGEST_DEVICE_RADIX = 13
 };
 

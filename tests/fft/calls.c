@@ -60,7 +60,7 @@ END_TEST
 
 START_TEST(a_nan_spoils_only_its_line)
 {
-    static const int64_t lengths[] = {6, 15, 131, 2048};
+    static const int64_t lengths[] = {6, 15, 211, 2048};
     gpuarr_context *ctx = host();
     for (int i = 0; i < COUNT_OF(lengths); i++)
         for (kind which = FFT; which < KINDS; which++) {

@@ -9,7 +9,7 @@ static const struct {
     int64_t length;
     bool fails_driver;
 } cases[] = {
-    {TEST_HOST, 12, false},      {TEST_HOST, 1024, false},   {TEST_HOST, 262, false},
+    {TEST_HOST, 12, false},      {TEST_HOST, 1024, false},   {TEST_HOST, 422, false},
     {TEST_GPU_SHAPE, 17, false}, {TEST_GPU_SHAPE, 17, true},
 };
 

@@ -23,12 +23,12 @@ START_TEST(every_short_length_is_right)
 END_TEST
 
 static const int64_t shapes[][3] = {
-    {17, 127, 1},    {17, 1000, 1}, /* the largest radix; long rows, swept across */
+    {17, 199, 1},    {17, 1000, 1}, /* the largest radix; long rows, swept across */
     {1, 256, 1},     {2, 1001, 1},        {3, 4096, 1}, /* matrices */
-    {1, 17 * 38, 1}, {1, 2 * 4 * 127, 1}, /* with part of a tile; too narrow to be one */
-    {3, 131, 1},     {2, 262, 1},         {1, 4099, 1}, /* convolutions */
+    {1, 17 * 38, 1}, {1, 2 * 4 * 199, 1}, /* with part of a tile; too narrow to be one */
+    {3, 211, 1},     {2, 422, 1},         {1, 4099, 1}, /* convolutions */
     {2, 12, 21},     {1, 105, 8},                       /* columns */
-    {2, 30, 3},      {1, 131, 9},                       /* and those that are moved to the end */
+    {2, 30, 3},      {1, 211, 9},                       /* and those that are moved to the end */
 };
 
 START_TEST(each_kind_of_plan_is_right)
