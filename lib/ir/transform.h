@@ -11,9 +11,9 @@ typedef enum gpuarr_transform_kind {
     GPUARR_TRANSFORM_TO_REAL    /* the inverse of that */
 } gpuarr_transform_kind;
 
-/* A length with a larger prime factor becomes a convolution. */
+/* A length with a larger prime factor becomes a convolution, which from there on rounds less. */
 enum {
-    GPUARR_LARGEST_RADIX = 199,
+    GPUARR_LARGEST_RADIX = 127,
     GPUARR_LARGEST_DEVICE_RADIX = 13
 };
 

@@ -23,12 +23,20 @@ START_TEST(every_short_length_is_right)
 END_TEST
 
 static const int64_t shapes[][3] = {
-    {17, 199, 1},    {17, 1000, 1}, /* the largest radix; long rows, swept across */
-    {1, 256, 1},     {2, 1001, 1},        {3, 4096, 1}, /* matrices */
-    {1, 17 * 38, 1}, {1, 2 * 4 * 199, 1}, /* with part of a tile; too narrow to be one */
-    {3, 211, 1},     {2, 422, 1},         {1, 4099, 1}, /* convolutions */
-    {2, 12, 21},     {1, 105, 8},                       /* columns */
-    {2, 30, 3},      {1, 211, 9},                       /* and those that are moved to the end */
+    {17, 127, 1},    /* the largest radix */
+    {17, 1000, 1},   /* long rows, swept across */
+    {1, 256, 1},     /* the smallest matrix */
+    {3, 4096, 1},    /* one of whole tiles */
+    {2, 1001, 1},    /* too narrow to be one */
+    {1, 17 * 38, 1}, /* with part of a tile */
+    {2, 25 * 49, 1}, /* odd */
+    {3, 131, 1},     /* the shortest convolution */
+    {2, 262, 1},     /* one of real pairs */
+    {1, 4099, 1},    /* a long one */
+    {2, 12, 21},     /* columns */
+    {1, 105, 8},     /* the fewest of them */
+    {2, 30, 3},      /* too few, which are moved to the end */
+    {1, 131, 9},     /* as are these */
 };
 
 START_TEST(each_kind_of_plan_is_right)
