@@ -77,13 +77,19 @@ START_TEST(a_threshold_is_the_first_size_on_the_device)
 END_TEST
 
 static const char *const classes[] = {"elementwise", "transcendental", "reduce", "dot",
-                                      "matmul",      "transpose",      "scan",   "sort"};
+                                      "matmul",      "transpose",      "scan",   "sort",
+                                      "fft",         "conv",           "linalg", "sparse"};
 
 /* Work of a class, whose size is the square of `side`. */
 static gpuarr *work_of_class(gpuarr_context *ctx, int index, int64_t side)
 {
     const gpuarr *x = ramp(ctx, GPUARR_F32, side * side);
     const gpuarr *m = gpuarr_reshape(x, SHAPE(side, side));
+    gpuarr_scope *on_host = gpuarr_scope_begin();
+    assert_ok(gpuarr_scope_force_policy(on_host, GPUARR_POLICY_HOST));
+    gpuarr_sparse *sparse =
+        gpuarr_sparse_from_dense(gpuarr_ones(ctx, GPUARR_F32, SHAPE(side, side - 1)));
+    gpuarr_scope_end(on_host, NULL);
     gpuarr *const work[COUNT_OF(classes)] = {
         affine(x, 2),
         gpuarr_sin(x),
@@ -93,7 +99,13 @@ static gpuarr *work_of_class(gpuarr_context *ctx, int index, int64_t side)
         gpuarr_reshape(gpuarr_transpose(m), SHAPE(-1)),
         gpuarr_cumsum(x),
         gpuarr_sort_axis(m, 1),
+        gpuarr_fft(gpuarr_reshape(ramp(ctx, GPUARR_C64, side * 32), SHAPE(side, 32))),
+        gpuarr_convolve2d(m, gpuarr_reshape(ramp(ctx, GPUARR_F32, 49), SHAPE(7, 7)),
+                          GPUARR_CONVOLVE_SAME, GPUARR_CONVOLVE_DIRECT),
+        gpuarr_solve(m, ramp(ctx, GPUARR_F32, side)),
+        gpuarr_sparse_matmul(sparse, ramp(ctx, GPUARR_F32, side - 1)),
     };
+    gpuarr_sparse_free(sparse);
     return work[index];
 }
 

@@ -21,5 +21,7 @@ tools_gpuarr_SOURCES = \
 	tools/utf8.c \
 	tools/utf8.h \
 	tools/warm.c \
-	tools/warm.h
+	tools/warm.h \
+	tools/workloads.c \
+	tools/workloads.h
 tools_gpuarr_LDADD = libgpuarr.la -lm

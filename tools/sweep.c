@@ -28,50 +28,6 @@ const char *const policy_names[POLICIES] = {"host", "device", "auto"};
 static const gpuarr_policy policies[POLICIES] = {GPUARR_POLICY_HOST, GPUARR_POLICY_DEVICE,
                                                  GPUARR_POLICY_AUTO};
 
-static gpuarr *sine(const gpuarr *a, const gpuarr *b)
-{
-    (void)b;
-    return gpuarr_sin(a);
-}
-
-static gpuarr *total(const gpuarr *a, const gpuarr *b)
-{
-    (void)b;
-    return gpuarr_sum(a);
-}
-
-/* A transpose alone is a view. Flattening it moves the elements. */
-static gpuarr *flat_transpose(const gpuarr *a, const gpuarr *b)
-{
-    (void)b;
-    return gpuarr_reshape(gpuarr_transpose(a), 1, (int64_t[]){-1});
-}
-
-static gpuarr *running_sum(const gpuarr *a, const gpuarr *b)
-{
-    (void)b;
-    return gpuarr_cumsum(a);
-}
-
-static gpuarr *sorted(const gpuarr *a, const gpuarr *b)
-{
-    (void)b;
-    return gpuarr_sort_axis(a, 0);
-}
-
-const workload workloads[] = {
-    {"elementwise", "a + b", 2, 1, gpuarr_add},
-    {"transcendental", "sin(a)", 1, 1, sine},
-    {"reduce", "sum(a)", 1, 1, total},
-    {"dot", "dot(a, b)", 2, 1, gpuarr_dot},
-    {"matmul", "a @ b", 2, 2, gpuarr_matmul},
-    {"transpose", "a.T.reshape(-1)", 1, 2, flat_transpose},
-    {"scan", "cumsum(a)", 1, 1, running_sum},
-    {"sort", "sort(a)", 1, 1, sorted},
-};
-
-const int workload_count = COUNT_OF(workloads);
-
 /* One policy's part in a race. */
 typedef struct lane {
     bool is_running;
@@ -87,6 +43,7 @@ typedef struct race {
     int start;
     int64_t shape[2];
     const gpuarr *originals[MOST_INPUTS]; /* what inputs on the device are computed from */
+    gpuarr_sparse *pattern;
     lane lanes[POLICIES];
 } race;
 
@@ -122,15 +79,17 @@ static gpuarr *lend_input(const race *r, int index)
 }
 
 /* Makes arrays that are on the starting side and nowhere else. */
-static bool make_inputs(const race *r, gpuarr_scope *scope, const gpuarr **inputs)
+static bool make_inputs(const race *r, gpuarr_scope *scope, operands *x)
 {
-    if (r->start == ON_DEVICE && gpuarr_scope_force_policy(scope, GPUARR_POLICY_DEVICE))
+    const gpuarr **inputs[MOST_INPUTS] = {&x->a, &x->b};
+    if (gpuarr_scope_force_policy(scope, policies[r->start]) != GPUARR_OK)
         return false;
     for (int i = 0; i < r->work->inputs; i++) {
-        inputs[i] = r->start == ON_HOST ? lend_input(r, i) : gpuarr_neg(r->originals[i]);
-        if (gpuarr_eval(inputs[i]) != GPUARR_OK)
+        *inputs[i] = r->start == ON_HOST ? lend_input(r, i) : gpuarr_neg(r->originals[i]);
+        if (gpuarr_eval(*inputs[i]) != GPUARR_OK)
             return false;
     }
+    x->pattern = r->pattern;
     return gpuarr_sync(r->bed->ctx) == GPUARR_OK;
 }
 
@@ -143,16 +102,15 @@ static int64_t bytes_moved(gpuarr_context *ctx)
 static bool time_call(const race *r, int policy, timing *call)
 {
     gpuarr_context *ctx = r->bed->ctx;
-    const gpuarr *inputs[MOST_INPUTS] = {0};
+    operands x = {0};
     gpuarr_scope *scope = gpuarr_scope_begin();
-    bool ok = scope && make_inputs(r, scope, inputs) &&
+    bool ok = scope && make_inputs(r, scope, &x) &&
               gpuarr_scope_force_policy(scope, policies[policy]) == GPUARR_OK;
     if (ok) {
         const int64_t launches = gpuarr_counter(ctx, "device_launches");
         const int64_t moved = bytes_moved(ctx);
         const double start = now();
-        ok = gpuarr_eval(r->work->build(inputs[0], inputs[1])) == GPUARR_OK &&
-             gpuarr_sync(ctx) == GPUARR_OK;
+        ok = gpuarr_eval(r->work->build(&x)) == GPUARR_OK && gpuarr_sync(ctx) == GPUARR_OK;
         call->seconds = now() - start;
         call->side = gpuarr_counter(ctx, "device_launches") > launches ? ON_DEVICE : ON_HOST;
         call->moved = bytes_moved(ctx) - moved;
@@ -253,7 +211,10 @@ static bool extend(const testbed *bed, const workload *work, int start, int64_t 
     gpuarr_scope *scope = gpuarr_scope_begin();
     for (int i = 0; i < work->inputs; i++)
         r.originals[i] = lend_input(&r, i);
-    const bool ok = scope && run_rounds(&r);
+    const bool ok = scope &&
+                    (!work->make_pattern || (r.pattern = work->make_pattern(bed->ctx, size))) &&
+                    run_rounds(&r);
+    gpuarr_sparse_free(r.pattern);
     gpuarr_scope_end(scope, NULL);
 
     point *p = &c->points[c->count++];

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SWEEP_H
 #define TOOLS_SWEEP_H
 
-#include <gpuarr.h>
+#include "workloads.h"
 
 enum {
     SMALLEST_SIZE = 10,
@@ -21,18 +21,6 @@ enum {
 };
 
 extern const char *const policy_names[POLICIES];
-
-/* The work that stands for a class. */
-typedef struct workload {
-    const char *name; /* the class's */
-    const char *text; /* the work, for people */
-    int inputs;
-    int ndim; /* 1 for vectors, or 2 for square matrices */
-    gpuarr *(*build)(const gpuarr *a, const gpuarr *b);
-} workload;
-
-extern const workload workloads[];
-extern const int workload_count;
 
 typedef struct timing {
     double seconds; /* the median call's, or 0 if none was timed */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "runtime/probe.h"
+#include "runtime/sparse_work.h"
 
 const gpuarr_choice gpuarr_class_names[] = {
     {"elementwise", GPUARR_CLASS_ELEMENTWISE},
@@ -48,16 +49,15 @@ static const gpuarr_class_costs costs[GPUARR_CLASS_COUNT] = {
     [GPUARR_CLASS_TRANSPOSE] = {gpuarr_probe_transpose, 1, 1, 8, 3, 0.7, 0.03},
     [GPUARR_CLASS_SCAN] = {gpuarr_probe_cumsum, 1, 1, 8, 4, 0.44, 0.013},
     [GPUARR_CLASS_SORT] = {gpuarr_probe_sort, 1, 1, 8, 100, 4.5, 0.16},
+    [GPUARR_CLASS_FFT] = {gpuarr_probe_fft, 1, 1, 8, 25, 1, 0.01},
+    [GPUARR_CLASS_CONV] = {gpuarr_probe_conv, 1, 1, 8, 25, 3, 0.02},
+    [GPUARR_CLASS_LINALG] = {gpuarr_probe_linalg, 1, 1.5, 0, 0.1, 0.01, 0.001},
+    [GPUARR_CLASS_SPARSE] = {gpuarr_probe_sparse, 2, 1, 8, 8, 1, 0.02, gpuarr_prepare_sparse_probe},
 };
-
-gpuarr_class gpuarr_class_measured_as(gpuarr_class op_class)
-{
-    return costs[op_class].probe ? op_class : GPUARR_CLASS_TRANSCENDENTAL;
-}
 
 const gpuarr_class_costs *gpuarr_costs_of(gpuarr_class op_class)
 {
-    return &costs[gpuarr_class_measured_as(op_class)];
+    return &costs[op_class];
 }
 
 gpuarr_class gpuarr_class_of(const gpuarr_program *program)

@@ -36,10 +36,10 @@ typedef struct gpuarr_class_costs {
     /* For each unit of that power: */
     double bytes, operations; /* of memory, and in additions */
     double on_host, on_gpu;   /* nanoseconds until calibration: on one core, and on a typical GPU */
-} gpuarr_class_costs;
 
-/* The class whose times stand for a class: itself, unless it has no costs of its own. */
-gpuarr_class gpuarr_class_measured_as(gpuarr_class op_class);
+    /* NULL, or what puts into the probe's output all that it needs beside floats. */
+    gpuarr_status (*prepare)(const gpuarr_probe *probe, gpuarr_backend *backend, void *output);
+} gpuarr_class_costs;
 
 const gpuarr_class_costs *gpuarr_costs_of(gpuarr_class op_class);
 

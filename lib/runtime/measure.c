@@ -131,6 +131,8 @@ static gpuarr_status time_point(bench *b, action act, int point, double latency,
     const gpuarr_class_costs *costs = gpuarr_costs_of(b->op_class);
     if (act == compute)
         costs->probe(&b->probe, size);
+    if (act == compute && costs->prepare)
+        GPUARR_TRY(costs->prepare(&b->probe, b->backend, b->arrays[2]->memory));
     GPUARR_TRY(time_calls(b, act, size, seconds));
     if (act == compute && point > 0)
         *seconds += fmax(*seconds - latency, 0) *
@@ -190,18 +192,24 @@ static void report(const progress *p, const bench *b, const char *step, double s
         p->callback(b->device, step, (p->done + share) / p->places, p->user);
 }
 
+/* In a build without VkFFT or LAPACKE, a class runs on one side only. */
+static bool can_run(bench *b)
+{
+    gpuarr_costs_of(b->op_class)->probe(&b->probe, gpuarr_point_size(0));
+    return !(b->device->hardware ? b->probe.work.needs_host : b->probe.work.needs_device);
+}
+
 static gpuarr_status sweep_all(bench *b, const progress *p, int round, bool with_clblast)
 {
-    int steps = 1;
-    for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++)
-        steps += gpuarr_class_measured_as(i) == i;
+    const int steps = GPUARR_CLASS_COUNT + 1;
     int step = round * steps;
     for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++) {
-        if (gpuarr_class_measured_as(i) != i)
-            continue;
         report(p, b, gpuarr_class_names[i].name, (double)step++ / (SWEEPS * steps));
         b->op_class = i;
-        GPUARR_TRY(sweep(b, compute, &b->model.classes[i]));
+        if (can_run(b))
+            GPUARR_TRY(sweep(b, compute, &b->model.classes[i]));
+        else
+            b->model.classes[i] = b->device->model.classes[i];
         if (i == GPUARR_CLASS_MATMUL && with_clblast && (round == 0 || b->clblast.count > 0))
             sweep_clblast(b);
     }

@@ -61,7 +61,7 @@ double gpuarr_model_seconds(const gpuarr_model *model, const gpuarr_load *load)
     const double weight = (costs->bytes * load->weight[0] +
                            operations * load->weight[1] * (load->doubles ? model->float64 : 1)) /
                           (costs->bytes + operations);
-    return gpuarr_curve_at(&model->classes[gpuarr_class_measured_as(load->op_class)],
+    return gpuarr_curve_at(&model->classes[load->op_class],
                            load->size * power(weight, 1 / costs->exponent), costs->exponent);
 }
 
@@ -82,7 +82,7 @@ void gpuarr_model_of_host(gpuarr_model *model, int threads)
     *model = (gpuarr_model){.type = GPUARR_DEVICE_HOST, .float64 = 2};
     for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++) {
         gpuarr_curve *curve = &model->classes[i];
-        for (; gpuarr_class_measured_as(i) == i && curve->count < GPUARR_POINTS; curve->count++)
+        for (; curve->count < GPUARR_POINTS; curve->count++)
             curve->seconds[curve->count] = (float)usual_host_seconds(
                 gpuarr_costs_of(i), (double)gpuarr_point_size(curve->count), threads);
     }
@@ -111,8 +111,7 @@ void gpuarr_model_of_device(gpuarr_model *model, gpuarr_device_type type, const 
     for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++) {
         const gpuarr_class_costs *costs = gpuarr_costs_of(i);
         gpuarr_curve *curve = &model->classes[i];
-        if (gpuarr_class_measured_as(i) == i)
-            *curve = is_cpu ? host->classes[i] : line(0, 1e-9 * costs->on_gpu, costs->exponent);
+        *curve = is_cpu ? host->classes[i] : line(0, 1e-9 * costs->on_gpu, costs->exponent);
         for (int point = 0; point < curve->count; point++)
             curve->seconds[point] += (float)LAUNCH;
     }
@@ -170,10 +169,8 @@ static gpuarr_threshold derive(const gpuarr_model *device, const gpuarr_model *h
 void gpuarr_complete_thresholds(gpuarr_model *device, const gpuarr_model *host)
 {
     for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++)
-        if (gpuarr_class_measured_as(i) == i && device->thresholds[i].upper == 0)
+        if (device->thresholds[i].upper == 0)
             device->thresholds[i] = derive(device, host, i);
-    for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++)
-        device->thresholds[i] = device->thresholds[gpuarr_class_measured_as(i)];
 }
 
 /* It gets the last run of points where it wins, and half of the way to those on either side. */

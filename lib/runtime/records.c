@@ -84,15 +84,11 @@ static fields fields_of(gpuarr_record *record, bool is_host)
         add(&list, "compile_seconds", "", NUMBER, &model->compile);
         add(&list, "clblast_sizes", "", RANGE, &model->clblast);
         for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++)
-            if (gpuarr_class_measured_as(i) == i)
-                add(&list, gpuarr_class_names[i].name, "_thresholds", THRESHOLD,
-                    &model->thresholds[i]);
+            add(&list, gpuarr_class_names[i].name, "_thresholds", THRESHOLD, &model->thresholds[i]);
         add(&list, "upload", "_us", CURVE, &model->upload);
         add(&list, "download", "_us", CURVE, &model->download);
     }
     for (gpuarr_class i = 0; i < GPUARR_CLASS_COUNT; i++) {
-        if (gpuarr_class_measured_as(i) != i)
-            continue;
         add(&list, gpuarr_class_names[i].name, "_us", CURVE, &model->classes[i]);
         list.items[list.count - 1].is_optional = true;
     }

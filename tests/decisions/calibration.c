@@ -72,6 +72,10 @@ START_TEST(calibration_finds_the_machines_speeds)
     assert_near(gpuarr_predict_work(host, "transpose", 300000), 225e-6, 0.01);
     assert_near(gpuarr_predict_work(host, "scan", 300000), 300e-6, 0.01);
     assert_near(gpuarr_predict_work(host, "sort", 300000), 6e-3, 0.01);
+    assert_near(gpuarr_predict_work(host, "fft", 300000), 1.5e-3, 0.01);
+    assert_near(gpuarr_predict_work(host, "conv", 300000), 2.1e-3, 0.01);
+    assert_near(gpuarr_predict_work(host, "linalg", 500 * 500), 1.25e-3, 0.01);
+    assert_near(gpuarr_predict_work(host, "sparse", 300000), 0.9e-3, 0.01);
     assert_near(gpuarr_predict_work(gpu, "matmul", 5000 * 5000), 0.125, 0.01);
     assert_near(gpuarr_predict_copy(host, gpu, 1000000), 105e-6, 0.01);
 
@@ -100,8 +104,8 @@ START_TEST(each_row_describes_its_probe)
         gpuarr_probe probe = {.dtype = GPUARR_F32};
         const gpuarr_class_costs *costs = gpuarr_costs_of(i);
         costs->probe(&probe, 1 << 20);
-        ck_assert_int_eq(probe.work.op_class, gpuarr_class_measured_as(i));
-        ck_assert_int_eq(probe.work.input_count, costs->inputs);
+        ck_assert_int_eq(probe.work.op_class, i);
+        ck_assert_int_ge(probe.work.input_count, costs->inputs);
         ck_assert(probe.work.size > 900000 && probe.work.size <= 1 << 20);
         if (probe.work.program)
             ck_assert_double_eq(gpuarr_program_cost(probe.work.program), costs->operations);

@@ -1,9 +1,6 @@
 /* Each place is a host back end whose work and copies only advance the clock. */
 #include "machine.h"
 
-#include "ir/scan.h"
-#include "ir/sorting.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +8,7 @@
 #include "graph/access.h"
 #include "host/host.h"
 #include "runtime/context.h"
+#include "runtime/probe.h"
 
 enum {
     MOST_KERNELS = 64,
@@ -88,20 +86,52 @@ static gpuarr_status multiply(gpuarr_backend *backend, const gpuarr_product *pro
                       : s->launch + s->multiplication * count);
 }
 
+static gpuarr_status pass_over(gpuarr_backend *backend, uint64_t kernel, int64_t additions)
+{
+    const speeds *s = place_behind(backend)->speeds;
+    return launch(backend, kernel, s->launch + s->element * (double)additions);
+}
+
 static gpuarr_status scan(gpuarr_backend *backend, const gpuarr_scan *request, void *const *inputs,
                           void *const *outputs)
 {
     (void)inputs, (void)outputs;
-    const speeds *s = place_behind(backend)->speeds;
-    return launch(backend, 'c', s->launch + s->element * (double)gpuarr_scan_size(request));
+    return pass_over(backend, 'c', gpuarr_scan_size(request));
 }
 
 static gpuarr_status sort(gpuarr_backend *backend, const gpuarr_sorting *request,
                           void *const *inputs, void *const *outputs)
 {
     (void)inputs, (void)outputs;
-    const speeds *s = place_behind(backend)->speeds;
-    return launch(backend, 's', s->launch + 20 * s->element * (double)request->length);
+    return pass_over(backend, 's', 20 * request->length);
+}
+
+static gpuarr_status transform(gpuarr_backend *backend, const gpuarr_transform *request,
+                               void *const *inputs, void *const *outputs)
+{
+    (void)inputs, (void)outputs;
+    return pass_over(backend, 'f', 10 * request->outer * request->length);
+}
+
+static gpuarr_status convolve(gpuarr_backend *backend, const gpuarr_convolution *request,
+                              void *const *inputs, void *const *outputs)
+{
+    (void)inputs, (void)outputs;
+    return pass_over(backend, 'v', 7 * request->plane_pitch);
+}
+
+static gpuarr_status decompose(gpuarr_backend *backend, const gpuarr_decomposition *request,
+                               void *const *inputs, void *const *outputs)
+{
+    (void)inputs, (void)outputs;
+    return pass_over(backend, 'd', request->rows * request->rows * request->rows / 100);
+}
+
+static gpuarr_status multiply_sparse(gpuarr_backend *backend, const gpuarr_sparse_product *request,
+                                     void *const *inputs, void *const *outputs)
+{
+    (void)inputs, (void)outputs;
+    return pass_over(backend, 'p', 3 * (request->rows + request->entries));
 }
 
 static gpuarr_status write_bytes(gpuarr_backend *backend, void *memory, const void *data,
@@ -141,6 +171,10 @@ static gpuarr_backend *take_over(gpuarr_backend *backend, const speeds *s)
     p->ops.matmul = multiply;
     p->ops.scan = scan;
     p->ops.sort = sort;
+    p->ops.fft = transform;
+    p->ops.convolve = convolve;
+    p->ops.decompose = decompose;
+    p->ops.sparse = multiply_sparse;
     p->ops.write = write_bytes;
     p->ops.read = read_bytes;
     p->ops.share = p->ops.expose = no_alias;
