@@ -1,5 +1,6 @@
 /* What the kernels of decompositions share. The library defines the types `real` and `real4`,
- * EPSILON, and the numbers of the flaws. The kernels suit any GROUP that is a power of two. */
+ * EPSILON, and the constants of ir/decomposition.h. The kernels suit any GROUP that is a power of
+ * two. */
 
 /* Every kernel's first parameters. `ledger` may be NULL. */
 #define COMMON ulong groups, global uint *ledger, long entry

@@ -29,7 +29,7 @@ INLINE int eliminate(real (*m)[BLOCK + 1])
         bring_up_pivot(m, k);
         real rounding = 0;
         UNROLLED_FOR (int j = 0; j < k; j++)
-            rounding += EPSILON * fabs(m[k][j] * m[j][k]);
+            rounding += PIVOT_MARGIN * EPSILON * fabs(m[k][j] * m[j][k]);
         lost = fabs(m[k][k]) > rounding ? lost : min(lost, k);
         UNROLLED_FOR (int i = k + 1; i < BLOCK; i++) {
             m[i][k] /= m[k][k];

@@ -15,7 +15,8 @@ KERNEL void lu_store(COMMON, global const real *scratch, global real *output, TE
 
     real rounding = 0;
     EACH_IN_LINE (k, t, t.piece == 0 ? row : 0)
-        rounding += EPSILON * fabs(factors[k * pitch + row] * factors[row * pitch + k]);
+        rounding +=
+            PIVOT_MARGIN * EPSILON * fabs(factors[k * pitch + row] * factors[row * pitch + k]);
     rounding = team_sum(slots, t, rounding);
     if (t.first == 0 && !t.is_idle && !(fabs(factors[row * pitch + row]) > rounding))
         report(ledger, entry, FLAW_BREAKDOWN, t.line);

@@ -59,7 +59,7 @@ INLINE void load_tile(local bench *b, global const real4 *lines, int2 blocks, in
         const int i = e / TILE, q = e % TILE, line = line_of(blocks, i);
         b->tile[i][q] = line < k && q < quads ? lines[line * pitch + q] : 0;
     }
-    meet();
+    meet_globally();
 }
 
 INLINE real total_of(real4 x)

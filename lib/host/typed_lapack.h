@@ -112,15 +112,17 @@ static int TYPED(svd)(const gpuarr_lapack_call *c)
  * is much more than 1, so a pass down the column clears most without the slow one along the row. */
 static int TYPED(find_lost_pivot)(const T *lu, int64_t n)
 {
+    const REAL margin = EPSILON * (sizeof(REAL) == sizeof(float) ? GPUARR_SINGLE_PIVOT_MARGIN
+                                                                 : GPUARR_DOUBLE_PIVOT_MARGIN);
     for (int64_t k = 0; k < n; k++) {
         const T *column = lu + k * n;
         REAL bound = 0, rounding = 0;
         for (int64_t j = 0; j < k; j++)
             bound += fabs(column[j]);
-        if (fabs(column[k]) > 2 * EPSILON * bound)
+        if (fabs(column[k]) > 2 * margin * bound)
             continue;
         for (int64_t j = 0; j < k; j++)
-            rounding += EPSILON * fabs(lu[k + j * n] * column[j]);
+            rounding += margin * fabs(lu[k + j * n] * column[j]);
         if (!(fabs(column[k]) > rounding))
             return (int)k;
     }

@@ -64,6 +64,14 @@ enum {
     GPUARR_LEADING_PERCENT = 99
 };
 
+/* A pivot counts as 0 if it is at most so many epsilons times the magnitudes of the products that
+ * were taken off it. Single precision has no room for a margin: a large batch of random matrices
+ * would often have one within it. */
+enum {
+    GPUARR_SINGLE_PIVOT_MARGIN = 1,
+    GPUARR_DOUBLE_PIVOT_MARGIN = 64
+};
+
 /* What can be wrong with the inputs, in the order in which it is reported, and its place. */
 typedef enum gpuarr_flaw {
     GPUARR_FLAW_MATRIX,    /* an element of input 0 is not finite: its position */

@@ -33,6 +33,8 @@ static void render(gpuarr_text *text, const void *what)
     gpuarr_text_printf(text,
                        "#define FLAW_MATRIX %d\n#define FLAW_SIDES %d\n#define FLAW_BREAKDOWN %d\n",
                        GPUARR_FLAW_MATRIX, GPUARR_FLAW_SIDES, GPUARR_FLAW_BREAKDOWN);
+    gpuarr_text_printf(text, "#define PIVOT_MARGIN %d\n",
+                       doubles ? GPUARR_DOUBLE_PIVOT_MARGIN : GPUARR_SINGLE_PIVOT_MARGIN);
     if (kernel->block)
         gpuarr_text_printf(text, "#define BLOCK %d\n#define SIDE %d\n#define TILE %d\n",
                            kernel->block, kernel->side, kernel->tile);

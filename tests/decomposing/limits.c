@@ -42,6 +42,7 @@ START_TEST(scratch_past_the_limit)
     assert_error(gpuarr_eval(GPUARR_EXPR(v.ctx, calls[_i], a)) != GPUARR_OK, GPUARR_ERROR_MEMORY,
                  "limit");
 
+    require_lapack();
     assert_ok(gpuarr_set_policy(v.ctx, GPUARR_POLICY_AUTO));
     assert_ok(gpuarr_configure(v.ctx, "threshold", "linalg=0"));
     const gpuarr *result = GPUARR_EXPR(v.ctx, calls[_i], a);
@@ -74,6 +75,7 @@ static bool fails(const char *call)
 
 START_TEST(each_allocation_fails_cleanly)
 {
+    require_lapack();
     test_watch_heap(fails);
     for (int target = 0, has_struck = true; has_struck; target++) {
         const int blocks = test_heap_blocks();

@@ -137,9 +137,12 @@ START_TEST(singular_matrices)
     assert_error(read_fails(gpuarr_inv(matrices_upload(&v, batch))), GPUARR_ERROR_ARGUMENT,
                  "matrix 4 of the batch is singular", "column 35");
 
-    /* Neither a small row nor a few digits of cancellation is a reason. */
+    /* A small row is no reason, and cancellation is one only within the margin. */
     ck_assert(!read_fails(gpuarr_inv(embedded(&v, MATRIX(2, 2, 1, 1, 1e-25, 2e-25)))));
-    ck_assert(!read_fails(gpuarr_inv(embedded(&v, MATRIX(2, 2, 1, 1, 1, 1 + 4 * v.epsilon)))));
+    const double margin = v.epsilon * (v.is_single ? 1 : 64);
+    ck_assert(!read_fails(gpuarr_inv(embedded(&v, MATRIX(2, 2, 1, 1, 1, 1 + 2 * margin)))));
+    assert_error(read_fails(gpuarr_inv(embedded(&v, MATRIX(2, 2, 1, 1, 1, 1 + margin)))),
+                 GPUARR_ERROR_ARGUMENT, "singular");
     venue_close(&v);
 }
 END_TEST
