@@ -7,7 +7,8 @@
 #include "runtime/probe.h"
 
 enum {
-    PROBE_LENGTH = 1024
+    SHORT_PROBE = 32,
+    LONG_PROBE = 1024
 };
 
 static gpuarr_status start(gpuarr_backend *backend, const gpuarr_work *work, void *const *inputs,
@@ -38,10 +39,12 @@ gpuarr_work gpuarr_work_of_transform(const gpuarr_transform *request,
     };
 }
 
-/* A device has a kernel for each length, so all but the smallest sizes are batches of one. */
+/* A device builds kernels for each length, so sizes are batches of the few that there are. */
 void gpuarr_probe_fft(gpuarr_probe *probe, int64_t size)
 {
-    const int64_t length = gpuarr_clamp(gpuarr_pow2_down(size) / 2, 2, PROBE_LENGTH);
+    const int64_t length = size >= 2 * LONG_PROBE    ? LONG_PROBE
+                           : size >= 2 * SHORT_PROBE ? SHORT_PROBE
+                                                     : 2;
     probe->transform = (gpuarr_transform){.dtype = probe->dtype,
                                           .outer = gpuarr_most(size / (2 * length), 1),
                                           .length = length,
