@@ -4,7 +4,7 @@
  * second-level cache. Then it packs B a strip of ITEM_N columns at a time, which stays in the
  * first, and runs down the strip with ITEM_M rows of results in registers. Each such block is
  * summed from zero and then added to C, so rounding errors do not pile up along k. So the epilogue
- * must be a plain one. */
+ * must be a plain one. The library also defines TILE_K, ITEM_M and ITEM_N. */
 
 #define VECTORS (ITEM_N / WIDTH)
 #define LOAD JOIN(vload, WIDTH)
@@ -46,9 +46,8 @@ INLINE void store(global real *to, realv sum, int count, bool add)
         to[j] = add ? elements[j] + to[j] : elements[j];
 }
 
-INLINE void multiply(tile t, local real *stage, EPILOGUE_PARAMETERS())
+INLINE void multiply(tile t, local real *stage, global real *first, long row_length)
 {
-    global real *const first = out0 + t.row * row_length + t.column;
     local real *const b = stage, *const a = stage + TILE_K * ITEM_N;
     for (long k = 0; k < t.depth; k += TILE_K) {
         const long depth = min(t.depth - k, (long)TILE_K);
@@ -71,9 +70,18 @@ INLINE void multiply(tile t, local real *stage, EPILOGUE_PARAMETERS())
                 for (int j = 0; j < ITEM_M * VECTORS; j++) {
                     const int r = row + j / VECTORS, c = column + j % VECTORS * WIDTH;
                     if (r < t.a.lines)
-                        store(first + (long)r * row_length + c, sums[j], t.b.lines - c, k > 0);
+                        store(first + r * row_length + c, sums[j], t.b.lines - c, k > 0);
                 }
             }
         }
+    }
+}
+
+KERNEL void matmul(ulong groups, PRODUCT_PARAMETERS, EPILOGUE_PARAMETERS(restrict))
+{
+    local realv stage[TILE_K * (ITEM_N + TILE_M) / WIDTH];
+    if (group_index() < groups) {
+        const tile t = find_tile(PRODUCT_ARGUMENTS);
+        multiply(t, (local real *)stage, out0 + (long)t.top * n + t.left, n);
     }
 }

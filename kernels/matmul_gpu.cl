@@ -1,7 +1,8 @@
 /* A tile of a matrix product on a GPU, by a work-group. The library also defines:
  *
+ *   TILE_K                how much of k is in local memory at a time
+ *   ITEM_M, ITEM_N        the results that a work-item keeps in registers
  *   A_ALONG_K, B_ALONG_K  whether a factor's neighbours in memory are neighbours along k
- *   ALIGNED               whether both factors consist of whole, aligned vectors
  *
  * The group takes steps of TILE_K along k. Local memory has two sides: while the group multiplies
  * one step from one side, it fetches the next into registers, and then stashes it in the other.
@@ -15,10 +16,14 @@
  *        A: | 0 | | a b c d | a b c d |        work-items a to h, with four blocks each
  *           | 1 | | e f g h | e f g h |
  *           | 0 | | a b c d | a b c d |
- *           | 1 | | e f g h | e f g h | */
+ *           | 1 | | e f g h | e f g h |
+ *
+ * A group that is larger than the grid has several layers of it, which take the k in turn, and add
+ * up their sums at the end. That way a small product fills the device, and in one launch. */
 
 #define DOWN (TILE_M / ITEM_M)
 #define ACROSS (TILE_N / ITEM_N)
+#define LAYERS (GROUP / (DOWN * ACROSS))
 
 /* The grid is numbered in strips this wide. 32 work-items that run together then form a patch of 4
  * by 8, which reads the least from local memory. */
@@ -33,29 +38,22 @@
 #define B_START (TILE_K * A_PITCH)
 #define SIDE (B_START + TILE_K * B_PITCH)
 
-/* What one load from global memory takes. */
-#if ALIGNED
-#define LOAD_WIDTH WIDTH
-typedef realv load_type;
-#else
-#define LOAD_WIDTH 1
-typedef real load_type;
-#endif
-
 /* The loads that each work-item makes of a factor in a step. Loops over them have the constant
  * bound MOST_LOADS: Clang unrolls before it inlines, and would otherwise do so only in part. */
 #define LOADS(lines) (TILE_K * (lines) / (GROUP * LOAD_WIDTH))
 #define MOST_LOADS LOADS(TILE_M > TILE_N ? TILE_M : TILE_N)
 
 typedef union {
+    realv sides[2 * SIDE / WIDTH];
+#if LAYERS > 1
+    realv layers[LAYERS][DOWN * WIDTH][TILE_N / WIDTH]; /* a row of blocks of each work-item */
+#endif
+} workspace;
+
+typedef union {
     realv whole;
     real at[WIDTH];
 } lanes;
-
-typedef union {
-    load_type whole;
-    real at[LOAD_WIDTH];
-} load;
 
 /* A work-item's share of a step, on its way to local memory. */
 typedef struct {
@@ -94,9 +92,9 @@ INLINE void fetch_panel(load *loads, panel *p, uint lines, bool along_k, uint de
             continue;
         const origin more = origin_of(i * GROUP, lines, along_k);
         const long offset = min(mine.line + more.line, last) * line_stride + mine.k * k_stride;
-        global const real *from = p->first + offset + more.k * k_stride;
+        global const factor *from = p->first + offset + more.k * k_stride;
         const bool within = depth == TILE_K || mine.k + more.k < depth;
-        loads[i].whole = within ? *(global const load_type *)from : 0;
+        loads[i].whole = within ? READ(from) : 0;
     }
     p->first += depth * k_stride;
 }
@@ -134,10 +132,10 @@ INLINE void stash(local real *side, const fetched *step)
     stash_panel(side + B_START, step->b, TILE_N, B_ALONG_K);
 }
 
-INLINE void read_operands(operands *o, local const real *side, uint row, uint column, uint k)
+INLINE void read_operands(operands *o, local const real *side, uint a_at, uint b_at, uint k)
 {
-    local const realv *a = (local const realv *)(side + row + k * A_PITCH);
-    local const realv *b = (local const realv *)(side + column + (B_START + k * B_PITCH));
+    local const realv *a = (local const realv *)(side + a_at + k * A_PITCH);
+    local const realv *b = (local const realv *)(side + b_at + (B_START + k * B_PITCH));
     UNROLL
     for (uint i = 0; i < ITEM_M / WIDTH; i++)
         o->a[i].whole = a[i * DOWN];
@@ -159,35 +157,71 @@ INLINE void accumulate(real sums[ITEM_M][ITEM_N], const operands *o)
     }
 }
 
-/* Stores those of a work-item's results that are within C, as vectors if `whole`. */
-INLINE void store(const tile *t, real sums[ITEM_M][ITEM_N], int row, int column, bool whole,
-                  EPILOGUE_PARAMETERS())
+/* Stores those of a vector of results that are within the tile. */
+INLINE void store_vector(const tile *t, int row, int column, lanes results, EPILOGUE_PARAMETERS())
 {
-    UNROLL
-    for (int i = 0; i < ITEM_M; i++) {
-        const int down = i / WIDTH * DOWN * WIDTH + i % WIDTH;
-        UNROLL
-        for (int j = 0; j < ITEM_N; j += WIDTH) {
-            const idx r = (idx)t->row + row + down, c = (idx)t->column + column + j * ACROSS;
-            const int room = down < t->a.lines - row ? t->b.lines - column - j * ACROSS : 0;
-            lanes results;
-            UNROLL
-            for (int lane = 0; lane < WIDTH; lane++) {
-                results.at[lane] = sums[i][j + lane];
-                if (!whole && lane < room)
-                    put(EPILOGUE, r, c + lane, results.at[lane]);
-            }
-            if (whole && room > 0)
-                JOIN(put, WIDTH)(EPILOGUE, r, c, results.whole);
-        }
+    if (row >= t->a.lines || column >= t->b.lines)
+        return;
+    if (row_length % WIDTH == 0) {
+        JOIN(put, WIDTH)(EPILOGUE, t->top + row, t->left + column, results.whole);
+        return;
     }
+    UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        if (column + lane < t->b.lines)
+            put(EPILOGUE, t->top + row, t->left + column + lane, results.at[lane]);
 }
 
-INLINE void multiply(tile t, local real *stage, EPILOGUE_PARAMETERS())
+INLINE lanes vector_at(const real *sums)
 {
-    const uint item = get_local_id(0);
+    lanes vector;
+    UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        vector.at[lane] = sums[lane];
+    return vector;
+}
+
+/* Stores the row of blocks that begins at row `top` of each work-item's sums. */
+INLINE void store_blocks(const tile *t, local workspace *space, real sums[ITEM_M][ITEM_N], int top,
+                         int layer, int row, int column, EPILOGUE_PARAMETERS())
+{
+#if LAYERS == 1
+    UNROLL
+    for (int i = 0; i < WIDTH; i++) {
+        UNROLL
+        for (int j = 0; j < ITEM_N; j += WIDTH)
+            store_vector(t, top * DOWN + row + i, column + j * ACROSS, vector_at(&sums[top + i][j]),
+                         EPILOGUE);
+    }
+#else
+    meet();
+    UNROLL
+    for (int i = 0; i < WIDTH; i++) {
+        UNROLL
+        for (int j = 0; j < ITEM_N; j += WIDTH)
+            space->layers[layer][row + i][(column + j * ACROSS) / WIDTH] =
+                vector_at(&sums[top + i][j]).whole;
+    }
+    meet();
+    for (uint number = get_local_id(0); number < DOWN * TILE_N; number += GROUP) {
+        const uint i = number / (TILE_N / WIDTH), j = number % (TILE_N / WIDTH);
+        lanes total = {space->layers[0][i][j]};
+        UNROLL
+        for (int l = 1; l < LAYERS; l++)
+            total.whole += space->layers[l][i][j];
+        store_vector(t, top * DOWN + i, j * WIDTH, total, EPILOGUE);
+    }
+#endif
+}
+
+INLINE void multiply(tile t, local workspace *space, EPILOGUE_PARAMETERS())
+{
+    const uint layer = LAYERS > 1 ? get_local_id(0) / (DOWN * ACROSS) : 0;
+    const uint item = get_local_id(0) % (DOWN * ACROSS);
     const uint row = item / STRIP % DOWN * WIDTH;
     const uint column = (item / (STRIP * DOWN) * STRIP + item % STRIP) * WIDTH;
+    const uint a_at = layer * A_PITCH + row, b_at = layer * B_PITCH + column;
+    local real *const stage = (local real *)space->sides;
     real sums[ITEM_M][ITEM_N] = {{0}};
     fetched step;
     operands o[2];
@@ -197,26 +231,37 @@ INLINE void multiply(tile t, local real *stage, EPILOGUE_PARAMETERS())
     fetch(&step, &t, (uint)(t.depth - 1) % TILE_K + 1);
     stash(stage, &step);
     barrier(CLK_LOCAL_MEM_FENCE);
-    read_operands(&o[0], stage, row, column, 0);
+    read_operands(&o[0], stage, a_at, b_at, 0);
 
     /* Operands are read one k ahead of their use, across the barrier too. */
     for (uint left = steps, side = 0; left > 0; left--) {
         if (left > 1)
             fetch(&step, &t, TILE_K);
         UNROLL
-        for (uint k = 1; k < TILE_K; k++) {
-            read_operands(&o[k % 2], stage + side, row, column, k);
-            accumulate(sums, &o[(k - 1) % 2]);
+        for (uint turn = 1; turn < TILE_K / LAYERS; turn++) {
+            read_operands(&o[turn % 2], stage + side, a_at, b_at, turn * LAYERS);
+            accumulate(sums, &o[(turn - 1) % 2]);
         }
         side ^= SIDE;
         stash(stage + side, &step);
         barrier(CLK_LOCAL_MEM_FENCE);
-        read_operands(&o[0], stage + side, row, column, 0);
+        read_operands(&o[0], stage + side, a_at, b_at, 0);
         accumulate(sums, &o[1]);
     }
 
-    if (row_length % WIDTH == 0)
-        store(&t, sums, row, column, true, EPILOGUE);
-    else
-        store(&t, sums, row, column, false, EPILOGUE);
+    UNROLL
+    for (int top = 0; top < ITEM_M; top += WIDTH)
+        store_blocks(&t, space, sums, top, layer, row, column, EPILOGUE);
 }
+
+/* The kernel for tensor cores has this code to fall back on. */
+#if PARTS == 0
+KERNEL void matmul(ulong groups, PRODUCT_PARAMETERS, EPILOGUE_PARAMETERS(restrict))
+{
+    local workspace space;
+    if (group_index() >= groups)
+        return;
+    multiply(find_tile(PRODUCT_ARGUMENTS), &space, EPILOGUE);
+    leave();
+}
+#endif

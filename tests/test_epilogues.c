@@ -153,7 +153,7 @@ static const struct {
     {"reshape(a @ b, (-1, 16)) + v[:16]", in_thirds, WHOLE_N, 1, true, false},
     {"reshape(a @ b, (-1, 37)) + v[:37]", straddled, WHOLE_N, 1, false, false},
     {"rint(64 * tanh((a @ b) / 4096) * exp(sin(w * 0)))", costly, WHOLE_N, 1, true, false},
-    {"w @ v + 1", by_vector, WHOLE_N, 1, false, false},
+    {"w @ v + 1", by_vector, WHOLE_N, 1, true, false},
     {"2 * astype(a @ b, float64)", doubled, WHOLE_N, 2, false, false},
 };
 

@@ -36,6 +36,10 @@ GPUARR_API gpuarr *gpuarr_scope_end(gpuarr_scope *scope, gpuarr *survivor);
 GPUARR_API gpuarr_status gpuarr_scope_force_policy(gpuarr_scope *scope, gpuarr_policy policy);
 GPUARR_API gpuarr_status gpuarr_scope_force_device(gpuarr_scope *scope, gpuarr_device *device);
 
+/* The same for the precision of matrix products, which is forced apart from their place. */
+GPUARR_API gpuarr_status gpuarr_scope_force_precision(gpuarr_scope *scope,
+                                                      gpuarr_precision precision);
+
 /* What an array is, without computing it. For NULL these return -1, NULL or GPUARR_DTYPE_INVALID.
  * The shape is the array's, and is valid until the handle is freed or assigned to, or a mapping of
  * it for writing begins or ends. */

@@ -21,8 +21,18 @@ typedef enum gpuarr_policy {
 typedef enum gpuarr_matmul_kernel {
     GPUARR_MATMUL_AUTO = 0,    /* gpuarr's, until CLBlast would repay its slow first call */
     GPUARR_MATMUL_BUILTIN = 1, /* always gpuarr's */
-    GPUARR_MATMUL_CLBLAST = 2  /* always CLBlast's */
+    GPUARR_MATMUL_CLBLAST = 2, /* always CLBlast's */
+    GPUARR_MATMUL_PORTABLE = 3 /* those of gpuarr's that are standard OpenCL: no tensor cores */
 } gpuarr_matmul_kernel;
+
+/* The arithmetic that a product of float32 matrices may use. A place that has nothing faster than
+ * float32 operations uses those, whatever this says. */
+typedef enum gpuarr_precision {
+    GPUARR_PRECISION_INVALID = -1,
+    GPUARR_PRECISION_FULL = 0,  /* any that is as accurate as float32, over its whole range */
+    GPUARR_PRECISION_PLAIN = 1, /* only float32 operations */
+    GPUARR_PRECISION_TF32 = 2   /* operands may be rounded to 11 significant bits */
+} gpuarr_precision;
 
 /* The process's own context, made at the first call and never freed. NULL if a GPUARR_*
  * environment variable cannot be read. */
@@ -73,6 +83,11 @@ GPUARR_API gpuarr_status gpuarr_set_memory_limit(gpuarr_context *ctx, int64_t by
 
 /* Chooses between CLBlast and gpuarr's own matmul kernels (GPUARR_MATMUL). */
 GPUARR_API gpuarr_status gpuarr_set_matmul_kernel(gpuarr_context *ctx, gpuarr_matmul_kernel kernel);
+
+/* The precision of the products that are computed from now on (GPUARR_PRECISION), unless a scope
+ * forced another when they were built. The getter returns GPUARR_PRECISION_INVALID for NULL. */
+GPUARR_API gpuarr_status gpuarr_set_precision(gpuarr_context *ctx, gpuarr_precision precision);
+GPUARR_API gpuarr_precision gpuarr_get_precision(gpuarr_context *ctx);
 
 /* Returns every idle buffer, the host's too, to the system. */
 GPUARR_API gpuarr_status gpuarr_trim(gpuarr_context *ctx);

@@ -27,6 +27,12 @@ static inline int64_t gpuarr_div_up(int64_t a, int64_t b)
     return a / b + (a % b != 0);
 }
 
+/* The least multiple of `multiple` that is at least `value`, on the same terms. */
+static inline int64_t gpuarr_round_up(int64_t value, int64_t multiple)
+{
+    return gpuarr_div_up(value, multiple) * multiple;
+}
+
 /* The exponent of the largest power of two that is at most `value`, which is positive. */
 static inline int gpuarr_top_bit(int64_t value)
 {

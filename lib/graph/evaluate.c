@@ -29,7 +29,7 @@ static gpuarr_status run_program(gpuarr_context *ctx, const gpuarr_lowered *lowe
 
 static void apply_force(gpuarr_context *ctx, const gpuarr_node *node)
 {
-    ctx->force = ctx->is_recovering ? (gpuarr_force){GPUARR_POLICY_HOST, NULL} : node->force;
+    ctx->force = ctx->is_recovering ? (gpuarr_force){.policy = GPUARR_POLICY_HOST} : node->force;
 }
 
 static void settle(const gpuarr_context *ctx, gpuarr_node *node)

@@ -175,11 +175,19 @@ static gpuarr_status force(const char *operation, gpuarr_scope *scope, gpuarr_fo
     return GPUARR_OK;
 }
 
+static gpuarr_force forced_to(gpuarr_policy policy, gpuarr_device *device)
+{
+    gpuarr_force forced = gpuarr_forced;
+    forced.policy = policy;
+    forced.device = device;
+    return forced;
+}
+
 gpuarr_status gpuarr_scope_force_policy(gpuarr_scope *scope, gpuarr_policy policy)
 {
     for (const gpuarr_choice *choice = gpuarr_policy_names; choice->name; choice++)
         if (choice->value == policy)
-            return force("scope_force_policy", scope, (gpuarr_force){policy, NULL});
+            return force("scope_force_policy", scope, forced_to(policy, NULL));
     return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "scope_force_policy: %d is not a policy",
                        (int)policy);
 }
@@ -188,7 +196,19 @@ gpuarr_status gpuarr_scope_force_device(gpuarr_scope *scope, gpuarr_device *devi
 {
     if (!device)
         return gpuarr_pass_error("scope_force_device");
-    return force("scope_force_device", scope, (gpuarr_force){GPUARR_POLICY_DEVICE, device});
+    return force("scope_force_device", scope, forced_to(GPUARR_POLICY_DEVICE, device));
+}
+
+gpuarr_status gpuarr_scope_force_precision(gpuarr_scope *scope, gpuarr_precision precision)
+{
+    gpuarr_force forced = gpuarr_forced;
+    forced.has_precision = true;
+    forced.precision = (int8_t)precision;
+    for (const gpuarr_choice *choice = gpuarr_precision_names; choice->name; choice++)
+        if (choice->value == precision)
+            return force("scope_force_precision", scope, forced);
+    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "scope_force_precision: %d is not a precision",
+                       (int)precision);
 }
 
 /* Returns whether `survivor` was the scope's. */

@@ -83,7 +83,7 @@ static gpuarr_node *own_copy(const gpuarr *a, gpuarr_node *value, gpuarr_device 
         return own;
     gpuarr_node *copy = dense_copy(value->ctx, value);
     if (copy)
-        copy->force = (gpuarr_force){GPUARR_POLICY_DEVICE, place};
+        copy->force = (gpuarr_force){GPUARR_POLICY_DEVICE, .device = place};
     copy = stored(copy, place);
     own = copy ? seize(a, copy, place, &failed) : NULL;
     if (copy && !own && !failed)

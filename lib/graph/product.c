@@ -10,7 +10,10 @@ static void describe(const gpuarr_node *node, gpuarr_product *product, gpuarr_st
         gpuarr_node_layout(node->operands[i], &layouts[i]);
         inputs[i] = &gpuarr_node_source(node->operands[i])->storage;
     }
-    gpuarr_product_init(product, node->dtype, &layouts[0], &layouts[1]);
+    gpuarr_product_init(product, node->operands[0]->dtype, &layouts[0], &layouts[1]);
+    product->has_precision = true;
+    product->precision = node->force.has_precision ? (gpuarr_precision)node->force.precision
+                                                   : node->ctx->services.tuning.precision;
 }
 
 gpuarr_status gpuarr_run_product(gpuarr_node *node)

@@ -3,6 +3,7 @@
 
 #include "host/routines.h"
 #include "ir/epilogue.h"
+#include "ir/widen.h"
 
 #ifdef HAVE_OPENBLAS
 #include <cblas.h>
@@ -153,6 +154,8 @@ gpuarr_status gpuarr_host_matmul(gpuarr_backend *backend, const gpuarr_product *
         return gpuarr_product_in_two_steps(backend, product, inputs, outputs);
 #ifdef HAVE_OPENBLAS
     if (suits_blas(product)) {
+        if (product->of_halves)
+            return gpuarr_product_widened(backend, product, inputs, outputs);
         multiply_with_blas(backend, &(batch){product, inputs[0], inputs[1], outputs[0]});
         return GPUARR_OK;
     }

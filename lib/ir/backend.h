@@ -49,6 +49,7 @@ typedef struct gpuarr_tuning {
     bool zero_copy;
     gpuarr_kernel_shape kernel_shape;
     gpuarr_matmul_kernel matmul;
+    gpuarr_precision precision;
 } gpuarr_tuning;
 
 /* The runtime counts launches, one a program or routine, and transfers. Back ends count the rest.

@@ -51,7 +51,9 @@ void gpuarr_product_init(gpuarr_product *product, gpuarr_dtype dtype, const gpua
                          const gpuarr_layout *b)
 {
     const int batch_rank = a->rank - 2;
-    product->dtype = dtype;
+    product->of_halves = dtype == GPUARR_F16;
+    product->dtype = product->of_halves ? GPUARR_F32 : dtype;
+    product->has_precision = false;
     product->epilogue = NULL;
     product->own_input = 0;
     product->m = a->shape[batch_rank];
@@ -105,6 +107,16 @@ static void add_axis(gpuarr_program *program, int64_t extent, int64_t a_stride, 
     program->rank++;
 }
 
+uint8_t gpuarr_load_factor(gpuarr_program *program, const gpuarr_product *product, uint8_t input)
+{
+    const uint8_t from = (uint8_t)gpuarr_factor_dtype(product), to = (uint8_t)product->dtype;
+    const uint8_t load =
+        (uint8_t)gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, from, from, {input}, 0});
+    if (from == to)
+        return load;
+    return (uint8_t)gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_CAST, to, from, {load}, 0});
+}
+
 void gpuarr_product_as_program(const gpuarr_product *product, gpuarr_program *program)
 {
     const gpuarr_factor *a = &product->a;
@@ -122,9 +134,10 @@ void gpuarr_product_as_program(const gpuarr_product *product, gpuarr_program *pr
     add_axis(program, product->k, a->column_stride, b->row_stride);
 
     const uint8_t dtype = (uint8_t)product->dtype;
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}, 0});
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {1}, 0});
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_MUL, dtype, dtype, {0, 1}, 0});
-    program->outputs[program->output_count++] = (gpuarr_output){2, GPUARR_REDUCE_SUM};
+    const uint8_t left = gpuarr_load_factor(program, product, 0);
+    const uint8_t right = gpuarr_load_factor(program, product, 1);
+    const int terms =
+        gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_MUL, dtype, dtype, {left, right}, 0});
+    program->outputs[program->output_count++] = (gpuarr_output){(uint8_t)terms, GPUARR_REDUCE_SUM};
     gpuarr_program_simplify(program);
 }

@@ -2,6 +2,8 @@
 #ifndef GPUARR_IR_PRODUCT_H
 #define GPUARR_IR_PRODUCT_H
 
+#include <gpuarr/context.h>
+
 #include "ir/layout.h"
 #include "ir/program.h"
 
@@ -27,6 +29,13 @@ typedef struct gpuarr_product {
      * follow A and B. One of them, which is dense and has no memory, is C. */
     const gpuarr_program *epilogue;
     int own_input;
+
+    bool of_halves; /* A and B are float16, and dtype is float32 */
+
+    /* Without one, as within another routine, a product heeds a context that asks for plain
+     * arithmetic, but not one that allows TF32. */
+    bool has_precision;
+    gpuarr_precision precision;
 } gpuarr_product;
 
 enum {
@@ -36,9 +45,15 @@ enum {
 /* Whether BLAS can read the matrices in the last two axes of a layout. */
 bool gpuarr_layout_suits_blas(const gpuarr_layout *layout);
 
-/* Describes a @ b, for non-empty layouts of one rank, at least 2, with the same batch extents. */
+/* Describes a @ b, for non-empty layouts of one rank, at least 2, with the same batch extents.
+ * `dtype` is theirs. */
 void gpuarr_product_init(gpuarr_product *product, gpuarr_dtype dtype, const gpuarr_layout *a,
                          const gpuarr_layout *b);
+
+static inline gpuarr_dtype gpuarr_factor_dtype(const gpuarr_product *product)
+{
+    return product->of_halves ? GPUARR_F16 : product->dtype;
+}
 
 /* The number of products in the batch. */
 int64_t gpuarr_product_count(const gpuarr_product *product);
@@ -50,6 +65,9 @@ int64_t gpuarr_product_size(const gpuarr_product *product);
 /* Where the factor of product `index` begins, counting through the batch in row-major order. */
 int64_t gpuarr_factor_offset(const gpuarr_product *product, const gpuarr_factor *factor,
                              int64_t index);
+
+/* Adds the steps that read an input of the factors' type as the product's, and returns the last. */
+uint8_t gpuarr_load_factor(gpuarr_program *program, const gpuarr_product *product, uint8_t input);
 
 /* The same work as a program, with A and B as inputs 0 and 1. That serves every type, and is the
  * fastest way where a factor is a vector. */

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "kernels/embedded.h"
@@ -80,7 +81,7 @@ static void report_failure(const gpuarr_cl_recipe *recipe, cl_program program, c
     free(log.data);
 }
 
-cl_program gpuarr_cl_compile(const gpuarr_cl_recipe *recipe)
+static cl_program compile_source(const gpuarr_cl_recipe *recipe)
 {
     const gpuarr_cl_device *device = recipe->device;
     const char *text = recipe->text;
@@ -168,9 +169,59 @@ static cl_int query_binary(cl_program program, unsigned char **binary, size_t *b
 
     unsigned char *binaries[MOST_DEVICES] = {0};
     *bytes = sizes[ours];
-    *binary = binaries[ours] = malloc(*bytes);
+    *binary = binaries[ours] = calloc(*bytes + 1, 1); /* one that is text is then a string */
     return *binary ? clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL)
                    : CL_OUT_OF_HOST_MEMORY;
+}
+
+/* NVIDIA's binary is PTX text. Its compiler writes that for sm_90, and refuses the instructions of
+ * sm_90a; but the driver takes them in a binary whose target line names it. False if the text is
+ * not as expected. */
+static bool uncover_hopper(gpuarr_text *text, const char *ptx)
+{
+    static const char target[] = "\n.target sm_90", cover[] = "//sm_90a";
+    const char *rest = strstr(ptx, target);
+    if (!rest || !strstr(rest, cover))
+        return false;
+    rest += strlen(target);
+    gpuarr_text_append(text, ptx, (size_t)(rest - ptx));
+    gpuarr_text_put(text, *rest == 'a' ? "" : "a");
+    for (const char *next; (next = strstr(rest, cover)); rest = next + strlen(cover))
+        gpuarr_text_append(text, rest, (size_t)(next - rest));
+    gpuarr_text_put(text, rest);
+    return true;
+}
+
+static cl_program rebuild_for_hopper(const gpuarr_cl_recipe *recipe, const char *ptx)
+{
+    gpuarr_text text = {0};
+    const bool is_uncovered = uncover_hopper(&text, ptx);
+    char *binary = gpuarr_text_finish(&text);
+    if (!binary)
+        return NULL;
+    cl_program program =
+        is_uncovered ? gpuarr_cl_revive(recipe, (unsigned char *)binary, strlen(binary) + 1) : NULL;
+    free(binary);
+    if (!program)
+        gpuarr_set_error(GPUARR_ERROR_DEVICE, "%s does not take kernel %s as PTX for sm_90a",
+                         recipe->device->info.name, recipe->source->name);
+    return program;
+}
+
+cl_program gpuarr_cl_compile(const gpuarr_cl_recipe *recipe)
+{
+    cl_program program = compile_source(recipe);
+    if (!program || !recipe->source->is_for_hopper)
+        return program;
+    unsigned char *ptx = NULL;
+    size_t bytes = 0;
+    const cl_int code = query_binary(program, &ptx, &bytes);
+    clReleaseProgram(program);
+    program = gpuarr_cl_check(recipe->device, "clGetProgramInfo", code) == GPUARR_OK
+                  ? rebuild_for_hopper(recipe, (const char *)ptx)
+                  : NULL;
+    free(ptx);
+    return program;
 }
 
 unsigned char *gpuarr_cl_take_binary(const gpuarr_cl_recipe *recipe, cl_program program,

@@ -1,6 +1,7 @@
 /* Asking the drivers what they have. */
 #include "opencl/discover.h"
 
+#include <CL/cl_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,6 +102,9 @@ static void describe(gpuarr_cl_device *device, cl_platform_id platform, cl_devic
     device->has_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
     device->is_nvidia = !device->is_pocl && number_of(id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
+    if (device->is_nvidia)
+        device->capability = (int)(10 * number_of(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                                   number_of(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
 }
 
 /* Higher is better: a GPU with its own memory, another GPU, an accelerator, a CPU; then by size. */

@@ -19,6 +19,7 @@ struct gpuarr_cl_device {
     bool exact_divide; /* float divide and sqrt can be correctly rounded */
     bool has_host_memory;
     bool is_pocl, is_nvidia;
+    int capability;               /* NVIDIA's compute capability, such as 86 for 8.6; or 0 */
     cl_command_queue users_queue; /* if it is adopted, and then the context is the user's too */
 
     /* Shared by all contexts, and never released: CLBlast's compiled kernels belong to it, and keep
@@ -28,6 +29,8 @@ struct gpuarr_cl_device {
     /* For choosing a matmul kernel, by gpuarr_dtype. */
     _Atomic int64_t builtin_megaflops[GPUARR_DTYPE_COUNT];
     atomic_bool clblast_ready[GPUARR_DTYPE_COUNT];
+
+    atomic_uint refused_matmuls; /* a bit for each gpuarr_cl_matmul_kind that would not run */
 
     atomic_bool refuses_ptx; /* a kernel with inline PTX has failed to build */
 };

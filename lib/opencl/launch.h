@@ -13,6 +13,7 @@ typedef struct gpuarr_cl_source {
     bool doubles;     /* the source needs cl_khr_fp64 */
     bool is_users;    /* the user wrote some of it, so a failure to build is a GPUARR_ERROR_BUILD */
     bool is_bare;     /* it is all the user's: no prelude, no `groups`, and no launch to prime it */
+    bool is_for_hopper;  /* lines of its inline PTX are hidden behind "//sm_90a": see compile.c */
     const char *options; /* more for the compiler, or NULL */
     gpuarr_hash key;
     void (*render)(gpuarr_text *text, const void *variant); /* what follows kernels/prelude.cl */

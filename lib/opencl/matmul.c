@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "base/log.h"
 #include "ir/epilogue.h"
+#include "ir/widen.h"
 #include "opencl/clblast.h"
 #include "opencl/matmul_tiled.h"
 #include "opencl/routines.h"
@@ -30,6 +31,9 @@ static bool clblast_may_win(const gpuarr_cl_queue *queue, const gpuarr_product *
     const gpuarr_cl_device *device = queue->device;
     const gpuarr_range calibrated = queue->backend.clblast;
     const int64_t shortest = gpuarr_least(gpuarr_least(product->m, product->n), product->k);
+
+    if (plan->tile.kind != GPUARR_CL_MATMUL_GPU && plan->tile.kind != GPUARR_CL_MATMUL_CPU)
+        return false;
 
     /* CLBlast does not slice k, and takes a batch one product at a time. So calibration, which
      * times single squares, speaks only for products that are much like those. */
@@ -82,26 +86,75 @@ static gpuarr_status run_as_program(gpuarr_backend *backend, const gpuarr_produc
     return gpuarr_cl_run(backend, &program, inputs, outputs);
 }
 
+/* CLBlast takes neither an epilogue nor halves, so these ask again without. */
+static gpuarr_status simplify(gpuarr_backend *backend, const gpuarr_product *product,
+                              void *const *inputs, void *const *outputs)
+{
+    return product->epilogue ? gpuarr_product_in_two_steps(backend, product, inputs, outputs)
+                             : gpuarr_product_widened(backend, product, inputs, outputs);
+}
+
+/* The kinds of kernel for tensor cores that the settings or the driver rule out. */
+static unsigned barred_kinds(const gpuarr_cl_queue *queue, const gpuarr_product *product)
+{
+    const gpuarr_tuning *tuning = &queue->backend.services->tuning;
+    const gpuarr_precision precision =
+        product->has_precision ? product->precision : tuning->precision;
+    if (tuning->matmul == GPUARR_MATMUL_PORTABLE)
+        return GPUARR_CL_TENSOR_KINDS;
+    return queue->device->refused_matmuls |
+           (precision == GPUARR_PRECISION_PLAIN ? GPUARR_CL_PACKED_KINDS : 0);
+}
+
+/* Where a kernel for tensor cores fails, the next best takes over. If that runs, the fault was the
+ * kernel's own, and unless it lacked memory the device is not asked for that kind again. */
+static gpuarr_status run_plan(gpuarr_cl_queue *queue, const gpuarr_product *product,
+                              gpuarr_cl_matmul_plan *plan, void *const *inputs,
+                              void *const *outputs)
+{
+    unsigned barred = barred_kinds(queue, product), refused = 0;
+    gpuarr_error before;
+    gpuarr_save_error(&before);
+    gpuarr_status status = GPUARR_OK;
+    while ((status = gpuarr_cl_tiled_matmul(queue, product, plan, inputs, outputs)) != GPUARR_OK) {
+        const unsigned kind = 1U << plan->tile.kind;
+        if (!(kind & GPUARR_CL_TENSOR_KINDS))
+            return status;
+        gpuarr_write_log(GPUARR_LOG_WARNING, "matmul: using another kernel, since %s",
+                         gpuarr_last_error());
+        gpuarr_restore_error(&before);
+        barred |= kind;
+        refused |= status == GPUARR_ERROR_MEMORY ? 0 : kind;
+        if (!gpuarr_cl_plan_matmul(queue, product, barred, plan))
+            return run_as_program(&queue->backend, product, inputs, outputs);
+    }
+    if (refused)
+        atomic_fetch_or(&queue->device->refused_matmuls, refused);
+    return GPUARR_OK;
+}
+
 gpuarr_status gpuarr_cl_matmul(gpuarr_backend *backend, const gpuarr_product *product,
                                void *const *inputs, void *const *outputs)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     const gpuarr_matmul_kernel setting = backend->services->tuning.matmul;
-    if (!gpuarr_is_float(product->dtype) || product->m == 1 || product->n == 1)
+    const bool has_vector = product->m == 1 || product->n == 1;
+    const bool suits_clblast = !product->epilogue && !product->of_halves;
+    if (!gpuarr_is_float(product->dtype))
         return run_as_program(backend, product, inputs, outputs);
-    if (setting == GPUARR_MATMUL_CLBLAST)
-        return product->epilogue ? gpuarr_product_in_two_steps(backend, product, inputs, outputs)
-                                 : gpuarr_cl_clblast_matmul(queue, product, inputs, outputs[0]);
+    if (setting == GPUARR_MATMUL_CLBLAST && !has_vector)
+        return suits_clblast ? gpuarr_cl_clblast_matmul(queue, product, inputs, outputs[0])
+                             : simplify(backend, product, inputs, outputs);
 
     gpuarr_cl_matmul_plan plan;
-    if (!gpuarr_cl_plan_matmul(queue, product, &plan))
+    if (!gpuarr_cl_plan_matmul(queue, product, barred_kinds(queue, product), &plan))
         return run_as_program(backend, product, inputs, outputs);
     if (setting == GPUARR_MATMUL_AUTO && clblast_may_win(queue, product, &plan)) {
-        if (product->epilogue)
-            return gpuarr_product_in_two_steps(backend, product, inputs, outputs);
+        if (!suits_clblast)
+            return simplify(backend, product, inputs, outputs);
         if (clblast_repays(queue->device, product) &&
             try_clblast(queue, product, inputs, outputs[0]))
             return GPUARR_OK;
     }
-    return gpuarr_cl_tiled_matmul(queue, product, &plan, inputs, outputs);
+    return run_plan(queue, product, &plan, inputs, outputs);
 }

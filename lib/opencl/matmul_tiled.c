@@ -1,4 +1,5 @@
-/* Rendering and launching kernels/matmul.cl, and summing the slices that it leaves. */
+/* The launches of a plan: one that packs the factors if it needs that, one that multiplies, and one
+ * that sums the slices if there are several. The last of them runs the epilogue. */
 #include "opencl/matmul_tiled.h"
 
 #include <inttypes.h>
@@ -6,183 +7,150 @@
 #include "base/arith.h"
 #include "base/log.h"
 #include "ir/epilogue.h"
-#include "kernels/embedded.h"
-#include "opencl/epilogue.h"
-#include "opencl/launch.h"
-#include "opencl/routines.h"
+#include "ir/widen.h"
+#include "opencl/matmul_pack.h"
+#include "opencl/matmul_panel.h"
+#include "opencl/matmul_source.h"
 
-/* All that the source depends on. It is hashed, so it has no padding. */
-typedef struct variant {
-    gpuarr_cl_tile tile;
-    int dtype;
-    int a_along_k, b_along_k, aligned; /* the CPU's kernel serves every layout, and has 0 here */
-} variant;
+enum {
+    SUM_GROUP = 256,
+    SUM_LEAST_LANES = 16, /* neighbouring results, so that reads are whole lines of the cache */
+    SUM_LEAST_TERMS = 4   /* for a work-item */
+};
 
-/* A factor as the kernel sees it: rows of A or columns of B, which run along k. */
-typedef struct panel {
-    const gpuarr_factor *factor;
-    void *memory;
-    int64_t lines, line_stride, k_stride;
-} panel;
+typedef struct job {
+    gpuarr_cl_queue *queue;
+    const gpuarr_product *product;
+    gpuarr_cl_matmul_plan plan;
+    void *const *inputs;
+    gpuarr_cl_packed packed;
+    gpuarr_buffer *scratch;
+} job;
 
-typedef struct kernel {
-    variant variant;
-    const gpuarr_cl_epilogue *epilogue;
-} kernel;
-
-static void render(gpuarr_text *text, const void *what)
+static void log_plan(const gpuarr_cl_matmul_plan *plan, bool is_aligned)
 {
-    const kernel *k = what;
-    const variant *v = &k->variant;
-    gpuarr_cl_write_epilogue(text, k->epilogue);
-    const gpuarr_cl_tile *tile = &v->tile;
-    gpuarr_text_printf(text, "#define REAL %s\n#define WIDTH %d\n#define STAGE %d\n",
-                       gpuarr_dtypes[v->dtype].opencl, tile->width, tile->stage);
-    gpuarr_text_printf(text, "#define TILE_M %d\n#define TILE_N %d\n#define TILE_K %d\n", tile->m,
-                       tile->n, tile->k);
-    gpuarr_text_printf(text, "#define ITEM_M %d\n#define ITEM_N %d\n", tile->item_m, tile->item_n);
-    gpuarr_text_put(text, gpuarr_matmul_cl);
-    if (tile->group == 1) {
-        gpuarr_text_put(text, gpuarr_matmul_cpu_cl);
-        return;
-    }
-    gpuarr_text_printf(text, "#define A_ALONG_K %d\n#define B_ALONG_K %d\n#define ALIGNED %d\n",
-                       v->a_along_k, v->b_along_k, v->aligned);
-    gpuarr_text_put(text, gpuarr_matmul_gpu_cl);
+    static const char *const names[] = {
+        [GPUARR_CL_MATMUL_CPU] = "cpu",       [GPUARR_CL_MATMUL_GPU] = "gpu",
+        [GPUARR_CL_MATMUL_VECTOR] = "vector", [GPUARR_CL_MATMUL_MMA] = "mma",
+        [GPUARR_CL_MATMUL_WGMMA] = "wgmma",   [GPUARR_CL_MATMUL_DOUBLES] = "doubles"};
+    const gpuarr_cl_tile *tile = &plan->tile;
+    const char *factors = tile->parts == 2   ? "packed in two parts"
+                          : tile->parts == 1 ? "packed in one part"
+                          : is_aligned       ? "aligned"
+                                             : "any alignment";
+    GPUARR_DEBUG("matmul: tiles of %dx%dx%d for %d work-items, %s, kernel %s, slices: %" PRId64,
+                 tile->m ? tile->m : (int)plan->rows, tile->n ? tile->n : (int)plan->columns,
+                 gpuarr_cl_step_of(tile), tile->group, factors, names[tile->kind], plan->slices);
 }
 
-static bool runs_along_k(const panel *p)
+static gpuarr_status multiply_from(const job *work, const gpuarr_cl_source *source,
+                                   const gpuarr_cl_epilogue *epilogue, int64_t first)
 {
-    return p->line_stride != 1;
+    const gpuarr_product *product = work->product;
+    const gpuarr_cl_matmul_plan *plan = &work->plan;
+    gpuarr_cl_args args;
+    args.count = 0;
+    gpuarr_cl_push_index(&args, product->m, true);
+    gpuarr_cl_push_index(&args, product->n, true);
+    gpuarr_cl_push_index(&args, product->k, true);
+    gpuarr_cl_push_index(&args, plan->rows, false);
+    gpuarr_cl_push_index(&args, plan->columns, false);
+    gpuarr_cl_push_index(&args, plan->down, false);
+    gpuarr_cl_push_index(&args, plan->across, false);
+    gpuarr_cl_push_index(&args, plan->slices, false);
+    gpuarr_cl_push_index(&args, plan->slice_depth, true);
+    gpuarr_cl_push_index(&args, product->batch_shape[product->batch_rank - 1], false);
+    gpuarr_cl_push_index(&args, first * plan->slices, true);
+    for (int side = 0; side < GPUARR_FACTORS; side++)
+        gpuarr_cl_push_panel(&args, product, gpuarr_cl_panel_of(product, side), work->inputs[side],
+                             first);
+    for (int side = 0; plan->tile.parts > 0 && side < GPUARR_FACTORS; side++)
+        gpuarr_cl_push_packed(&args, &work->packed, side);
+    gpuarr_cl_push_epilogue(&args, epilogue);
+    return gpuarr_cl_launch(work->queue, source, &args,
+                            gpuarr_cl_products_together(product) * plan->slices * plan->down *
+                                plan->across);
 }
 
-/* Whether every run of neighbours in a factor begins and ends at a multiple of `width`. */
-static bool is_aligned(const gpuarr_product *product, const panel *p, int width)
+static gpuarr_status multiply(job *work, const gpuarr_cl_epilogue *epilogue)
 {
-    int64_t bits = runs_along_k(p) ? product->k | p->line_stride : p->lines | p->k_stride;
-    bits |= p->factor->offset;
-    for (int axis = 0; axis < product->batch_rank; axis++)
-        bits |= p->factor->batch_strides[axis];
-    return bits % width == 0;
-}
+    const gpuarr_product *product = work->product;
+    const gpuarr_cl_matmul_plan *plan = &work->plan;
+    const bool packs = plan->tile.parts > 0;
+    if (packs)
+        GPUARR_TRY(
+            gpuarr_cl_make_room_to_pack(work->queue, product, plan, &work->packed, &work->scratch));
+    const gpuarr_cl_matmul_variant variant =
+        gpuarr_cl_matmul_variant_for(work->queue->device, product, &plan->tile, epilogue);
+    const gpuarr_cl_source source = gpuarr_cl_matmul_source(&variant);
+    log_plan(plan, variant.traits.aligned);
 
-static variant variant_for(const gpuarr_product *product, const gpuarr_cl_tile *tile,
-                           const panel *a, const panel *b)
-{
-    variant v = {.tile = *tile, .dtype = product->dtype};
-    if (tile->group > 1) {
-        v.a_along_k = runs_along_k(a);
-        v.b_along_k = runs_along_k(b);
-        v.aligned = is_aligned(product, a, tile->width) && is_aligned(product, b, tile->width);
-    }
-    return v;
-}
-
-/* For a launch that begins at product `first`, and walks the last two axes of the batch. */
-static void push_panel(gpuarr_cl_args *args, const gpuarr_product *product, const panel *p,
-                       int64_t first)
-{
-    const int last = product->batch_rank - 1;
-    gpuarr_cl_push_memory(args, p->memory);
-    gpuarr_cl_push_index(args, gpuarr_factor_offset(product, p->factor, first), true);
-    gpuarr_cl_push_index(args, p->line_stride, true);
-    gpuarr_cl_push_index(args, p->k_stride, true);
-    gpuarr_cl_push_index(args, last > 0 ? p->factor->batch_strides[last - 1] : 0, true);
-    gpuarr_cl_push_index(args, p->factor->batch_strides[last], true);
-}
-
-static gpuarr_status multiply(gpuarr_cl_queue *queue, const gpuarr_product *product,
-                              const gpuarr_cl_matmul_plan *plan, void *const *inputs,
-                              const gpuarr_cl_epilogue *epilogue)
-{
-    const gpuarr_factor *fa = &product->a, *fb = &product->b;
-    const panel a = {fa, inputs[0], product->m, fa->row_stride, fa->column_stride};
-    const panel b = {fb, inputs[1], product->n, fb->column_stride, fb->row_stride};
-    const variant v = variant_for(product, &plan->tile, &a, &b);
-    const gpuarr_cl_source source = {
-        .name = "matmul",
-        .group = plan->tile.group,
-        .doubles = product->dtype == GPUARR_F64,
-        .key = gpuarr_hash_more(gpuarr_cl_epilogue_key(epilogue), &v, sizeof v),
-        .render = render,
-        .variant = &(kernel){v, epilogue}};
-    GPUARR_DEBUG("matmul: tiles of %dx%dx%d for %d work-items, %s, slices: %" PRId64, v.tile.m,
-                 v.tile.n, v.tile.k, v.tile.group, v.aligned ? "aligned" : "any alignment",
-                 plan->slices);
-
-    const int last = product->batch_rank - 1;
-    const int64_t inner = product->batch_shape[last];
-    const int64_t together = last > 0 ? product->batch_shape[last - 1] * inner : inner;
     const int64_t count = gpuarr_product_count(product);
-    const int64_t groups = together * plan->slices * plan->down * plan->across;
-    for (int64_t first = 0; first < count; first += together) {
-        gpuarr_cl_args args;
-        args.count = 0;
-        gpuarr_cl_push_index(&args, product->m, true);
-        gpuarr_cl_push_index(&args, product->n, true);
-        gpuarr_cl_push_index(&args, product->k, true);
-        gpuarr_cl_push_index(&args, plan->rows, false);
-        gpuarr_cl_push_index(&args, plan->columns, false);
-        gpuarr_cl_push_index(&args, plan->down, false);
-        gpuarr_cl_push_index(&args, plan->across, false);
-        gpuarr_cl_push_index(&args, plan->slices, false);
-        gpuarr_cl_push_index(&args, plan->slice_depth, true);
-        gpuarr_cl_push_index(&args, inner, false);
-        push_panel(&args, product, &a, first);
-        push_panel(&args, product, &b, first);
-        gpuarr_cl_push_index(&args, first * plan->slices * product->m, true);
-        gpuarr_cl_push_epilogue(&args, epilogue);
-        GPUARR_TRY(gpuarr_cl_launch(queue, &source, &args, groups));
+    for (int64_t first = 0; first < count; first += gpuarr_cl_products_together(product)) {
+        if (packs)
+            GPUARR_TRY(
+                gpuarr_cl_pack(work->queue, product, plan, work->inputs, first, &work->packed));
+        GPUARR_TRY(multiply_from(work, &source, epilogue, first));
     }
     return GPUARR_OK;
 }
 
-static gpuarr_status sum_slices(gpuarr_cl_queue *queue, const gpuarr_product *product,
-                                int64_t slices, void *partial, void *output)
+static gpuarr_status sum_slices(const job *work, void *partials, const gpuarr_cl_epilogue *epilogue)
 {
-    const int64_t area = product->m * product->n;
-    const uint8_t dtype = (uint8_t)product->dtype;
-    gpuarr_program sum;
-    gpuarr_program_init(&sum, 3, 2, (const int64_t[]){gpuarr_product_count(product), area, slices});
-    sum.inputs[sum.input_count++] = (gpuarr_access){.strides = {slices * area, 1, area}};
-    gpuarr_program_add(&sum, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}, 0});
-    sum.outputs[sum.output_count++] = (gpuarr_output){0, GPUARR_REDUCE_SUM};
-    gpuarr_program_simplify(&sum);
-    return gpuarr_cl_run(&queue->backend, &sum, &partial, &output);
+    const int64_t area = work->product->m * work->product->n, slices = work->plan.slices;
+    const int64_t results = gpuarr_product_count(work->product) * area;
+    const int64_t group =
+        gpuarr_pow2_down(gpuarr_least(work->queue->device->largest_group, SUM_GROUP));
+    const int layer_bits = gpuarr_top_bit(
+        gpuarr_most(gpuarr_least(slices / SUM_LEAST_TERMS, group / SUM_LEAST_LANES), 1));
+    gpuarr_cl_args args;
+    args.count = 0;
+    gpuarr_cl_push_memory(&args, partials);
+    gpuarr_cl_push_index(&args, results, epilogue->variant.traits.wide);
+    gpuarr_cl_push_index(&args, area, epilogue->variant.traits.wide);
+    gpuarr_cl_push_index(&args, slices, false);
+    gpuarr_cl_push_index(&args, layer_bits, false);
+    gpuarr_cl_push_epilogue(&args, epilogue);
+    const gpuarr_cl_source source = gpuarr_cl_matmul_sum_source(epilogue, group);
+    return gpuarr_cl_launch(work->queue, &source, &args,
+                            gpuarr_div_up(results, group >> layer_bits));
 }
 
-/* NULL, and no error, if the pool has no room. */
-static gpuarr_buffer *try_take(gpuarr_pool *pool, int64_t bytes)
+static gpuarr_status multiply_in_slices(job *work, const gpuarr_cl_epilogue *epilogue)
 {
+    const gpuarr_product *product = work->product;
+    const int64_t rows = gpuarr_product_count(product) * work->plan.slices * product->m;
     gpuarr_error before;
     gpuarr_save_error(&before);
-    gpuarr_buffer *buffer = gpuarr_pool_take(pool, bytes);
-    if (!buffer)
+    void *partials = gpuarr_pool_take_onto(&work->queue->backend.pool,
+                                           rows * product->n * gpuarr_dtypes[product->dtype].size,
+                                           &work->scratch);
+    if (!partials) {
         gpuarr_restore_error(&before);
-    return buffer;
+        work->plan = gpuarr_cl_slice_product(product, work->plan, 1);
+        return multiply(work, epilogue);
+    }
+    gpuarr_cl_epilogue plain;
+    gpuarr_cl_plain_epilogue(&plain, product->dtype, rows, product->n, &partials);
+    GPUARR_TRY(multiply(work, &plain));
+    return sum_slices(work, partials, epilogue);
 }
 
 gpuarr_status gpuarr_cl_tiled_matmul(gpuarr_cl_queue *queue, const gpuarr_product *product,
                                      const gpuarr_cl_matmul_plan *plan, void *const *inputs,
                                      void *const *outputs)
 {
+    const bool is_for_cpu = plan->tile.kind == GPUARR_CL_MATMUL_CPU;
     gpuarr_cl_epilogue epilogue;
     if (!gpuarr_cl_product_epilogue(&epilogue, product, inputs, outputs) ||
-        (product->epilogue && (plan->slices > 1 || plan->tile.group == 1)))
+        (is_for_cpu && product->epilogue))
         return gpuarr_product_in_two_steps(&queue->backend, product, inputs, outputs);
-    const int64_t rows = gpuarr_product_count(product) * plan->slices * product->m;
-    const int64_t bytes = rows * product->n * gpuarr_dtypes[product->dtype].size;
-    gpuarr_buffer *partial = plan->slices > 1 ? try_take(&queue->backend.pool, bytes) : NULL;
-    if (!partial) {
-        gpuarr_cl_matmul_plan whole = *plan;
-        whole.slices = 1;
-        whole.slice_depth = product->k;
-        return multiply(queue, product, &whole, inputs, &epilogue);
-    }
-    gpuarr_cl_plain_epilogue(&epilogue, product->dtype, rows, product->n, &partial->memory);
-    gpuarr_status status = multiply(queue, product, plan, inputs, &epilogue);
-    if (status == GPUARR_OK)
-        status = sum_slices(queue, product, plan->slices, partial->memory, outputs[0]);
-    gpuarr_pool_give(partial);
+    if (is_for_cpu && product->of_halves)
+        return gpuarr_product_widened(&queue->backend, product, inputs, outputs);
+
+    job work = {queue, product, *plan, .inputs = inputs};
+    const gpuarr_status status =
+        plan->slices > 1 ? multiply_in_slices(&work, &epilogue) : multiply(&work, &epilogue);
+    gpuarr_pool_give_all(work.scratch);
     return status;
 }

@@ -64,9 +64,9 @@ static gpuarr_node *product_node(const factors *pair, int rank, const int64_t *s
 {
     gpuarr_node *left = prepare(pair, 0);
     gpuarr_node *right = left ? prepare(pair, 1) : NULL;
+    const gpuarr_dtype dtype = gpuarr_computing_dtype(pair->dtype);
     gpuarr_node *node =
-        right ? gpuarr_node_routine(pair->ctx, gpuarr_run_product, 2, pair->dtype, rank, shape)
-              : NULL;
+        right ? gpuarr_node_routine(pair->ctx, gpuarr_run_product, 2, dtype, rank, shape) : NULL;
     if (node) {
         gpuarr_node_add_operand(node, left);
         gpuarr_node_add_operand(node, right);
@@ -107,9 +107,8 @@ static gpuarr_node *multiply(const factors *pair, int rank, const int64_t *shape
 {
     if (pair->nodes[0]->rank == 1 && pair->nodes[1]->rank == 1)
         return inner_product(pair);
-    factors wide = *pair;
-    wide.dtype = gpuarr_computing_dtype(pair->dtype);
-    if (gpuarr_check_shape("the result", wide.dtype, rank, shape) != GPUARR_OK)
+    if (gpuarr_check_shape("the result", gpuarr_computing_dtype(pair->dtype), rank, shape) !=
+        GPUARR_OK)
         return NULL;
     if (pair->nodes[0]->size == 0 || pair->nodes[1]->size == 0)
         return gpuarr_node_constant(pair->ctx, (gpuarr_value){0}, pair->dtype, rank, shape);
@@ -119,7 +118,7 @@ static gpuarr_node *multiply(const factors *pair, int rank, const int64_t *shape
     if (gpuarr_is_complex(pair->dtype) && pair->layouts[0].shape[last - 1] > 1 &&
         pair->layouts[1].shape[last] > 1)
         return product_of_parts(pair, rank, shape);
-    return gpuarr_map_cast(product_node(&wide, rank, shape), pair->dtype);
+    return gpuarr_map_cast(product_node(pair, rank, shape), pair->dtype);
 }
 
 /* Checks two operands, and lays each out as matrices: a vector as a row on the left, and as a

@@ -10,7 +10,7 @@
 #include "runtime/residence.h"
 #include "runtime/settings.h"
 
-_Thread_local gpuarr_force gpuarr_forced = {GPUARR_POLICY_INVALID, NULL};
+_Thread_local gpuarr_force gpuarr_forced = {.policy = GPUARR_POLICY_INVALID};
 
 static gpuarr_context *_Atomic default_context;
 

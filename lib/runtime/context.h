@@ -14,7 +14,9 @@ typedef struct gpuarr_doubt gpuarr_doubt;
 
 /* What a scope forces on the work that is built in it. */
 typedef struct gpuarr_force {
-    gpuarr_policy policy;  /* GPUARR_POLICY_INVALID for the context's */
+    gpuarr_policy policy; /* GPUARR_POLICY_INVALID for the context's */
+    bool has_precision;
+    int8_t precision;      /* a gpuarr_precision */
     gpuarr_device *device; /* for policy `device`: in the place of the preferred one, or NULL */
 } gpuarr_force;
 
@@ -112,9 +114,12 @@ struct gpuarr_context {
 /* The calling thread's force, as it applies to a context. */
 static inline gpuarr_force gpuarr_force_for(const gpuarr_context *ctx)
 {
-    const gpuarr_force force = gpuarr_forced;
-    return force.device && force.device->ctx != ctx ? (gpuarr_force){GPUARR_POLICY_INVALID, NULL}
-                                                    : force;
+    gpuarr_force force = gpuarr_forced;
+    if (force.device && force.device->ctx != ctx) {
+        force.policy = GPUARR_POLICY_INVALID;
+        force.device = NULL;
+    }
+    return force;
 }
 
 static inline void gpuarr_lock(gpuarr_context *ctx)

@@ -263,8 +263,8 @@ static gpuarr_status measure_started(bench *b, const progress *p)
     gpuarr_tuning *tuning = &b->device->ctx->services.tuning;
     const gpuarr_matmul_kernel setting = tuning->matmul;
     const gpuarr_device_type type = b->device->model.type;
-    const bool with_clblast =
-        setting != GPUARR_MATMUL_BUILTIN && type != GPUARR_DEVICE_HOST && type != GPUARR_DEVICE_CPU;
+    const bool with_clblast = (setting == GPUARR_MATMUL_AUTO || setting == GPUARR_MATMUL_CLBLAST) &&
+                              type != GPUARR_DEVICE_HOST && type != GPUARR_DEVICE_CPU;
     begin_model(b);
     tuning->matmul = GPUARR_MATMUL_BUILTIN;
     gpuarr_status status = take_arrays(b);

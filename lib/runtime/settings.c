@@ -22,7 +22,12 @@ const gpuarr_choice gpuarr_policy_names[] = {
 static const gpuarr_choice matmul_kernels[] = {{"auto", GPUARR_MATMUL_AUTO},
                                                {"builtin", GPUARR_MATMUL_BUILTIN},
                                                {"clblast", GPUARR_MATMUL_CLBLAST},
+                                               {"portable", GPUARR_MATMUL_PORTABLE},
                                                {NULL, 0}};
+const gpuarr_choice gpuarr_precision_names[] = {{"full", GPUARR_PRECISION_FULL},
+                                                {"plain", GPUARR_PRECISION_PLAIN},
+                                                {"tf32", GPUARR_PRECISION_TF32},
+                                                {NULL, 0}};
 static const gpuarr_choice kernel_shapes[] = {
     {"auto", GPUARR_SHAPE_AUTO}, {"gpu", GPUARR_SHAPE_GPU}, {"cpu", GPUARR_SHAPE_CPU}, {NULL, 0}};
 static const gpuarr_choice isas[] = {{"auto", GPUARR_ISA_AUTO},
@@ -50,6 +55,14 @@ static gpuarr_status read_matmul(gpuarr_context *ctx, const char *variable, gpua
     int choice = 0;
     GPUARR_TRY(gpuarr_parse_choice(variable, value, matmul_kernels, &choice));
     ctx->services.tuning.matmul = (gpuarr_matmul_kernel)choice;
+    return GPUARR_OK;
+}
+
+static gpuarr_status read_precision(gpuarr_context *ctx, const char *variable, gpuarr_token value)
+{
+    int choice = 0;
+    GPUARR_TRY(gpuarr_parse_choice(variable, value, gpuarr_precision_names, &choice));
+    ctx->services.tuning.precision = (gpuarr_precision)choice;
     return GPUARR_OK;
 }
 
@@ -256,6 +269,7 @@ static const struct {
     {"GPUARR_MEMORY_LIMIT", read_memory_limit},
     {"GPUARR_THREADS", read_threads},
     {"GPUARR_MATMUL", read_matmul},
+    {"GPUARR_PRECISION", read_precision},
     {"GPUARR_KERNEL_SHAPE", read_kernel_shape},
     {"GPUARR_ISA", read_isa},
 };
@@ -350,6 +364,21 @@ double gpuarr_get_threshold_scale(gpuarr_context *ctx)
 gpuarr_status gpuarr_set_matmul_kernel(gpuarr_context *ctx, gpuarr_matmul_kernel kernel)
 {
     return choose("set_matmul_kernel", ctx, "matmul", matmul_kernels, (int)kernel);
+}
+
+gpuarr_status gpuarr_set_precision(gpuarr_context *ctx, gpuarr_precision precision)
+{
+    return choose("set_precision", ctx, "precision", gpuarr_precision_names, precision);
+}
+
+gpuarr_precision gpuarr_get_precision(gpuarr_context *ctx)
+{
+    if (!ctx)
+        return GPUARR_PRECISION_INVALID;
+    gpuarr_lock(ctx);
+    const gpuarr_precision precision = ctx->services.tuning.precision;
+    gpuarr_unlock(ctx);
+    return precision;
 }
 
 gpuarr_status gpuarr_set_devices(gpuarr_context *ctx, const char *list)

@@ -3,72 +3,53 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pretend.h"
-#include "problem.h"
-
-/* The log's last line about a tiled kernel. */
-static char launched[256];
-
-static void remember_launch(gpuarr_log_level level, const char *message, void *user)
-{
-    (void)level, (void)user;
-    if (strstr(message, "matmul: tiles of") == message)
-        snprintf(launched, sizeof launched, "%s", message);
-}
-
-static gpuarr_context *open_device(test_backend backend, pretended_device device,
-                                   const char *kernel)
-{
-    pretend_device = device;
-    gpuarr_context *ctx = test_context(backend);
-    assert_ok(gpuarr_configure(ctx, "matmul", kernel));
-    assert_ok(gpuarr_set_log_callback(remember_launch, NULL));
-    assert_ok(gpuarr_set_log_level(GPUARR_LOG_DEBUG));
-    return ctx;
-}
-
-/* Also fails unless the line about the kernel holds `words`, or there is none and they are NULL. */
-static void check_with(gpuarr_context *ctx, test_backend backend, const problem *p,
-                       const char *words)
-{
-    launched[0] = '\0';
-    problem_check(ctx, backend, p);
-    ck_assert_msg(words ? strstr(launched, words) != NULL : !launched[0],
-                  "expected \"%s\", and got \"%s\"", words ? words : "", launched);
-}
+#include "choice.h"
 
 #define TRANSPOSED(...) OPERAND(VIEW_TRANSPOSED, __VA_ARGS__)
 
-/* With one compute unit, the tile that wastes least is chosen. */
+/* With one compute unit, the tile that wastes least is chosen. With more, one that fills them. */
 static const struct {
     problem problem;
+    uint32_t units;
     const char *words;
 } tiles[] = {
-    {{GPUARR_F32, DENSE(252, 260), DENSE(260, 248)}, "128x128x16 for 128 work-items, aligned"},
-    {{GPUARR_F32, TRANSPOSED(190, 35), TRANSPOSED(35, 125)}, "64x128x16 for 128 work-items, any"},
+    {{GPUARR_F32, DENSE(252, 516), DENSE(516, 248)}, 1, "128x128x16 for 128 work-items, aligned"},
+    {{GPUARR_F32, TRANSPOSED(190, 47), TRANSPOSED(47, 125)},
+     1,
+     "64x128x16 for 128 work-items, any"},
     {{GPUARR_F64, TRANSPOSED(2, 60, 38), OPERAND(VIEW_INSET, 38, 62)},
+     1,
      "64x64x8 for 128 work-items, aligned"},
-    {{GPUARR_F64, DENSE(700, 19), DENSE(19, 13)}, "64x16x8 for 64 work-items, any"},
+    {{GPUARR_F64, DENSE(700, 19), DENSE(19, 13)}, 1, "64x16x8 for 64 work-items, any"},
     {{GPUARR_F32, OPERAND(VIEW_INSET, 13, 48), TRANSPOSED(48, 247)},
+     1,
      "16x64x16 for 64 work-items, aligned"},
-    {{GPUARR_F32, DENSE(9, 15, 33), DENSE(9, 33, 14)}, "16x16x16 for 16 work-items, any"},
+    {{GPUARR_F32, DENSE(9, 15, 33), DENSE(9, 33, 14)}, 1, "16x16x16 for 16 work-items, any"},
+    {{GPUARR_F32, DENSE(61, 250), DENSE(250, 123)}, 4, "32x64x32 for 128 work-items, any"},
+    {{GPUARR_F64, TRANSPOSED(60, 380), DENSE(380, 62)}, 4, "32x32x32 for 256 work-items, aligned"},
+    {{GPUARR_F32, DENSE(30, 188), TRANSPOSED(188, 63)}, 4, "16x32x64 for 256 work-items, aligned"},
+    {{GPUARR_F32, DENSE(61, 500), DENSE(500, 10)}, 4, "16x16x128 for 256 work-items, any"},
 };
 
-static const pretended_device small_nvidia = {.gpu = true, .nvidia_name = "A100", .units = 1};
+static gpuarr_context *open_small_nvidia(uint32_t units)
+{
+    const pretended_device device = {.gpu = true, .nvidia_name = "V100", .units = units};
+    return open_device(TEST_GPU_SHAPE, device, "portable");
+}
 
 START_TEST(each_gpu_tile)
 {
-    gpuarr_context *ctx = open_device(TEST_GPU_SHAPE, small_nvidia, "builtin");
+    gpuarr_context *ctx = open_small_nvidia(tiles[_i].units);
     ck_assert_ptr_nonnull(gpuarr_preferred_device(ctx));
-    if (_i == 0 && least_local_memory <= 32768)
-        test_skip("the largest tile needs more than 32 KiB of local memory");
+    if (real_device.least_local_memory <= 32768)
+        test_skip("some tiles need more than 32 KiB of local memory");
     check_with(ctx, TEST_GPU_SHAPE, &tiles[_i].problem, tiles[_i].words);
     gpuarr_context_free(ctx);
 }
 
 START_TEST(each_gpu_tile_in_each_form)
 {
-    gpuarr_context *ctx = open_device(TEST_GPU_SHAPE, small_nvidia, "builtin");
+    gpuarr_context *ctx = open_small_nvidia(tiles[_i].units);
     for (int form = 0; form < 16; form++) {
         problem p = tiles[_i].problem;
         p.dtype = form & 1 ? GPUARR_F64 : GPUARR_F32;
@@ -85,7 +66,7 @@ START_TEST(each_gpu_tile_in_each_form)
 /* Vector loads are only right if the offset, the strides and the extent all allow them. */
 START_TEST(one_odd_number_spoils_alignment)
 {
-    gpuarr_context *ctx = open_device(TEST_GPU_SHAPE, small_nvidia, "builtin");
+    gpuarr_context *ctx = open_small_nvidia(1);
     gpuarr_scope *scope = gpuarr_scope_begin();
     const gpuarr *b = gpuarr_ones(ctx, GPUARR_F32, SHAPE(32, 16));
     const gpuarr *all = gpuarr_arange_int(ctx, 0, 2000, 1, GPUARR_F32);
@@ -102,7 +83,7 @@ START_TEST(one_odd_number_spoils_alignment)
         const gpuarr *two = gpuarr_add(gpuarr_zeros(ctx, GPUARR_F32, SHAPE(2, 1, 1)), b);
         float c[2 * 16 * 16];
         assert_ok(gpuarr_to_host(gpuarr_matmul(a, two), c, sizeof c));
-        ck_assert_ptr_nonnull(strstr(launched, "any alignment"));
+        ck_assert_ptr_nonnull(strstr(chosen.last, "any alignment"));
         for (int at = 0; at < COUNT_OF(c); at++) {
             const int sum = 32 * (offset + at / 256 * matrix + at / 16 % 16 * row) + 31 * 16;
             if (c[at] != (float)sum)
@@ -116,7 +97,7 @@ START_TEST(one_odd_number_spoils_alignment)
 static long slices_for(gpuarr_context *ctx, test_backend backend, const problem *p)
 {
     check_with(ctx, backend, p, "slices: ");
-    return strtol(strrchr(launched, ' '), NULL, 10);
+    return strtol(strrchr(chosen.last, ' '), NULL, 10);
 }
 
 static const problem deep = {GPUARR_F32, DENSE(2, 1, 15, 4099), DENSE(2, 4099, 14)};
@@ -338,7 +319,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("matmul on devices");
     TCase *kernels = test_case(suite, "kernels");
-    tcase_add_loop_test(kernels, each_gpu_tile, 0, COUNT_OF(tiles));
+    tcase_add_loop_test(kernels, each_gpu_tile, 0, COUNT_OF(tiles) - (test_full() ? 0 : 3));
     tcase_add_test(kernels, one_odd_number_spoils_alignment);
     tcase_add_loop_test(kernels, a_deep_product_is_sliced, TEST_CPU_SHAPE, TEST_BACKENDS);
     tcase_add_test(kernels, without_room_for_slices_there_is_one);
@@ -357,8 +338,9 @@ Suite *test_suite(void)
     if (test_full()) {
         tcase_add_test(clblast, clblast_in_doubles);
         tcase_add_test(clblast, clblast_takes_scratch_from_the_pool);
-        tcase_add_loop_test(test_case(suite, "forms"), each_gpu_tile_in_each_form, 0,
-                            COUNT_OF(tiles));
+        for (int i = 0; i < COUNT_OF(tiles); i++)
+            tcase_add_loop_test(test_case(suite, tiles[i].words), each_gpu_tile_in_each_form, i,
+                                i + 1);
     }
     return suite;
 }

@@ -1,4 +1,5 @@
-/* Makes the real device describe itself as another, and stands in for CLBlast's DGEMM. */
+/* Makes the real device describe itself as another and refuse sources, and stands in
+ * for CLBlast's DGEMM. */
 #ifndef TESTS_MATMUL_PRETEND_H
 #define TESTS_MATMUL_PRETEND_H
 
@@ -11,6 +12,8 @@ typedef struct pretended_device {
     const char *nvidia_name;
     uint32_t units, vector_floats;
     uint64_t local_memory, largest_group;
+    uint32_t capability, most_capability; /* NVIDIA's, such as 90: in its place, or a cap on it */
+    const char *refused_word;             /* a source that holds it does not build */
 } pretended_device;
 
 typedef enum pretended_dgemm {
@@ -23,7 +26,13 @@ extern pretended_device pretend_device;
 extern pretended_dgemm pretend_dgemm;
 extern int dgemm_calls;
 
-/* The least local memory of any device that has been asked about. */
-extern uint64_t least_local_memory;
+/* What is true of the devices that have been asked about. */
+typedef struct real_devices {
+    uint64_t least_local_memory;
+    uint32_t capability; /* the highest, or 0 */
+    bool has_subnormals; /* all of them, in floats */
+} real_devices;
+
+extern real_devices real_device;
 
 #endif

@@ -44,9 +44,28 @@ static int64_t size_of(const int64_t *shape, int ndim)
     return size;
 }
 
+/* Of NaN, or of a number that is a normal half. */
+static uint16_t bits_of_half(double value)
+{
+    if (isnan(value) || value == 0)
+        return isnan(value) ? 0x7e00 : 0;
+    const int exponent = ilogb(value);
+    return (uint16_t)((value < 0) << 15 |
+                      (((exponent + 14) << 10) + (int)ldexp(fabs(value), 10 - exponent)));
+}
+
+static double value_of_half(uint16_t bits)
+{
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    const double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+    return exponent == 31 ? NAN : bits >> 15 ? -size : size;
+}
+
 static void put(void *data, gpuarr_dtype dtype, int64_t index, double value)
 {
-    if (dtype == GPUARR_F32)
+    if (dtype == GPUARR_F16)
+        ((uint16_t *)data)[index] = bits_of_half(value);
+    else if (dtype == GPUARR_F32)
         ((float *)data)[index] = (float)value;
     else if (dtype == GPUARR_F64)
         ((double *)data)[index] = value;
@@ -60,7 +79,8 @@ static void put(void *data, gpuarr_dtype dtype, int64_t index, double value)
 
 static double get(const void *data, gpuarr_dtype dtype, int64_t index)
 {
-    return dtype == GPUARR_F32   ? ((const float *)data)[index]
+    return dtype == GPUARR_F16   ? value_of_half(((const uint16_t *)data)[index])
+           : dtype == GPUARR_F32 ? ((const float *)data)[index]
            : dtype == GPUARR_F64 ? ((const double *)data)[index]
            : dtype == GPUARR_I32 ? ((const int32_t *)data)[index]
            : dtype == GPUARR_I64 ? (double)((const int64_t *)data)[index]
@@ -70,6 +90,8 @@ static double get(const void *data, gpuarr_dtype dtype, int64_t index)
 /* Booleans are sparse, or every result would be true. */
 static double draw(test_random *random, gpuarr_dtype dtype)
 {
+    if (dtype == GPUARR_F16)
+        return (double)test_random_int(random, -1024, 1024) / 1024;
     if (dtype == GPUARR_F32)
         return (float)test_random_real(random, -1, 1);
     if (dtype == GPUARR_F64)
@@ -77,6 +99,14 @@ static double draw(test_random *random, gpuarr_dtype dtype)
     if (dtype == GPUARR_BOOL)
         return test_random_int(random, 0, 4) == 0;
     return (double)test_random_int(random, -99, 99);
+}
+
+/* Of the type that a product is summed in. */
+static double epsilon_of(gpuarr_dtype dtype)
+{
+    return dtype == GPUARR_F16 || dtype == GPUARR_F32 ? FLT_EPSILON
+           : dtype == GPUARR_F64                      ? DBL_EPSILON
+                                                      : 0;
 }
 
 /* Where an operand lies along one axis of its storage. */
@@ -112,7 +142,7 @@ static factor make_factor(gpuarr_context *ctx, gpuarr_dtype dtype, const operand
 
     void *data = test_alloc(stored + 1, sizeof(double));
     for (int64_t i = 0; i < stored; i++)
-        put(data, dtype, i, dtype == GPUARR_F32 || dtype == GPUARR_F64 ? NAN : 1);
+        put(data, dtype, i, epsilon_of(dtype) > 0 ? NAN : 1);
     const int64_t size = size_of(o->shape, ndim);
     double *values = test_alloc(size + 1, sizeof(double));
     for (int64_t i = 0; i < size; i++) {
@@ -173,13 +203,13 @@ static void check_shape(const problem *p, const gpuarr *c, const padded *expecte
         ck_assert_int_eq(gpuarr_shape(c)[axis], shape[axis]);
 }
 
-/* Rounding errors of random sign come to about epsilon times the sum of the terms' magnitudes. */
+/* Rounding errors of random sign come to about epsilon times the sum of the terms' magnitudes.
+ * Halves are then rounded once more. */
 static bool is_close(gpuarr_dtype dtype, double got, long double sum, long double magnitude)
 {
-    const double epsilon = dtype == GPUARR_F32   ? FLT_EPSILON
-                           : dtype == GPUARR_F64 ? DBL_EPSILON
-                                                 : 0;
-    return fabsl(got - (dtype == GPUARR_BOOL ? sum != 0 : sum)) <= 4 * epsilon * magnitude;
+    const long double rounding = dtype == GPUARR_F16 ? fmaxl(fabsl(sum) * 0x1p-11, 0x1p-25) : 0;
+    return fabsl(got - (dtype == GPUARR_BOOL ? sum != 0 : sum)) <=
+           4 * epsilon_of(dtype) * magnitude + rounding;
 }
 
 void problem_check(gpuarr_context *ctx, test_backend backend, const problem *p)

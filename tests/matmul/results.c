@@ -79,8 +79,29 @@ START_TEST(vectors)
         {GPUARR_F32, OPERAND(VIEW_TRANSPOSED, 3, 37, 11), DENSE(11)},
         {GPUARR_F32, DENSE(11), DENSE(2, 3, 11, 37)},
         {GPUARR_F32, DENSE(50, 1, 11), DENSE(50, 11, 1)},
+        {GPUARR_F32, DENSE(300, 2052), DENSE(2052)},
+        {GPUARR_F32, OPERAND(VIEW_SHIFTED, 2051), OPERAND(VIEW_INSET, 2051, 300)},
+        {GPUARR_F32, DENSE(3, 100000), DENSE(100000)},
+        {GPUARR_F64, DENSE(100001), DENSE(100001, 6)},
+        {GPUARR_F64, DENSE(5000, 2), DENSE(2)},
+        {GPUARR_F32, DENSE(3), DENSE(3, 5000)},
     };
     check_all(_i, problems, COUNT_OF(problems), 3);
+}
+
+/* A GPU reads them as they are, and the rest widen them. */
+START_TEST(halves)
+{
+    static const problem problems[] = {
+        {GPUARR_F16, OPERAND(VIEW_SHIFTED, 3, 1, 30, 21), OPERAND(VIEW_TRANSPOSED, 2, 21, 31)},
+        {GPUARR_F16, DENSE(32, 100), OPERAND(VIEW_INSET, 100, 28)},
+        {GPUARR_F16, OPERAND(VIEW_REVERSED_BATCH, 3, 30, 21), OPERAND(VIEW_EVERY_OTHER, 21, 31)},
+        {GPUARR_F16, DENSE(30, 1), OPERAND(VIEW_SHIFTED_TRANSPOSED, 1, 31)},
+        {GPUARR_F16, DENSE(37, 100), DENSE(100)},
+        {GPUARR_F16, OPERAND(VIEW_EVERY_OTHER, 101), DENSE(101, 37)},
+        {GPUARR_F16, DENSE(50, 1, 11), DENSE(50, 11, 1)},
+    };
+    check_all(_i, problems, COUNT_OF(problems), 1);
 }
 
 START_TEST(integers_and_booleans)
@@ -330,6 +351,7 @@ Suite *test_suite(void)
                                     views_on_either_side,
                                     batches_broadcast,
                                     vectors,
+                                    halves,
                                     integers_and_booleans,
                                     empty_extents,
                                     recycled_nan_stays_out,

@@ -1,0 +1,208 @@
+/* Choosing a kernel, a tile and a number of slices for a GPU, by the time that each would take.
+ *
+ * Times are nanoseconds on one compute unit. They were fitted to a thousand timings of forty shapes
+ * on an H200, and other GPUs are taken to keep the proportions. */
+#include <math.h>
+
+#include "base/arith.h"
+#include "opencl/matmul_panel.h"
+
+typedef struct times {
+    double start; /* a launch */
+    double group; /* a work-group's beginning and end */
+    double busy;  /* its time for each k, among enough others to hide its latency */
+    double alone; /* the same with the unit to itself */
+} times;
+
+typedef struct candidate {
+    gpuarr_cl_tile tile; /* but for its width */
+    times times;
+} candidate;
+
+#define PORTABLE GPUARR_CL_MATMUL_GPU
+#define MMA GPUARR_CL_MATMUL_MMA
+#define WGMMA GPUARR_CL_MATMUL_WGMMA
+#define DOUBLES GPUARR_CL_MATMUL_DOUBLES
+
+/* The portable tiles are given for floats. In doubles their steps are half as deep, and take as
+ * long. The last four have layers. */
+static const candidate candidates[] = {
+    /* kind, m, n, k, item_m, item_n, group, stages, parts, width */
+    {{PORTABLE, 128, 128, 16, 16, 8, 128, 0, 0, 0}, {1900, 2100, 84.7, 134}},
+    {{PORTABLE, 64, 128, 16, 8, 8, 128, 0, 0, 0}, {2700, 700, 45.2, 49}},
+    {{PORTABLE, 64, 64, 16, 8, 4, 128, 0, 0, 0}, {2400, 330, 26.7, 39}},
+    {{PORTABLE, 32, 32, 16, 4, 4, 64, 0, 0, 0}, {2000, 80, 10.2, 26}},
+    {{PORTABLE, 64, 16, 16, 4, 4, 64, 0, 0, 0}, {2000, 75, 12.3, 28}},
+    {{PORTABLE, 16, 64, 16, 4, 4, 64, 0, 0, 0}, {2000, 75, 10.0, 27}},
+    {{PORTABLE, 16, 16, 16, 4, 4, 16, 0, 0, 0}, {2000, 70, 5.3, 33}},
+    {{PORTABLE, 32, 64, 32, 8, 8, 128, 0, 0, 0}, {2100, 630, 14.1, 17}},
+    {{PORTABLE, 32, 32, 64, 8, 4, 256, 0, 0, 0}, {2200, 790, 8.6, 12}},
+    {{PORTABLE, 16, 32, 64, 4, 4, 256, 0, 0, 0}, {2200, 350, 6.3, 9.4}},
+    {{PORTABLE, 16, 16, 128, 4, 4, 256, 0, 0, 0}, {2800, 330, 3.9, 5}},
+
+    {{WGMMA, 128, 128, 16, 8, 8, 256, 6, 2, 0}, {2900, 4700, 16.3, 16.3}},
+    {{WGMMA, 64, 128, 16, 8, 8, 128, 4, 2, 0}, {3800, 2100, 8.9, 12.8}},
+    {{MMA, 128, 128, 16, 8, 8, 256, 3, 2, 0}, {3800, 4900, 31.8, 31.8}},
+    {{WGMMA, 128, 256, 16, 8, 16, 256, 4, 1, 0}, {1100, 6500, 11.3, 11.3}},
+    {{WGMMA, 64, 128, 16, 8, 8, 128, 4, 1, 0}, {4300, 1600, 4.0, 4.0}},
+    {{MMA, 128, 128, 16, 8, 8, 256, 3, 1, 0}, {2500, 3800, 12.3, 12.3}},
+
+    {{DOUBLES, 128, 128, 16, 8, 8, 256, 4, 0, 0}, {2000, 4400, 81, 81}},
+    {{DOUBLES, 128, 64, 16, 8, 8, 128, 3, 0, 0}, {2000, 1800, 47, 51}},
+    {{DOUBLES, 64, 64, 16, 4, 8, 128, 3, 0, 0}, {2000, 320, 33, 33}},
+    {{DOUBLES, 32, 32, 32, 2, 4, 128, 3, 0, 0}, {2300, 230, 16, 16}},
+};
+
+static const double UNALIGNED_SLOWDOWN = 1.1;
+static const double BYTE_TIME = 0.05;     /* reading or writing device memory */
+static const double PROGRAM_TIME = 0.07;  /* a multiply-add by a program */
+static const double LAUNCH_TIME = 5000;   /* the host's part of any launch after the first */
+static const double PACK_TIME = 1400;     /* the launch that packs */
+static const double PACK_DEPTH_TIME = 1;  /* each k of a line, if the lines are too few to fill */
+static const double SUM_TIME = 3000;      /* the launch that sums slices */
+static const double PARTIAL_TIME = 0.075; /* writing a byte of a slice, and reading it back */
+
+/* How many work-groups a unit slicing aims for. */
+static const int groups_a_unit[] = {1, 2, 3, 4, 6, 8, 16};
+
+enum {
+    PROGRAM_OVERHEAD = 4, /* the start and end of a program's result, as so much more k */
+    MANY_RESULTS = 128,   /* a work-item; they need most of the 255 registers that NVIDIA allows */
+    MANY_RESULTS_DEPTH = 256,
+
+    /* With one part the tensor cores keep the sum, and truncate it for each 16 of k. Over this
+     * depth, that costs less than rounding to 11 bits does. */
+    TRUNCATED_DEPTH = 1 << 16,
+
+    /* Compute capabilities. */
+    AMPERE = 80,
+    DESKTOP_BLACKWELL = 110
+};
+
+/* As kernels/matmul_gpu.cl lays out its two sides, and its layers' sums in their place. */
+static bool portable_tile_fits(const gpuarr_cl_device *device, const gpuarr_product *product,
+                               const gpuarr_cl_tile *tile)
+{
+    const bool has_layers = tile->group * tile->item_m * tile->item_n > tile->m * tile->n;
+    const int64_t sides = 2 * tile->k * (tile->m + tile->n + 2 * tile->width);
+    const int64_t layers = has_layers ? tile->group * tile->width * tile->item_n : 0;
+    if (tile->item_m * tile->item_n >= MANY_RESULTS &&
+        !(device->is_nvidia && product->dtype == GPUARR_F32 && product->k >= MANY_RESULTS_DEPTH))
+        return false;
+    return gpuarr_most(sides, layers) * gpuarr_dtypes[product->dtype].size <= device->local_memory;
+}
+
+/* Only in the chips for data centres do tensor cores take doubles at full rate, and multiply halves
+ * so much faster than floats that three products are sooner done than one. */
+static bool has_fast_tensor_cores(const gpuarr_cl_device *device)
+{
+    return device->capability == AMPERE ||
+           (device->capability >= GPUARR_CL_HOPPER && device->capability < DESKTOP_BLACKWELL);
+}
+
+/* NVIDIA's driver allows more local memory than it reports, so only a build can refuse these. */
+static bool tensor_tile_suits(const gpuarr_cl_device *device, const gpuarr_product *product,
+                              const gpuarr_cl_tile *tile)
+{
+    if (product->dtype == GPUARR_F64)
+        return tile->kind == DOUBLES && has_fast_tensor_cores(device);
+    if (tile->kind == WGMMA && device->capability != GPUARR_CL_HOPPER)
+        return false;
+    if (product->of_halves ||
+        (product->has_precision && product->precision == GPUARR_PRECISION_TF32))
+        return tile->parts == 1 && device->capability >= AMPERE;
+    return tile->parts == 2 && has_fast_tensor_cores(device);
+}
+
+/* Makes a candidate one for this product's type, and says whether it can be used. */
+static bool adapt(candidate *c, const gpuarr_cl_device *device, const gpuarr_product *product)
+{
+    const int size = gpuarr_dtypes[product->dtype].size;
+    c->tile.width = GPUARR_CL_VECTOR_BYTES / size;
+    if (c->tile.group > device->largest_group)
+        return false;
+    if (c->tile.kind != PORTABLE)
+        return tensor_tile_suits(device, product, &c->tile);
+    if (product->dtype == GPUARR_F64) {
+        c->tile.k /= 2;
+        c->times.busy *= 2;
+        c->times.alone *= 2;
+    }
+    return portable_tile_fits(device, product, &c->tile);
+}
+
+/* What the plans for a product share. */
+typedef struct question {
+    const gpuarr_product *product;
+    int64_t units;
+    double results, elements; /* of C, and of A and B, for each unit */
+    double slowdown;          /* of a kernel that reads the factors as they are */
+} question;
+
+static double time_of(const question *q, const times *t, const gpuarr_cl_matmul_plan *plan)
+{
+    const gpuarr_product *product = q->product;
+    const int parts = plan->tile.parts, size = gpuarr_dtypes[gpuarr_factor_dtype(product)].size;
+    const double share = (double)gpuarr_div_up(gpuarr_cl_matmul_groups(product, plan), q->units);
+    const double depth = (double)plan->slice_depth;
+    const double each_k = fmax(share * t->busy, t->alone) * (parts > 0 ? 1 : q->slowdown);
+    double time = t->start + share * t->group + depth * each_k;
+    if (parts > 0)
+        time += LAUNCH_TIME + PACK_TIME +
+                fmax(q->elements * (size + 2 * parts) * BYTE_TIME, depth * PACK_DEPTH_TIME);
+    if (plan->slices > 1)
+        time +=
+            LAUNCH_TIME + SUM_TIME +
+            q->results * (double)plan->slices * gpuarr_dtypes[product->dtype].size * PARTIAL_TIME;
+    return time;
+}
+
+/* Takes a candidate's plans for the best, where they are faster than `*least`. */
+static void weigh(const question *q, const candidate *c, gpuarr_cl_matmul_plan *best, double *least)
+{
+    const gpuarr_product *product = q->product;
+    const int64_t fewest = c->tile.parts == 1 ? gpuarr_div_up(product->k, TRUNCATED_DEPTH) : 1;
+    const gpuarr_cl_matmul_plan whole = gpuarr_cl_slice_product(
+        product, gpuarr_cl_cut_product(product, c->tile, c->tile.m, c->tile.n), fewest);
+    const int64_t tiles = gpuarr_cl_matmul_groups(product, &whole);
+    const double work = (double)tiles / (double)q->units *
+                        (c->times.group + (double)whole.slice_depth * c->times.busy);
+
+    /* A program wastes nothing on matrices that leave most of a tile empty, but has no epilogue. */
+    const double program_work = q->results * (double)(product->k + PROGRAM_OVERHEAD) * PROGRAM_TIME;
+    if (work > program_work + (product->epilogue ? LAUNCH_TIME : 0))
+        return;
+
+    gpuarr_cl_matmul_plan plan = whole;
+    for (int i = 0;; i++) {
+        const double time = time_of(q, &c->times, &plan);
+        if (time < *least) {
+            *least = time;
+            *best = plan;
+        }
+        if (i == GPUARR_COUNT_OF(groups_a_unit) ||
+            *least < c->times.start + work + LAUNCH_TIME + SUM_TIME)
+            return;
+        plan = gpuarr_cl_slice_product(
+            product, whole, fewest * gpuarr_most(groups_a_unit[i] * q->units / tiles, 1));
+    }
+}
+
+bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_device *device, const gpuarr_product *product,
+                               unsigned barred, gpuarr_cl_matmul_plan *best)
+{
+    const int64_t units = gpuarr_most(device->info.compute_units, 1);
+    const double count = (double)gpuarr_product_count(product) / (double)units;
+    const double m = (double)product->m, n = (double)product->n, k = (double)product->k;
+    const gpuarr_cl_tile any = {PORTABLE, .width = GPUARR_CL_VECTOR_BYTES /
+                                                   gpuarr_dtypes[product->dtype].size};
+    const question q = {product, units, count * m * n, count * (m + n) * k,
+                        gpuarr_cl_loads_vectors(product, &any) ? 1 : UNALIGNED_SLOWDOWN};
+    double least = INFINITY;
+    for (int i = 0; i < GPUARR_COUNT_OF(candidates); i++) {
+        candidate c = candidates[i];
+        if (!(barred >> c.tile.kind & 1) && adapt(&c, device, product))
+            weigh(&q, &c, best, &least);
+    }
+    return least < INFINITY;
+}
