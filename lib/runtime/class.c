@@ -41,18 +41,19 @@ gpuarr_status gpuarr_class_from_name(const char *operation, const char *name, bo
  * doc/calibration.md says how the times were measured. */
 static const gpuarr_class_costs costs[GPUARR_CLASS_COUNT] = {
     /* probe, inputs, exponent, bytes, operations, on_host, on_gpu */
-    [GPUARR_CLASS_ELEMENTWISE] = {gpuarr_probe_add, 2, 1, 12, 4, 0.25, 0.011},
-    [GPUARR_CLASS_TRANSCENDENTAL] = {gpuarr_probe_sin, 1, 1, 8, 10, 0.4, 0.008},
-    [GPUARR_CLASS_REDUCE] = {gpuarr_probe_sum, 1, 1, 4, 3, 0.07, 0.004},
-    [GPUARR_CLASS_DOT] = {gpuarr_probe_dot, 2, 1, 8, 5, 0.14, 0.008},
-    [GPUARR_CLASS_MATMUL] = {gpuarr_probe_matmul, 2, 1.5, 0, 0.25, 0.017, 0.00016},
-    [GPUARR_CLASS_TRANSPOSE] = {gpuarr_probe_transpose, 1, 1, 8, 3, 0.7, 0.03},
-    [GPUARR_CLASS_SCAN] = {gpuarr_probe_cumsum, 1, 1, 8, 4, 0.44, 0.013},
-    [GPUARR_CLASS_SORT] = {gpuarr_probe_sort, 1, 1, 8, 100, 4.5, 0.16},
-    [GPUARR_CLASS_FFT] = {gpuarr_probe_fft, 1, 1, 8, 25, 1, 0.01},
-    [GPUARR_CLASS_CONV] = {gpuarr_probe_conv, 1, 1, 8, 25, 3, 0.02},
-    [GPUARR_CLASS_LINALG] = {gpuarr_probe_linalg, 1, 1.5, 0, 0.1, 0.01, 0.001},
-    [GPUARR_CLASS_SPARSE] = {gpuarr_probe_sparse, 2, 1, 8, 8, 1, 0.02, gpuarr_prepare_sparse_probe},
+    [GPUARR_CLASS_ELEMENTWISE] = {.probe = gpuarr_probe_add, 2, 1, 12, 4, 0.25, 0.011},
+    [GPUARR_CLASS_TRANSCENDENTAL] = {.probe = gpuarr_probe_sin, 1, 1, 8, 10, 0.4, 0.008},
+    [GPUARR_CLASS_REDUCE] = {.probe = gpuarr_probe_sum, 1, 1, 4, 3, 0.07, 0.004},
+    [GPUARR_CLASS_DOT] = {.probe = gpuarr_probe_dot, 2, 1, 8, 5, 0.14, 0.008},
+    [GPUARR_CLASS_MATMUL] = {.probe = gpuarr_probe_matmul, 2, 1.5, 0, 0.25, 0.017, 0.00016},
+    [GPUARR_CLASS_TRANSPOSE] = {.probe = gpuarr_probe_transpose, 1, 1, 8, 3, 0.7, 0.03},
+    [GPUARR_CLASS_SCAN] = {.probe = gpuarr_probe_cumsum, 1, 1, 8, 4, 0.44, 0.013},
+    [GPUARR_CLASS_SORT] = {.probe = gpuarr_probe_sort, 1, 1, 8, 100, 4.5, 0.16},
+    [GPUARR_CLASS_FFT] = {.probe = gpuarr_probe_fft, 1, 1, 8, 25, 1, 0.01},
+    [GPUARR_CLASS_CONV] = {.probe = gpuarr_probe_conv, 1, 1, 8, 25, 3, 0.02},
+    [GPUARR_CLASS_LINALG] = {.probe = gpuarr_probe_linalg, 1, 1.5, 0, 0.1, 0.012, 0.0005, 2400},
+    [GPUARR_CLASS_SPARSE] =
+        {.probe = gpuarr_probe_sparse, 2, 1, 8, 8, 1, 0.02, .prepare = gpuarr_prepare_sparse_probe},
 };
 
 const gpuarr_class_costs *gpuarr_costs_of(gpuarr_class op_class)

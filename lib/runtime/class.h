@@ -36,6 +36,8 @@ typedef struct gpuarr_class_costs {
     /* For each unit of that power: */
     double bytes, operations; /* of memory, and in additions */
     double on_host, on_gpu;   /* nanoseconds until calibration: on one core, and on a typical GPU */
+    double
+        each_row; /* more nanoseconds on a GPU for each row of a square, where they are in turn */
 
     /* NULL, or what puts into the probe's output all that it needs beside floats. */
     gpuarr_status (*prepare)(const gpuarr_probe *probe, gpuarr_backend *backend, void *output);

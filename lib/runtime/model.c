@@ -113,7 +113,8 @@ void gpuarr_model_of_device(gpuarr_model *model, gpuarr_device_type type, const 
         gpuarr_curve *curve = &model->classes[i];
         *curve = is_cpu ? host->classes[i] : line(0, 1e-9 * costs->on_gpu, costs->exponent);
         for (int point = 0; point < curve->count; point++)
-            curve->seconds[point] += (float)LAUNCH;
+            curve->seconds[point] +=
+                (float)(LAUNCH + 1e-9 * costs->each_row * sqrt((double)gpuarr_point_size(point)));
     }
     gpuarr_complete_thresholds(model, host);
 }
