@@ -13,7 +13,8 @@ from timing import Contender, race
 from worker import Failure, Job, Settings
 
 # The peers in gpuarr-bench, and what each computes from a row's first inputs.
-C_PEERS = {"opencl-copy": "{}", "opencl-add": "{} + {}", "clblast": "{} @ {}"}
+C_PEERS = {"opencl-copy": "{}", "opencl-add": "{} + {}", "clblast": "{} @ {}",
+           "sgemm": "{} @ {}", "sgesdd": "svd({}, full_matrices=False)[1]"}
 
 PEER_TOLERANCE = 1e-3
 
@@ -128,6 +129,7 @@ class Comparison:
         added = ours.count()
         outcome.launches = added["device_launches"] + added["host_launches"]
         moved = self.check(contenders, outcome)
+        outcome.moved = moved["gpuarr"]
         outcome.lines = [self.line(group, outcome, moved) for group in self.targets]
         if self.as_accurate_as in outcome.errors:
             ours_off, theirs_off = outcome.errors["gpuarr"], outcome.errors[self.as_accurate_as]

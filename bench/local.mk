@@ -3,6 +3,7 @@
 noinst_PROGRAMS += bench/gpuarr-bench
 bench_gpuarr_bench_SOURCES = \
 	bench/program/bench.h \
+	bench/program/blas_jobs.c \
 	bench/program/gpuarr_jobs.c \
 	bench/program/main.c \
 	bench/program/opencl_jobs.c \
@@ -11,12 +12,14 @@ bench_gpuarr_bench_SOURCES = \
 	bench/program/genetic_job.c \
 	bench/program/sparse_job.c \
 	bench/program/transfer_jobs.c
-bench_gpuarr_bench_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
-bench_gpuarr_bench_LDADD = libgpuarr.la $(CLBLAST_LIBS) $(OPENCL_LIBS)
+bench_gpuarr_bench_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS) $(OPENBLAS_CFLAGS) \
+	$(LAPACKE_CFLAGS)
+bench_gpuarr_bench_LDADD = libgpuarr.la $(CLBLAST_LIBS) $(OPENCL_LIBS) $(LAPACKE_LIBS) $(OPENBLAS_LIBS)
 
 EXTRA_DIST += \
 	bench/README.md \
 	bench/adhoc.py \
+	bench/chart.py \
 	bench/choices.py \
 	bench/cliffs.txt \
 	bench/compare.py \

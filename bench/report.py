@@ -37,6 +37,7 @@ class Outcome:
     timings: dict[str, Timing] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)  # relative, by contender
     launches: Optional[int] = None  # of one call to gpuarr
+    moved: Optional[int] = None  # the bytes of its inputs and its result
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"lines": [asdict(line) | {"met": line.met} for line in self.lines]}

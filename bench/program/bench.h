@@ -83,14 +83,15 @@ bench_job *bench_download_job(const bench_task *task);
 /* The task's text, from lent memory into the caller's. It must keep its input's type and shape. */
 bench_job *bench_into_job(const bench_task *task);
 
-/* train_job.c */
+/* Each of these has a file, which says what inputs it takes. */
 bench_job *bench_train_job(const bench_task *task);
-
-/* genetic_job.c */
 bench_job *bench_genetic_job(const bench_task *task);
-
-/* sparse_job.c */
 bench_job *bench_sparse_job(const bench_task *task);
+
+/* blas_jobs.c: the peers on the host, with gpuarr's number of threads. An SVD computes its vectors,
+ * and replies with its values. */
+bench_job *bench_sgemm_job(const bench_task *task);
+bench_job *bench_sgesdd_job(const bench_task *task);
 
 /* opencl_jobs.c: the peers, on the context's preferred device. They take float32 inputs. */
 

@@ -163,6 +163,8 @@ static void make_job(char **words)
         {"train", bench_train_job},
         {"genetic", bench_genetic_job},
         {"sparse", bench_sparse_job},
+        {"sgemm", bench_sgemm_job},
+        {"sgesdd", bench_sgesdd_job},
         {"opencl-upload", bench_opencl_upload_job},
         {"opencl-download", bench_opencl_download_job},
     };
