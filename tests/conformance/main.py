@@ -20,6 +20,7 @@ import cases
 import judge
 from cases import Case
 from command import Command, Reply
+from names import decompose
 
 # A case that takes longer has hung.
 PATIENCE = 300
@@ -64,6 +65,9 @@ def attempt(command: Command, case: Case, backend: str, deadline: float) -> tupl
         return "skipped", None
     try:
         reply = command.run(case, backend, min(left, PATIENCE))
+        if (backend == "device" and "runs only on the host" in reply.message
+                and decompose.is_for_the_host(case.expression)):
+            return "refused", None
         fault = judge.fault(case, command.seed, reply) or misplaced(command, case, backend, reply)
     except subprocess.TimeoutExpired:
         return ("skipped", None) if left < PATIENCE else ("failed", "did not finish")
