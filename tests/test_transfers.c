@@ -273,7 +273,10 @@ static int starve_flush(const char *call)
 
 START_TEST(a_late_lack_of_memory_is_reported_once)
 {
-    const gpuarr *x = ramp(device_context(false), GPUARR_F32, N);
+    gpuarr_context *ctx = device_context(false);
+    if (strstr(gpuarr_device_vendor(gpuarr_preferred_device(ctx)), "NVIDIA"))
+        test_skip("NVIDIA's queues are not flushed");
+    const gpuarr *x = ramp(ctx, GPUARR_F32, N);
     test_driver.fault = starve_flush;
     assert_error(!gpuarr_map(affine(x, 2)), GPUARR_ERROR_MEMORY, "CL_OUT_OF_HOST_MEMORY");
     test_driver.fault = NULL;

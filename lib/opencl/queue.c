@@ -83,7 +83,10 @@ gpuarr_status gpuarr_cl_submit(gpuarr_cl_queue *queue)
         if (clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, &queue->backstop) != CL_SUCCESS)
             queue->backstop = NULL;
     }
-    if (code != CL_SUCCESS || (code = clFlush(queue->commands)) != CL_SUCCESS)
+    /* NVIDIA's driver starts work at the enqueue, and yet takes a microsecond over a flush. */
+    if (code == CL_SUCCESS && (!queue->device->is_nvidia || queue->device->users_queue))
+        code = clFlush(queue->commands);
+    if (code != CL_SUCCESS)
         queue->unreported = code;
     if (!queue->has_profiling)
         gpuarr_cl_collect(queue);
