@@ -20,10 +20,15 @@ struct gpuarr_cl_kernel {
     gpuarr_cl_kernel *next;
     int64_t group;
     gpuarr_hash key;
+    const char *name; /* which follows the values */
     int64_t last_use;
     gpuarr_cl_program *program;
     cl_kernel kernel;
-    char name[];
+
+    /* The arguments that the driver has for it, after the first. A loop changes few of them. */
+    bool has_values;
+    int value_count;
+    gpuarr_value values[];
 };
 
 /* Too many arguments are counted and not kept, and the launch then fails. */
@@ -32,6 +37,7 @@ static void push(gpuarr_cl_args *args, const void *value, size_t size, bool is_m
     if (args->count < GPUARR_CL_MAX_ARGS) {
         args->sizes[args->count] = (uint8_t)size;
         args->is_memory[args->count] = is_memory;
+        memset(&args->values[args->count], 0, sizeof(gpuarr_value));
         memcpy(&args->values[args->count], value, size);
     }
     args->count++;
@@ -56,13 +62,38 @@ void gpuarr_cl_push_index(gpuarr_cl_args *args, int64_t value, bool wide)
         push(args, &narrow, sizeof narrow, false);
 }
 
-cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t groups)
+static bool same_bytes(const gpuarr_value *a, const gpuarr_value *b)
+{
+    return memcmp((const char *)a, (const char *)b, sizeof *a) == 0;
+}
+
+/* Passes over those that are as in `last`, unless that is NULL. A buffer is always given, since a
+ * new one may have the address of one that has been released. */
+static cl_int set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t groups,
+                       const gpuarr_value *last)
 {
     if (args->count > GPUARR_CL_MAX_ARGS)
         return CL_INVALID_KERNEL_ARGS;
     cl_int code = clSetKernelArg(kernel, 0, sizeof groups, &groups);
     for (int i = 0; code == CL_SUCCESS && i < args->count; i++)
-        code = clSetKernelArg(kernel, (cl_uint)i + 1, args->sizes[i], &args->values[i]);
+        if (!last || args->is_memory[i] || !same_bytes(&last[i], &args->values[i]))
+            code = clSetKernelArg(kernel, (cl_uint)i + 1, args->sizes[i], &args->values[i]);
+    return code;
+}
+
+cl_int gpuarr_cl_set_args(cl_kernel kernel, const gpuarr_cl_args *args, int64_t groups)
+{
+    return set_args(kernel, args, groups, NULL);
+}
+
+static cl_int update_args(gpuarr_cl_kernel *entry, const gpuarr_cl_args *args, int64_t groups)
+{
+    const bool fits = args->count == entry->value_count;
+    const cl_int code =
+        set_args(entry->kernel, args, groups, fits && entry->has_values ? entry->values : NULL);
+    entry->has_values = fits && code == CL_SUCCESS;
+    if (entry->has_values)
+        memcpy(entry->values, args->values, (size_t)args->count * sizeof *args->values);
     return code;
 }
 
@@ -93,12 +124,14 @@ static void release_least_used(gpuarr_cl_queue *queue)
 static gpuarr_cl_kernel *new_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                     const gpuarr_cl_args *args)
 {
+    const int count = source->is_bare ? 0 : args->count;
     const size_t name_bytes = strlen(source->name) + 1;
-    gpuarr_cl_kernel *entry = gpuarr_malloc(sizeof *entry + name_bytes);
+    gpuarr_cl_kernel *entry =
+        gpuarr_malloc(sizeof *entry + (size_t)count * sizeof *entry->values + name_bytes);
     if (!entry)
         return NULL;
-    *entry = (gpuarr_cl_kernel){.group = source->group, .key = source->key};
-    memcpy(entry->name, source->name, name_bytes);
+    *entry = (gpuarr_cl_kernel){.group = source->group, .key = source->key, .value_count = count};
+    entry->name = memcpy(entry->values + count, source->name, name_bytes);
     entry->kernel = gpuarr_cl_build(queue, source, args, &entry->program);
     if (entry->kernel)
         return entry;
@@ -106,8 +139,8 @@ static gpuarr_cl_kernel *new_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_sour
     return NULL;
 }
 
-cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
-                                const gpuarr_cl_args *args)
+static gpuarr_cl_kernel *find_entry(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
+                                    const gpuarr_cl_args *args)
 {
     if (queue->backend.services->explainer.wants_source)
         gpuarr_cl_show_source(queue, source);
@@ -127,17 +160,26 @@ cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *
         queue->kernel_count++;
     }
     entry->last_use = ++queue->kernel_uses;
+    return entry;
+}
+
+cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
+                                const gpuarr_cl_args *args)
+{
+    gpuarr_cl_kernel *entry = find_entry(queue, source, args);
+    if (!entry)
+        return NULL;
+    entry->has_values = false; /* the caller may set its arguments */
     return entry->kernel;
 }
 
 gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                const gpuarr_cl_args *args, int64_t groups)
 {
-    cl_kernel kernel = gpuarr_cl_find_kernel(queue, source, args);
-    if (!kernel)
+    gpuarr_cl_kernel *entry = find_entry(queue, source, args);
+    if (!entry)
         return gpuarr_failure();
-    GPUARR_TRY(
-        gpuarr_cl_check(queue->device, "clSetKernelArg", gpuarr_cl_set_args(kernel, args, groups)));
+    GPUARR_TRY(gpuarr_cl_check(queue->device, "clSetKernelArg", update_args(entry, args, groups)));
 
     const int64_t widest = (queue->device->is_pocl ? NARROW_GRID : WIDE_GRID) / source->group;
     const int64_t lines = gpuarr_div_up(groups, widest);
@@ -147,8 +189,8 @@ gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *s
                              (size_t)gpuarr_div_up(lines, planes), (size_t)planes};
     GPUARR_TRY(gpuarr_cl_check(
         queue->device, "clEnqueueNDRangeKernel",
-        clEnqueueNDRangeKernel(queue->commands, kernel, lines > 1 ? 3 : 1, NULL, global, local, 0,
-                               NULL, gpuarr_cl_watch_kernel(queue, source->name))));
+        clEnqueueNDRangeKernel(queue->commands, entry->kernel, lines > 1 ? 3 : 1, NULL, global,
+                               local, 0, NULL, gpuarr_cl_watch_kernel(queue, source->name))));
     return gpuarr_cl_submit(queue);
 }
 
