@@ -1,5 +1,4 @@
 /* gpuarr eval: computes an expression over .npy and Matrix Market files. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,8 +20,7 @@ static const option options[] = {
     [FULL] = {"--full", NULL, NULL, "print every element of a large result, and every digit", NULL},
     [POLICY] = {POLICY_OPTION},
     [DEVICE] = {DEVICE_OPTION},
-    [STATS] = {"--stats", NULL, NULL, "write each counter to standard error, as 'name value'",
-               NULL},
+    [STATS] = {STATS_OPTION},
     [EXPLAIN] = {"--explain", NULL, NULL,
                  "describe each kernel on standard error: its work, its place and why", NULL},
     [SOURCE] = {"--source", NULL, NULL, "explain, and add the OpenCL C of what a device launches",
@@ -40,14 +38,6 @@ static int check_usage(const invocation *call)
     if (call->values[OUTPUT] && *call->values[OUTPUT] == '\0')
         return report_usage(&eval_command, "--output needs its FILE");
     return call->count ? EXIT_SUCCESS : report_usage(&eval_command, "eval needs an expression");
-}
-
-static void print_counters(gpuarr_context *ctx)
-{
-    fflush(stdout);
-    const char *name = NULL;
-    for (int i = 0; (name = gpuarr_counter_name(i)); i++)
-        fprintf(stderr, "%s %" PRId64 "\n", name, gpuarr_counter(ctx, name));
 }
 
 static void print_explanation(const char *text, void *user)
@@ -121,7 +111,7 @@ static int compute(const invocation *call, const inputs *given)
     if (output ? gpuarr_save_npy(result, output) : gpuarr_print(result, stdout, shown))
         return report_failure();
     if (call->values[STATS])
-        print_counters(call->ctx);
+        print_stats(call->ctx);
     return EXIT_SUCCESS;
 }
 
