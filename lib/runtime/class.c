@@ -51,7 +51,7 @@ static const gpuarr_class_costs costs[GPUARR_CLASS_COUNT] = {
     [GPUARR_CLASS_SORT] = {.probe = gpuarr_probe_sort, 1, 1, 8, 100, 4.5, 0.16},
     [GPUARR_CLASS_FFT] = {.probe = gpuarr_probe_fft, 1, 1, 8, 25, 1, 0.01},
     [GPUARR_CLASS_CONV] = {.probe = gpuarr_probe_conv, 1, 1, 8, 25, 3, 0.02},
-    [GPUARR_CLASS_LINALG] = {.probe = gpuarr_probe_linalg, 1, 1.5, 0, 0.1, 0.012, 0.0005, 2400},
+    [GPUARR_CLASS_LINALG] = {.probe = gpuarr_probe_linalg, 1, 1.5, 0, 0.1, 0.06, 0.0005, 2400},
     [GPUARR_CLASS_SPARSE] =
         {.probe = gpuarr_probe_sparse, 2, 1, 8, 8, 1, 0.02, .prepare = gpuarr_prepare_sparse_probe},
 };
