@@ -10,25 +10,6 @@
 /* A product takes two chunks of a line. */
 #define PAIRS (LINE_CHUNKS / 2)
 
-/* Reads four squares. Each lane names one of their chunks, in order. */
-INLINE uint4 read_squares(local const uint4 *chunk)
-{
-    uint x, y, z, w;
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-                 : "r"(address_of(chunk))
-                 : "memory");
-    return (uint4)(x, y, z, w);
-}
-
-INLINE void add_product(float d[4], uint4 a, uint2 b)
-{
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
-        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
-}
-
 INLINE void fill(packed a, packed b, uint step, uint steps, local tensor_space *space)
 {
     local slot *const to = &space->in_turn.slots[step % STAGES];
@@ -50,20 +31,20 @@ INLINE void add_block(float sums[4], float lows[4], const uint4 a[PAIRS], uint8 
 {
 #if PARTS == 2
     float highs[4] = {0};
-    add_product(highs, a[0], b.s45);
-    add_product(lows, a[0], b.s01);
-    add_product(lows, a[2], b.s45);
-    add_product(highs, a[1], b.s67);
-    add_product(lows, a[1], b.s23);
-    add_product(lows, a[3], b.s67);
+    add_halves(highs, a[0], b.s45);
+    add_halves(lows, a[0], b.s01);
+    add_halves(lows, a[2], b.s45);
+    add_halves(highs, a[1], b.s67);
+    add_halves(lows, a[1], b.s23);
+    add_halves(lows, a[3], b.s67);
     UNROLL
     for (int i = 0; i < 4; i++)
         sums[i] += highs[i];
 #else
-    add_product(sums, a[0], b.s01);
-    add_product(sums, a[1], b.s23);
-    add_product(sums, a[2], b.s45);
-    add_product(sums, a[3], b.s67);
+    add_halves(sums, a[0], b.s01);
+    add_halves(sums, a[1], b.s23);
+    add_halves(sums, a[2], b.s45);
+    add_halves(sums, a[3], b.s67);
 #endif
 }
 
@@ -86,13 +67,15 @@ INLINE void sum_steps(packed a, packed b, uint steps, local tensor_space *space)
         for (uint i = 0; i < BLOCKS_M * PAIRS; i++)
             rows[i / PAIRS][i % PAIRS] =
                 read_squares(from->a + (top + i / PAIRS * 16) * LINE_CHUNKS +
-                             chunk_at(lane % 16, i % PAIRS * 2 + lane / 16));
+                                 chunk_at(lane % 16, i % PAIRS * 2 + lane / 16),
+                             false);
         fill(a, b, step + STAGES - 1, steps, space);
         UNROLL
         for (uint j = 0; j < BLOCKS_N; j++) {
             local const uint4 *const block = from->b + (left + j * 8) * LINE_CHUNKS;
-            const uint8 columns = (uint8)(read_squares(block + chunk_at(lane % 8, lane / 8)),
-                                          read_squares(block + chunk_at(lane % 8, lane / 8 + 4)));
+            const uint8 columns =
+                (uint8)(read_squares(block + chunk_at(lane % 8, lane / 8), false),
+                        read_squares(block + chunk_at(lane % 8, lane / 8 + 4), false));
             UNROLL
             for (uint i = 0; i < BLOCKS_M; i++)
                 add_block(sums[i][j], lows[i][j], rows[i], columns);

@@ -50,3 +50,30 @@ INLINE void await_copies(void)
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     barrier(CLK_LOCAL_MEM_FENCE);
 }
+
+/* Reads four squares of 8 by 8 halves, as tensor cores take them. Each lane names one of their
+ * rows, in order. The rows run along k, unless `is_turned`. */
+INLINE uint4 read_squares(local const void *row, bool is_turned)
+{
+    uint x, y, z, w;
+    if (is_turned)
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "r"(address_of(row))
+                     : "memory");
+    else
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "r"(address_of(row))
+                     : "memory");
+    return (uint4)(x, y, z, w);
+}
+
+/* Adds 16 of k to a block of 16 by 8 sums. The squares of `a` go down first, and then along k. */
+INLINE void add_halves(float *d, uint4 a, uint2 b)
+{
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+}

@@ -12,7 +12,7 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/matmul_source.h
 
 KERNELS += \
-	kernels/matmul_doubles.cl \
+	kernels/matmul_direct.cl \
 	kernels/matmul_mma.cl \
 	kernels/matmul_pack.cl \
 	kernels/matmul_packed.cl \

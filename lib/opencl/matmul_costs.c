@@ -1,7 +1,7 @@
 /* Choosing a kernel, a tile and a number of slices for a GPU, by the time that each would take.
  *
- * Times are nanoseconds on one compute unit. They were fitted to a thousand timings of forty shapes
- * on an H200, and other GPUs are taken to keep the proportions. */
+ * Times are nanoseconds on one compute unit. They were fitted to 1,500 timings of sixty shapes
+ * on H100s and H200s, and other GPUs are taken to keep the proportions. */
 #include <math.h>
 
 #include "base/arith.h"
@@ -15,50 +15,55 @@ typedef struct times {
 } times;
 
 typedef struct candidate {
-    gpuarr_cl_tile tile; /* but for its width */
+    gpuarr_cl_tile tile;
     times times;
 } candidate;
 
 #define PORTABLE GPUARR_CL_MATMUL_GPU
 #define MMA GPUARR_CL_MATMUL_MMA
 #define WGMMA GPUARR_CL_MATMUL_WGMMA
-#define DOUBLES GPUARR_CL_MATMUL_DOUBLES
+#define DIRECT GPUARR_CL_MATMUL_DIRECT
 
 /* The portable tiles are given for floats. In doubles their steps are half as deep, and take as
- * long. The last four have layers. */
+ * long. The last four have layers. A direct tile is for the type that makes its width a vector. */
 static const candidate candidates[] = {
     /* kind, m, n, k, item_m, item_n, group, stages, parts, width */
-    {{PORTABLE, 128, 128, 16, 16, 8, 128, 0, 0, 0}, {1900, 2100, 84.7, 134}},
-    {{PORTABLE, 64, 128, 16, 8, 8, 128, 0, 0, 0}, {2700, 700, 45.2, 49}},
-    {{PORTABLE, 64, 64, 16, 8, 4, 128, 0, 0, 0}, {2400, 330, 26.7, 39}},
-    {{PORTABLE, 32, 32, 16, 4, 4, 64, 0, 0, 0}, {2000, 80, 10.2, 26}},
-    {{PORTABLE, 64, 16, 16, 4, 4, 64, 0, 0, 0}, {2000, 75, 12.3, 28}},
-    {{PORTABLE, 16, 64, 16, 4, 4, 64, 0, 0, 0}, {2000, 75, 10.0, 27}},
-    {{PORTABLE, 16, 16, 16, 4, 4, 16, 0, 0, 0}, {2000, 70, 5.3, 33}},
-    {{PORTABLE, 32, 64, 32, 8, 8, 128, 0, 0, 0}, {2100, 630, 14.1, 17}},
-    {{PORTABLE, 32, 32, 64, 8, 4, 256, 0, 0, 0}, {2200, 790, 8.6, 12}},
-    {{PORTABLE, 16, 32, 64, 4, 4, 256, 0, 0, 0}, {2200, 350, 6.3, 9.4}},
-    {{PORTABLE, 16, 16, 128, 4, 4, 256, 0, 0, 0}, {2800, 330, 3.9, 5}},
+    {{PORTABLE, 128, 128, 16, 16, 8, 128, 0, 0, 4}, {1900, 2100, 84.7, 134}},
+    {{PORTABLE, 64, 128, 16, 8, 8, 128, 0, 0, 4}, {2700, 700, 45.2, 49}},
+    {{PORTABLE, 64, 64, 16, 8, 4, 128, 0, 0, 4}, {2400, 330, 26.7, 39}},
+    {{PORTABLE, 32, 32, 16, 4, 4, 64, 0, 0, 4}, {2000, 80, 10.2, 26}},
+    {{PORTABLE, 64, 16, 16, 4, 4, 64, 0, 0, 4}, {2000, 75, 12.3, 28}},
+    {{PORTABLE, 16, 64, 16, 4, 4, 64, 0, 0, 4}, {2000, 75, 10.0, 27}},
+    {{PORTABLE, 16, 16, 16, 4, 4, 16, 0, 0, 4}, {2000, 70, 5.3, 33}},
+    {{PORTABLE, 32, 64, 32, 8, 8, 128, 0, 0, 4}, {2100, 630, 14.1, 17}},
+    {{PORTABLE, 32, 32, 64, 8, 4, 256, 0, 0, 4}, {2200, 790, 8.6, 12}},
+    {{PORTABLE, 16, 32, 64, 4, 4, 256, 0, 0, 4}, {2200, 350, 6.3, 9.4}},
+    {{PORTABLE, 16, 16, 128, 4, 4, 256, 0, 0, 4}, {2800, 330, 3.9, 5}},
 
-    {{WGMMA, 128, 128, 16, 8, 8, 256, 6, 2, 0}, {2900, 4700, 16.3, 16.3}},
-    {{WGMMA, 64, 128, 16, 8, 8, 128, 4, 2, 0}, {3800, 2100, 8.9, 12.8}},
-    {{MMA, 128, 128, 16, 8, 8, 256, 3, 2, 0}, {3800, 4900, 31.8, 31.8}},
-    {{WGMMA, 128, 256, 16, 8, 16, 256, 4, 1, 0}, {1100, 6500, 11.3, 11.3}},
-    {{WGMMA, 64, 128, 16, 8, 8, 128, 4, 1, 0}, {4300, 1600, 4.0, 4.0}},
-    {{MMA, 128, 128, 16, 8, 8, 256, 3, 1, 0}, {2500, 3800, 12.3, 12.3}},
+    {{WGMMA, 128, 128, 16, 8, 8, 256, 6, 2, 4}, {2900, 4700, 16.3, 16.3}},
+    {{WGMMA, 64, 128, 16, 8, 8, 128, 4, 2, 4}, {3800, 2100, 8.9, 12.8}},
+    {{MMA, 128, 128, 16, 8, 8, 256, 3, 2, 4}, {3800, 4900, 31.8, 31.8}},
+    {{WGMMA, 128, 256, 16, 8, 16, 256, 4, 1, 4}, {1000, 5900, 9.2, 9.2}},
+    {{WGMMA, 64, 128, 16, 8, 8, 128, 4, 1, 4}, {1700, 1650, 3.6, 4.6}},
+    {{MMA, 128, 128, 16, 8, 8, 256, 3, 1, 4}, {2500, 3800, 11.8, 11.8}},
 
-    {{DOUBLES, 128, 128, 16, 8, 8, 256, 4, 0, 0}, {2000, 4400, 81, 81}},
-    {{DOUBLES, 128, 64, 16, 8, 8, 128, 3, 0, 0}, {2000, 1800, 47, 51}},
-    {{DOUBLES, 64, 64, 16, 4, 8, 128, 3, 0, 0}, {2000, 320, 33, 33}},
-    {{DOUBLES, 32, 32, 32, 2, 4, 128, 3, 0, 0}, {2300, 230, 16, 16}},
+    {{DIRECT, 128, 128, 16, 8, 8, 256, 4, 0, 2}, {2000, 4400, 81, 81}},
+    {{DIRECT, 128, 64, 16, 8, 8, 128, 3, 0, 2}, {2000, 1800, 47, 51}},
+    {{DIRECT, 64, 64, 16, 4, 8, 128, 3, 0, 2}, {2000, 320, 33, 33}},
+    {{DIRECT, 32, 32, 32, 2, 4, 128, 3, 0, 2}, {2300, 230, 16, 16}},
+
+    {{DIRECT, 128, 128, 32, 8, 8, 256, 4, 0, 8}, {1100, 3800, 13.2, 13.2}},
+    {{DIRECT, 64, 64, 64, 4, 8, 128, 3, 0, 8}, {2200, 500, 6.4, 6.8}},
+    {{DIRECT, 32, 32, 64, 2, 4, 128, 3, 0, 8}, {2500, 170, 3.4, 4.3}},
+    {{DIRECT, 16, 64, 64, 2, 4, 128, 4, 0, 8}, {2600, 200, 3.9, 3.9}},
 };
 
 static const double UNALIGNED_SLOWDOWN = 1.1;
-static const double BYTE_TIME = 0.05;     /* reading or writing device memory */
-static const double PROGRAM_TIME = 0.07;  /* a multiply-add by a program */
-static const double LAUNCH_TIME = 5000;   /* the host's part of any launch after the first */
-static const double PACK_TIME = 1400;     /* the launch that packs */
-static const double PACK_DEPTH_TIME = 1;  /* each k of a line, if the lines are too few to fill */
+static const double PROGRAM_TIME = 0.07; /* a multiply-add by a program */
+static const double LAUNCH_TIME = 5000;  /* the host's part of any launch after the first */
+static const double PACK_TIME = 1400;    /* the launch that packs */
+static const double PACK_ELEMENT_TIME = 0.38;
+static const double PACK_DEPTH_TIME = 1;  /* each k, if the lines are too few to fill the device */
 static const double SUM_TIME = 3000;      /* the launch that sums slices */
 static const double PARTIAL_TIME = 0.075; /* writing a byte of a slice, and reading it back */
 
@@ -70,7 +75,7 @@ enum {
     MANY_RESULTS = 128,   /* a work-item; they need most of the 255 registers that NVIDIA allows */
     MANY_RESULTS_DEPTH = 256,
 
-    /* With one part the tensor cores keep the sum, and truncate it for each 16 of k. Over this
+    /* With single halves the tensor cores keep the sum, and truncate it for each 16 of k. Over this
      * depth, that costs less than rounding to 11 bits does. */
     TRUNCATED_DEPTH = 1 << 16,
 
@@ -104,8 +109,16 @@ static bool has_fast_tensor_cores(const gpuarr_cl_device *device)
 static bool tensor_tile_suits(const gpuarr_cl_device *device, const gpuarr_product *product,
                               const gpuarr_cl_tile *tile)
 {
+    if (tile->kind == DIRECT) {
+        if (tile->width * gpuarr_dtypes[gpuarr_factor_dtype(product)].size !=
+            GPUARR_CL_VECTOR_BYTES)
+            return false;
+        return product->of_halves
+                   ? device->capability >= AMPERE && gpuarr_cl_loads_vectors(product, tile)
+                   : has_fast_tensor_cores(device);
+    }
     if (product->dtype == GPUARR_F64)
-        return tile->kind == DOUBLES && has_fast_tensor_cores(device);
+        return false;
     if (tile->kind == WGMMA && device->capability != GPUARR_CL_HOPPER)
         return false;
     if (product->of_halves ||
@@ -117,14 +130,13 @@ static bool tensor_tile_suits(const gpuarr_cl_device *device, const gpuarr_produ
 /* Makes a candidate one for this product's type, and says whether it can be used. */
 static bool adapt(candidate *c, const gpuarr_cl_device *device, const gpuarr_product *product)
 {
-    const int size = gpuarr_dtypes[product->dtype].size;
-    c->tile.width = GPUARR_CL_VECTOR_BYTES / size;
     if (c->tile.group > device->largest_group)
         return false;
     if (c->tile.kind != PORTABLE)
         return tensor_tile_suits(device, product, &c->tile);
     if (product->dtype == GPUARR_F64) {
         c->tile.k /= 2;
+        c->tile.width /= 2;
         c->times.busy *= 2;
         c->times.alone *= 2;
     }
@@ -142,14 +154,14 @@ typedef struct question {
 static double time_of(const question *q, const times *t, const gpuarr_cl_matmul_plan *plan)
 {
     const gpuarr_product *product = q->product;
-    const int parts = plan->tile.parts, size = gpuarr_dtypes[gpuarr_factor_dtype(product)].size;
+    const int parts = plan->tile.parts;
     const double share = (double)gpuarr_div_up(gpuarr_cl_matmul_groups(product, plan), q->units);
     const double depth = (double)plan->slice_depth;
     const double each_k = fmax(share * t->busy, t->alone) * (parts > 0 ? 1 : q->slowdown);
     double time = t->start + share * t->group + depth * each_k;
     if (parts > 0)
         time += LAUNCH_TIME + PACK_TIME +
-                fmax(q->elements * (size + 2 * parts) * BYTE_TIME, depth * PACK_DEPTH_TIME);
+                fmax(q->elements * PACK_ELEMENT_TIME, depth * PACK_DEPTH_TIME);
     if (plan->slices > 1)
         time +=
             LAUNCH_TIME + SUM_TIME +
@@ -161,7 +173,8 @@ static double time_of(const question *q, const times *t, const gpuarr_cl_matmul_
 static void weigh(const question *q, const candidate *c, gpuarr_cl_matmul_plan *best, double *least)
 {
     const gpuarr_product *product = q->product;
-    const int64_t fewest = c->tile.parts == 1 ? gpuarr_div_up(product->k, TRUNCATED_DEPTH) : 1;
+    const bool truncates = c->tile.parts == 1 || (c->tile.kind == DIRECT && product->of_halves);
+    const int64_t fewest = truncates ? gpuarr_div_up(product->k, TRUNCATED_DEPTH) : 1;
     const gpuarr_cl_matmul_plan whole = gpuarr_cl_slice_product(
         product, gpuarr_cl_cut_product(product, c->tile, c->tile.m, c->tile.n), fewest);
     const int64_t tiles = gpuarr_cl_matmul_groups(product, &whole);

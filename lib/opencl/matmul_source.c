@@ -24,8 +24,7 @@ static const struct {
                                 {gpuarr_matmul_gpu_cl, gpuarr_matmul_ptx_cl,
                                  gpuarr_matmul_packed_cl, gpuarr_matmul_tensor_cl,
                                  gpuarr_matmul_wgmma_cl}},
-    [GPUARR_CL_MATMUL_DOUBLES] = {"matmul_doubles",
-                                  {gpuarr_matmul_ptx_cl, gpuarr_matmul_doubles_cl}},
+    [GPUARR_CL_MATMUL_DIRECT] = {"matmul_direct", {gpuarr_matmul_ptx_cl, gpuarr_matmul_direct_cl}},
 };
 
 gpuarr_cl_matmul_variant gpuarr_cl_matmul_variant_for(const gpuarr_cl_device *device,
@@ -44,7 +43,7 @@ gpuarr_cl_matmul_variant gpuarr_cl_matmul_variant_for(const gpuarr_cl_device *de
     v.traits.aligned = tile->parts == 0 && gpuarr_cl_loads_vectors(product, tile);
     v.traits.is_row = product->m == 1;
     v.traits.is_hopper =
-        tile->kind == GPUARR_CL_MATMUL_DOUBLES && device->capability >= GPUARR_CL_HOPPER;
+        tile->kind == GPUARR_CL_MATMUL_DIRECT && device->capability >= GPUARR_CL_HOPPER;
     return v;
 }
 

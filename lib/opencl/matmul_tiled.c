@@ -32,7 +32,7 @@ static void log_plan(const gpuarr_cl_matmul_plan *plan, bool is_aligned)
     static const char *const names[] = {
         [GPUARR_CL_MATMUL_CPU] = "cpu",       [GPUARR_CL_MATMUL_GPU] = "gpu",
         [GPUARR_CL_MATMUL_VECTOR] = "vector", [GPUARR_CL_MATMUL_MMA] = "mma",
-        [GPUARR_CL_MATMUL_WGMMA] = "wgmma",   [GPUARR_CL_MATMUL_DOUBLES] = "doubles"};
+        [GPUARR_CL_MATMUL_WGMMA] = "wgmma",   [GPUARR_CL_MATMUL_DIRECT] = "direct"};
     const gpuarr_cl_tile *tile = &plan->tile;
     const char *factors = tile->parts == 2   ? "packed in two parts"
                           : tile->parts == 1 ? "packed in one part"

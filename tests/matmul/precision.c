@@ -62,6 +62,12 @@ static double positive(double x, bool of_b, int line, int k)
     return fabs(x);
 }
 
+static double integers(double x, bool of_b, int line, int k)
+{
+    (void)line;
+    return rint(x * (of_b == k % 2 ? 2048 : 24));
+}
+
 static double uneven_lines(double x, bool of_b, int line, int k)
 {
     (void)k;
@@ -209,6 +215,8 @@ START_TEST(floats_keep_their_accuracy_over_their_range)
         assert_says(chosen.last, splits_floats() ? "two parts" : "matmul");
         assert_within(ranges[i].name, FLOAT_TOLERANCE);
     }
+    read_result(ctx, product_of(ctx, integers));
+    assert_within("integers", 0);
 }
 
 START_TEST(tf32_keeps_its_accuracy_over_the_same_range)
@@ -220,6 +228,8 @@ START_TEST(tf32_keeps_its_accuracy_over_the_same_range)
         assert_says(chosen.last, "one part");
         assert_within(ranges[i].name, TF32_TOLERANCE);
     }
+    read_result(ctx, product_of(ctx, integers));
+    assert_within("integers", 0);
 }
 
 static void assert_beats_a_loop(gpuarr_context *ctx, filling fill)
@@ -269,14 +279,15 @@ START_TEST(a_matrix_by_its_transpose_is_symmetric)
 static const struct {
     operand a, b;
     uint32_t units;
+    const char *for_halves;
 } layouts[] = {
-    {DENSE(384, 320), DENSE(320, 512), 1},
-    {TRANSPOSED(379, 333), OPERAND(VIEW_SHIFTED_TRANSPOSED, 333, 377), 1},
-    {SHIFTED(380, 1100), TRANSPOSED(1100, 380), 1},
-    {TRANSPOSED(2, 1, 380, 200), OPERAND(VIEW_INSET, 2, 200, 508), 1},
-    {DENSE(383, 190), OPERAND(VIEW_REVERSED_BATCH, 3, 190, 509), 1},
-    {DENSE(2, 1, 2, 512, 120), DENSE(2, 1, 120, 512), 1},
-    {DENSE(381, 2001), DENSE(2001, 382), 36},
+    {DENSE(384, 320), DENSE(320, 512), 1, "kernel direct"},
+    {TRANSPOSED(379, 333), OPERAND(VIEW_SHIFTED_TRANSPOSED, 333, 377), 1, "one part"},
+    {SHIFTED(380, 1100), TRANSPOSED(1100, 380), 1, "one part"},
+    {TRANSPOSED(2, 1, 380, 200), OPERAND(VIEW_INSET, 2, 200, 508), 1, "one part"},
+    {DENSE(383, 190), OPERAND(VIEW_REVERSED_BATCH, 3, 190, 509), 1, "one part"},
+    {DENSE(2, 1, 2, 512, 120), DENSE(2, 1, 120, 512), 1, "kernel direct"},
+    {DENSE(381, 2001), DENSE(2001, 382), 36, "one part"},
 };
 
 static const gpuarr_dtype types[] = {GPUARR_F32, GPUARR_F16, GPUARR_F64};
@@ -288,12 +299,37 @@ START_TEST(tensor_cores_take_any_layout)
     device.units = layouts[layout].units;
     gpuarr_context *ctx = test_own(open_device(TEST_GPU_SHAPE, device, "builtin"));
     need_tensor_cores(ctx);
-    const char *const words[] = {"two parts", "one part", "kernel doubles"};
+    const char *const words[] = {"two parts", layouts[layout].for_halves, "kernel direct"};
     for (int i = 0; i < COUNT_OF(types); i++) {
         problem_poison_pool(ctx, 384 * 384);
         check_with(ctx, TEST_GPU_SHAPE, &(problem){types[i], layouts[layout].a, layouts[layout].b},
                    words[i]);
         ck_assert_int_eq(chosen.retreats, 0);
+    }
+}
+
+/* Each of their tiles, where the extents leave an edge and a short step. */
+static const struct {
+    gpuarr_dtype dtype;
+    int64_t m, n, k;
+    const char *words;
+} direct_tiles[] = {
+    {GPUARR_F16, 120, 112, 1000, "128x128x32"}, {GPUARR_F16, 56, 48, 248, "64x64x64"},
+    {GPUARR_F16, 24, 32, 248, "32x32x64"},      {GPUARR_F16, 8, 120, 248, "16x64x64"},
+    {GPUARR_F64, 126, 62, 158, "128x64x16"},    {GPUARR_F64, 61, 63, 47, "64x64x16"},
+    {GPUARR_F64, 30, 31, 1023, "32x32x32"},
+};
+
+START_TEST(direct_tiles_take_each_transposition)
+{
+    gpuarr_context *ctx = need_tensor_cores(open_generation(0));
+    for (int i = 0; i < COUNT_OF(direct_tiles); i++) {
+        const int64_t m = direct_tiles[i].m, n = direct_tiles[i].n, k = direct_tiles[i].k;
+        const problem p = {direct_tiles[i].dtype,
+                           OPERAND(_i % 2 ? VIEW_TRANSPOSED : VIEW_DENSE, 2, m, k),
+                           OPERAND(_i / 2 ? VIEW_TRANSPOSED : VIEW_DENSE, 2, k, n)};
+        check_with(ctx, TEST_GPU_SHAPE, &p, direct_tiles[i].words);
+        assert_says(chosen.last, "kernel direct");
     }
 }
 
@@ -326,7 +362,7 @@ static const struct {
     const char *first;
     int retreats;
 } refusals[] = {{GPUARR_F32, "kernel wgmma", 2},
-                {GPUARR_F64, "kernel doubles", 1},
+                {GPUARR_F64, "kernel direct", 1},
                 {GPUARR_F16, "kernel wgmma", 2}};
 
 START_TEST(after_a_refusal_the_portable_kernel_serves)
@@ -452,5 +488,7 @@ Suite *test_suite(void)
         tcase_add_loop_test(test_scoped_case(suite, layout_names[i]), tensor_cores_take_any_layout,
                             i * COUNT_OF(layouts), (i + 1) * COUNT_OF(layouts));
     }
+    tcase_add_loop_test(test_scoped_case(suite, "direct"), direct_tiles_take_each_transposition, 0,
+                        4);
     return suite;
 }
