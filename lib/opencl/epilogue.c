@@ -94,11 +94,6 @@ void gpuarr_cl_write_epilogue(gpuarr_text *text, const gpuarr_cl_epilogue *epilo
     gpuarr_cl_source_of(&epilogue->variant).render(text, &epilogue->variant);
 }
 
-gpuarr_hash gpuarr_cl_epilogue_key(const gpuarr_cl_epilogue *epilogue)
-{
-    return gpuarr_cl_source_of(&epilogue->variant).key;
-}
-
 void gpuarr_cl_push_epilogue(gpuarr_cl_args *args, const gpuarr_cl_epilogue *epilogue)
 {
     for (int k = 0; k < epilogue->program.output_count; k++)

@@ -23,9 +23,8 @@ void gpuarr_cl_plain_epilogue(gpuarr_cl_epilogue *epilogue, gpuarr_dtype dtype, 
 bool gpuarr_cl_product_epilogue(gpuarr_cl_epilogue *epilogue, const gpuarr_product *product,
                                 void *const *inputs, void *const *outputs);
 
-/* Its source, which comes first in a kernel's; what that adds to the key; and its arguments. */
+/* Its source, which comes first in a kernel's, and its arguments. */
 void gpuarr_cl_write_epilogue(gpuarr_text *text, const gpuarr_cl_epilogue *epilogue);
-gpuarr_hash gpuarr_cl_epilogue_key(const gpuarr_cl_epilogue *epilogue);
 void gpuarr_cl_push_epilogue(gpuarr_cl_args *args, const gpuarr_cl_epilogue *epilogue);
 
 #endif

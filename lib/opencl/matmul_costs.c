@@ -143,13 +143,22 @@ static bool adapt(candidate *c, const gpuarr_cl_device *device, const gpuarr_pro
     return portable_tile_fits(device, product, &c->tile);
 }
 
-/* What the plans for a product share. */
+/* What the plans for a product share, and the best of them so far. */
 typedef struct question {
     const gpuarr_product *product;
     int64_t units;
     double results, elements; /* of C, and of A and B, for each unit */
     double slowdown;          /* of a kernel that reads the factors as they are */
+    gpuarr_cl_matmul_plan *best;
+    double least;
 } question;
+
+static double packing_time(const question *q, const gpuarr_cl_tile *tile, double depth)
+{
+    if (tile->parts == 0)
+        return 0;
+    return LAUNCH_TIME + PACK_TIME + fmax(q->elements * PACK_ELEMENT_TIME, depth * PACK_DEPTH_TIME);
+}
 
 static double time_of(const question *q, const times *t, const gpuarr_cl_matmul_plan *plan)
 {
@@ -158,10 +167,8 @@ static double time_of(const question *q, const times *t, const gpuarr_cl_matmul_
     const double share = (double)gpuarr_div_up(gpuarr_cl_matmul_groups(product, plan), q->units);
     const double depth = (double)plan->slice_depth;
     const double each_k = fmax(share * t->busy, t->alone) * (parts > 0 ? 1 : q->slowdown);
-    double time = t->start + share * t->group + depth * each_k;
-    if (parts > 0)
-        time += LAUNCH_TIME + PACK_TIME +
-                fmax(q->elements * PACK_ELEMENT_TIME, depth * PACK_DEPTH_TIME);
+    double time =
+        packing_time(q, &plan->tile, depth) + t->start + share * t->group + depth * each_k;
     if (plan->slices > 1)
         time +=
             LAUNCH_TIME + SUM_TIME +
@@ -169,38 +176,54 @@ static double time_of(const question *q, const times *t, const gpuarr_cl_matmul_
     return time;
 }
 
-/* Takes a candidate's plans for the best, where they are faster than `*least`. */
-static void weigh(const question *q, const candidate *c, gpuarr_cl_matmul_plan *best, double *least)
+/* A candidate's plan of the fewest slices, and the least time that any more could take. */
+typedef struct option {
+    gpuarr_cl_matmul_plan whole;
+    times times;
+    double sliced_floor;
+} option;
+
+/* False if a program would be faster. One wastes nothing on matrices that leave most of a tile
+ * empty, but needs a launch for an epilogue. */
+static bool make_option(const question *q, const candidate *c, option *o)
 {
     const gpuarr_product *product = q->product;
     const bool truncates = c->tile.parts == 1 || (c->tile.kind == DIRECT && product->of_halves);
-    const int64_t fewest = truncates ? gpuarr_div_up(product->k, TRUNCATED_DEPTH) : 1;
-    const gpuarr_cl_matmul_plan whole = gpuarr_cl_slice_product(
-        product, gpuarr_cl_cut_product(product, c->tile, c->tile.m, c->tile.n), fewest);
-    const int64_t tiles = gpuarr_cl_matmul_groups(product, &whole);
-    const double work = (double)tiles / (double)q->units *
-                        (c->times.group + (double)whole.slice_depth * c->times.busy);
-
-    /* A program wastes nothing on matrices that leave most of a tile empty, but has no epilogue. */
+    o->whole = gpuarr_cl_slice_product(
+        product, gpuarr_cl_cut_product(product, c->tile, c->tile.m, c->tile.n),
+        truncates ? gpuarr_div_up(product->k, TRUNCATED_DEPTH) : 1);
+    o->times = c->times;
+    const double work = (double)gpuarr_cl_matmul_groups(product, &o->whole) / (double)q->units *
+                        (c->times.group + (double)o->whole.slice_depth * c->times.busy);
+    o->sliced_floor = c->times.start + work + packing_time(q, &c->tile, 0) + LAUNCH_TIME + SUM_TIME;
     const double program_work = q->results * (double)(product->k + PROGRAM_OVERHEAD) * PROGRAM_TIME;
-    if (work > program_work + (product->epilogue ? LAUNCH_TIME : 0))
-        return;
+    return work <= program_work + (product->epilogue ? LAUNCH_TIME : 0);
+}
 
-    gpuarr_cl_matmul_plan plan = whole;
-    for (int i = 0;; i++) {
-        const double time = time_of(q, &c->times, &plan);
-        if (time < *least) {
-            *least = time;
-            *best = plan;
-        }
-        if (i == GPUARR_COUNT_OF(groups_a_unit) ||
-            *least < c->times.start + work + LAUNCH_TIME + SUM_TIME)
-            return;
-        plan = gpuarr_cl_slice_product(
-            product, whole, fewest * gpuarr_most(groups_a_unit[i] * q->units / tiles, 1));
+static void weigh(question *q, const times *t, const gpuarr_cl_matmul_plan *plan)
+{
+    const double time = time_of(q, t, plan);
+    if (time < q->least) {
+        q->least = time;
+        *q->best = *plan;
     }
 }
 
+static void weigh_slices(question *q, const option *o)
+{
+    const int64_t groups = gpuarr_cl_matmul_groups(q->product, &o->whole);
+    for (int i = 0; i < GPUARR_COUNT_OF(groups_a_unit) && o->sliced_floor < q->least; i++) {
+        const int64_t slices = groups_a_unit[i] * q->units / groups * o->whole.slices;
+        if (slices > o->whole.slices) {
+            const gpuarr_cl_matmul_plan plan =
+                gpuarr_cl_slice_product(q->product, o->whole, slices);
+            weigh(q, &o->times, &plan);
+        }
+    }
+}
+
+/* This runs for each product, so whole plans come first: the best of them rules out most slicing.
+ */
 bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_device *device, const gpuarr_product *product,
                                unsigned barred, gpuarr_cl_matmul_plan *best)
 {
@@ -209,13 +232,23 @@ bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_device *device, const gpuarr_prod
     const double m = (double)product->m, n = (double)product->n, k = (double)product->k;
     const gpuarr_cl_tile any = {PORTABLE, .width = GPUARR_CL_VECTOR_BYTES /
                                                    gpuarr_dtypes[product->dtype].size};
-    const question q = {product, units, count * m * n, count * (m + n) * k,
-                        gpuarr_cl_loads_vectors(product, &any) ? 1 : UNALIGNED_SLOWDOWN};
-    double least = INFINITY;
+    question q = {.product = product,
+                  .units = units,
+                  .results = count * m * n,
+                  .elements = count * (m + n) * k,
+                  .slowdown = gpuarr_cl_loads_vectors(product, &any) ? 1 : UNALIGNED_SLOWDOWN,
+                  .best = best,
+                  .least = INFINITY};
+    option options[GPUARR_COUNT_OF(candidates)], *end = options;
     for (int i = 0; i < GPUARR_COUNT_OF(candidates); i++) {
         candidate c = candidates[i];
-        if (!(barred >> c.tile.kind & 1) && adapt(&c, device, product))
-            weigh(&q, &c, best, &least);
+        if (!(barred >> c.tile.kind & 1) && adapt(&c, device, product) &&
+            make_option(&q, &c, end)) {
+            weigh(&q, &end->times, &end->whole);
+            end++;
+        }
     }
-    return least < INFINITY;
+    for (const option *o = options; o < end; o++)
+        weigh_slices(&q, o);
+    return end > options;
 }
