@@ -79,6 +79,10 @@ enum {
      * depth, that costs less than rounding to 11 bits does. */
     TRUNCATED_DEPTH = 1 << 16,
 
+    /* What its driver reports. It allows more, so only a build can refuse a tile for tensor cores.
+     */
+    NVIDIA_LOCAL_MEMORY = 48 << 10,
+
     /* Compute capabilities. */
     AMPERE = 80,
     DESKTOP_BLACKWELL = 110
@@ -105,7 +109,6 @@ static bool has_fast_tensor_cores(const gpuarr_cl_device *device)
            (device->capability >= GPUARR_CL_HOPPER && device->capability < DESKTOP_BLACKWELL);
 }
 
-/* NVIDIA's driver allows more local memory than it reports, so only a build can refuse these. */
 static bool tensor_tile_suits(const gpuarr_cl_device *device, const gpuarr_product *product,
                               const gpuarr_cl_tile *tile)
 {
@@ -133,7 +136,8 @@ static bool adapt(candidate *c, const gpuarr_cl_device *device, const gpuarr_pro
     if (c->tile.group > device->largest_group)
         return false;
     if (c->tile.kind != PORTABLE)
-        return tensor_tile_suits(device, product, &c->tile);
+        return device->local_memory >= NVIDIA_LOCAL_MEMORY &&
+               tensor_tile_suits(device, product, &c->tile);
     if (product->dtype == GPUARR_F64) {
         c->tile.k /= 2;
         c->tile.width /= 2;

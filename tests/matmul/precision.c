@@ -157,7 +157,7 @@ static const struct {
 
 static float a[M][K], b[K][N], c[M][N];
 
-static gpuarr *product_of(gpuarr_context *ctx, filling fill)
+static void fill_factors(filling fill)
 {
     test_random random = {11};
     for (int k = 0; k < K; k++) {
@@ -166,6 +166,11 @@ static gpuarr *product_of(gpuarr_context *ctx, filling fill)
         for (int j = 0; j < N; j++)
             b[k][j] = (float)fill(test_random_real(&random, -1, 1), true, j, k);
     }
+}
+
+static gpuarr *product_of(gpuarr_context *ctx, filling fill)
+{
+    fill_factors(fill);
     return gpuarr_matmul(gpuarr_from_host(ctx, a, GPUARR_F32, SHAPE(M, K)),
                          gpuarr_from_host(ctx, b, GPUARR_F32, SHAPE(K, N)));
 }
@@ -333,6 +338,36 @@ START_TEST(direct_tiles_take_each_transposition)
     }
 }
 
+static gpuarr *by_columns(gpuarr_context *ctx, const void *data, int rows, int columns)
+{
+    const float *matrix = data;
+    float *turned = test_alloc(rows * columns, sizeof *turned);
+    for (int i = 0; i < rows * columns; i++)
+        turned[i % columns * rows + i / columns] = matrix[i];
+    gpuarr *stored = gpuarr_from_host(ctx, turned, GPUARR_F32, SHAPE(columns, rows));
+    free(turned);
+    return gpuarr_transpose(stored);
+}
+
+/* More units, and one part, bring other tiles too. */
+START_TEST(doubtful_results_are_computed_again_from_transposed_factors)
+{
+    const bool is_tf32 = _i == 1;
+    const pretended_device device = {.units = is_tf32 ? 6 : 2};
+    gpuarr_context *ctx =
+        need_tensor_cores(test_own(open_device(TEST_GPU_SHAPE, device, "builtin")));
+    if (real_device.capability != HOPPER)
+        test_skip("the device is not a Hopper");
+    assert_ok(gpuarr_set_precision(ctx, is_tf32 ? GPUARR_PRECISION_TF32 : GPUARR_PRECISION_FULL));
+    const filling fills[] = {a_few_eclipsed, opposite_scales, not_finite};
+    for (int i = 0; i < COUNT_OF(fills); i++) {
+        fill_factors(fills[i]);
+        read_result(ctx, gpuarr_matmul(by_columns(ctx, a, M, K), by_columns(ctx, b, K, N)));
+        assert_says(chosen.last, is_tf32 ? "128x256x64" : "64x128x32");
+        assert_within("transposed", is_tf32 ? TF32_TOLERANCE : FLOAT_TOLERANCE);
+    }
+}
+
 /* In tiles that are stored at once, mended, and computed again. */
 START_TEST(an_epilogue_meets_every_result)
 {
@@ -350,8 +385,12 @@ START_TEST(an_epilogue_meets_every_result)
 /* Any device can pose as a Hopper whose compiler refuses the sources that hold some word. */
 static gpuarr_context *open_refusing(const char *word)
 {
-    const pretended_device hopper = {
-        .gpu = true, .nvidia_name = "H100", .units = 1, .capability = HOPPER, .refused_word = word};
+    const pretended_device hopper = {.gpu = true,
+                                     .nvidia_name = "H100",
+                                     .units = 1,
+                                     .local_memory = 48 << 10,
+                                     .capability = HOPPER,
+                                     .refused_word = word};
     gpuarr_context *ctx = test_own(open_device(TEST_GPU_SHAPE, hopper, "builtin"));
     assert_ok(gpuarr_set_cache_limit(ctx, 0));
     return ctx;
@@ -477,6 +516,8 @@ Suite *test_suite(void)
         TCase *cores = test_scoped_case(suite, names[i]);
         if (i == 0) {
             tcase_add_test(cores, a_matrix_by_its_transpose_is_symmetric);
+            tcase_add_loop_test(cores, doubtful_results_are_computed_again_from_transposed_factors,
+                                0, 2);
             tcase_add_test(cores, without_wgmma_there_is_mma);
         } else {
             tcase_add_loop_test(cores, floats_keep_their_accuracy_over_their_range, i, i + 1);
