@@ -125,9 +125,16 @@ static gpuarr_status reform(gpuarr_cl_queue *queue, pass which, const gpuarr_tra
     return gpuarr_cl_launch(queue, &source, &args, gpuarr_div_up(count, source.group));
 }
 
+static bool suits_vkfft(const gpuarr_cl_queue *queue)
+{
+    return queue->device->largest_group >= GPUARR_FFT_ITEMS_A_LINE;
+}
+
 static gpuarr_status transform_directly(gpuarr_cl_queue *queue, const gpuarr_transform *request,
                                         void *input, void *output)
 {
+    if (!suits_vkfft(queue))
+        return gpuarr_cl_fft_passes(queue, request, input, output);
     gpuarr_fft_chunk chunk = chunk_for(request);
     chunk.divides =
         gpuarr_transform_is_inverse(request->kind) && request->scale == 1 / (double)request->length;
@@ -180,7 +187,7 @@ static gpuarr_status transform_widened(gpuarr_cl_queue *queue, const gpuarr_tran
 /* Whether one work-group transforms so many complex numbers, and not by a convolution. */
 static bool fits(const gpuarr_cl_queue *queue, gpuarr_dtype dtype, int64_t length)
 {
-    return gpuarr_is_smooth(length, GPUARR_LARGEST_DEVICE_RADIX) &&
+    return suits_vkfft(queue) && gpuarr_is_smooth(length, GPUARR_LARGEST_DEVICE_RADIX) &&
            2 * length * gpuarr_dtypes[dtype].size + RESERVED_BYTES <=
                gpuarr_cl_fft_local_memory(queue->device);
 }

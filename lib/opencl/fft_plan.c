@@ -15,7 +15,6 @@ enum {
     MOST_GROUP = 1024,
     MOST_LOCAL_MEMORY = 64 << 10,
     LOCAL_MEMORY_AN_ITEM = 256,
-    FEWEST_ITEMS = 16, /* that are counted for that, since less memory bounds the length */
 
     MOST_PLANS = 32,
     TABLES_SHARE = 16 /* older plans keep no more than one part in so many of the pool's limit */
@@ -42,7 +41,7 @@ static int64_t largest_group(const gpuarr_cl_device *device)
 
 int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_device *device)
 {
-    const int64_t useful = gpuarr_most(largest_group(device), FEWEST_ITEMS) * LOCAL_MEMORY_AN_ITEM;
+    const int64_t useful = largest_group(device) * LOCAL_MEMORY_AN_ITEM;
     return gpuarr_least(device->local_memory, gpuarr_least(useful, MOST_LOCAL_MEMORY));
 }
 

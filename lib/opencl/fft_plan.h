@@ -27,6 +27,10 @@ typedef struct gpuarr_cl_fft_batch {
 gpuarr_status gpuarr_cl_fft_chunks(gpuarr_cl_queue *queue, const gpuarr_fft_chunk *chunk,
                                    const gpuarr_cl_fft_batch *batch);
 
+/* A complex transform without VkFFT, for a device whose work-groups are too small for that. */
+gpuarr_status gpuarr_cl_fft_passes(gpuarr_cl_queue *queue, const gpuarr_transform *request,
+                                   void *input, void *output);
+
 /* Writes kernels/fft_pairs.cl, for real numbers of `dtype`. */
 void gpuarr_cl_render_pairs(gpuarr_text *text, gpuarr_dtype dtype);
 

@@ -18,6 +18,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    MOST_COALESCED = 64 /* bytes that VkFFT reads side by side, if it is left to choose */
+};
+
 typedef struct block {
     struct block *next;
     alignas(max_align_t) char bytes[];
@@ -154,7 +158,10 @@ static VkFFTConfiguration configuration_for(const gpuarr_fft_chunk *chunk)
     const bool is_inverse = gpuarr_transform_is_inverse(chunk->kind);
     const uint64_t in_time = has_columns ? (uint64_t)chunk->stride : length;
     const uint64_t in_frequency = is_real ? length / 2 + 1 : in_time;
+    const int64_t abreast = current->device->largest_group / GPUARR_FFT_ITEMS_A_LINE * 2 *
+                            gpuarr_dtypes[chunk->dtype].size;
     return (VkFFTConfiguration){
+        .coalescedMemory = abreast < MOST_COALESCED ? (uint64_t)abreast : 0,
         .FFTdim = has_columns ? 2 : 1,
         .size = {has_columns ? lines : length, has_columns ? length : lines, 1},
         .omitDimension = {has_columns},

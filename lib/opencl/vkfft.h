@@ -15,10 +15,17 @@ typedef struct gpuarr_fft_chunk {
     int32_t is_paired; /* see kernels/fft_frame.cl. VkFFT is given the complex chunk instead */
 } gpuarr_fft_chunk;
 
+/* VkFFT 1.2.26 never finishes planning some lengths unless a work-group has room for its largest
+ * radix in each of the lines that it reads side by side. */
+enum {
+    GPUARR_FFT_ITEMS_A_LINE = 16
+};
+
 /* What VkFFT is told of a device. */
 typedef struct gpuarr_fft_device {
-    uint32_t vendor; /* CL_DEVICE_VENDOR_ID */
-    int64_t largest_group, local_memory;
+    uint32_t vendor;       /* CL_DEVICE_VENDOR_ID */
+    int64_t largest_group; /* a power of two, and enough for one line */
+    int64_t local_memory;
 } gpuarr_fft_device;
 
 enum {
