@@ -1,5 +1,9 @@
 /* A filter over each plane, a tile of TILE_Y by TILE_X windows for each work-group. This part finds
- * the tile; filter_gpu.cl or filter_cpu.cl follows it, and computes. */
+ * the tile; filter_gpu.cl or filter_cpu.cl follows it, and computes. The library also defines:
+ *
+ *   STAGE       the elements of local memory
+ *   HAS_DRAFT   1 or 0
+ *   IS_BATCH    whether there are several planes, with weights for each of `channels` */
 
 /* Indices from `first` up to but not including `end`. */
 typedef struct {
@@ -10,10 +14,9 @@ typedef struct {
     slide y, x;
     INDEX row, column; /* of the first window */
     global const ELEMENT *pixels, *weights;
-    global const ELEMENT *draft; /* if `has_draft` */
+    global const ELEMENT *draft; /* if HAS_DRAFT */
     global ELEMENT *results;
     int step; /* from one weight to the next */
-    bool has_draft;
 } tile;
 
 /* The taps that have a pixel in any of `count` windows. */
@@ -33,15 +36,17 @@ INLINE void filter_tile(const tile *t, local ELEMENT *stage);
 KERNEL void filter(ulong groups, global const ELEMENT *restrict pixels, long pixels_offset,
                    global const ELEMENT *restrict weights, long weights_offset,
                    global const ELEMENT *restrict draft, long draft_offset,
-                   global ELEMENT *restrict results, int step, int has_draft, INDEX channels,
-                   SLIDE_PARAMETERS(y), SLIDE_PARAMETERS(x))
+                   global ELEMENT *restrict results, int step, INDEX channels, SLIDE_PARAMETERS(y),
+                   SLIDE_PARAMETERS(x))
 {
     local JOIN(ELEMENT, 4) stage[STAGE / 4];
     if (group_index() >= groups)
         return;
-    UINDEX plane = group_index();
-    const INDEX column = next_digit(&plane, (x_windows + TILE_X - 1) / TILE_X) * TILE_X;
-    const INDEX row = next_digit(&plane, (y_windows + TILE_Y - 1) / TILE_Y) * TILE_Y;
+    UINDEX number = group_index();
+    const INDEX column = next_digit(&number, (x_windows + TILE_X - 1) / TILE_X) * TILE_X;
+    const INDEX row =
+        (IS_BATCH ? next_digit(&number, (y_windows + TILE_Y - 1) / TILE_Y) : number) * TILE_Y;
+    const UINDEX plane = IS_BATCH ? number : 0;
     const tile t = {
         .y = SLIDE(y),
         .x = SLIDE(x),
@@ -52,7 +57,6 @@ KERNEL void filter(ulong groups, global const ELEMENT *restrict pixels, long pix
         .draft = draft + draft_offset,
         .results = results + plane * y_windows * x_windows,
         .step = step,
-        .has_draft = has_draft,
     };
     filter_tile(&t, (local ELEMENT *)stage);
 }

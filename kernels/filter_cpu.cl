@@ -22,8 +22,8 @@ INLINE void filter_tile(const tile *t, local ELEMENT *stage)
 {
     const INDEX count = min(t->x.windows - t->column, (INDEX)TILE_X);
     const INDEX first = t->row * t->x.windows + t->column;
-    bool is_needed = !t->has_draft;
-    for (INDEX i = 0; t->has_draft && i < count; i++)
+    bool is_needed = !HAS_DRAFT;
+    for (INDEX i = 0; HAS_DRAFT && i < count; i++)
         is_needed |= !is_finite(t->draft[first + i]);
 
     ELEMENT totals[TILE_X] = {0};
@@ -33,5 +33,5 @@ INLINE void filter_tile(const tile *t, local ELEMENT *stage)
             add_run(t, totals, count, tap_y, (span){tap_x, min(tap_x + RUN, x.end)});
     for (INDEX i = 0; i < count; i++)
         t->results[first + i] =
-            t->has_draft && is_finite(t->draft[first + i]) ? t->draft[first + i] : totals[i];
+            HAS_DRAFT && is_finite(t->draft[first + i]) ? t->draft[first + i] : totals[i];
 }

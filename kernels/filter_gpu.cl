@@ -115,13 +115,13 @@ INLINE bool find_window(const tile *t, int k, INDEX *row, INDEX *column)
     return *row < t->y.windows && *column < t->x.windows;
 }
 
-/* Whether the tile has anything to compute. It is the same for the whole group. */
+/* Whether the tile's draft leaves anything to compute. It is the same for the whole group. */
 INLINE bool is_needed(const tile *t, local int *flag)
 {
     if (get_local_id(0) == 0)
-        *flag = !t->has_draft;
+        *flag = 0;
     meet();
-    for (int k = 0; t->has_draft && k < ITEM_Y * ITEM_X; k++) {
+    for (int k = 0; k < ITEM_Y * ITEM_X; k++) {
         INDEX row, column;
         if (find_window(t, k, &row, &column) && !is_finite(t->draft[row * t->x.windows + column]))
             atomic_or(flag, 1);
@@ -159,9 +159,9 @@ INLINE void store_results(const tile *t, local const ELEMENT *stage)
         if (!find_window(t, k, &row, &column))
             continue;
         const INDEX at = row * t->x.windows + column;
-        const ELEMENT drafted = t->has_draft ? t->draft[at] : 0;
+        const ELEMENT drafted = HAS_DRAFT ? t->draft[at] : 0;
         const ELEMENT sum = staged_result(t, stage, row, column);
-        const ELEMENT result = t->has_draft && is_finite(drafted) ? drafted : sum;
+        const ELEMENT result = HAS_DRAFT && is_finite(drafted) ? drafted : sum;
         has_nan |= is_nan(result);
         t->results[at] = result;
     }
@@ -180,7 +180,7 @@ INLINE void filter_tile(const tile *t, local ELEMENT *stage)
     const int row = get_local_id(0) / ACROSS * ITEM_Y, column = get_local_id(0) % ACROSS * ITEM_X;
     const span y = taps_within(t->y, t->row, min(t->y.windows - t->row, (INDEX)TILE_Y));
     const span x = taps_within(t->x, t->column, min(t->x.windows - t->column, (INDEX)TILE_X));
-    const INDEX end = is_needed(t, (local int *)(stage + FLAG)) ? y.end : y.first;
+    const INDEX end = !HAS_DRAFT || is_needed(t, (local int *)(stage + FLAG)) ? y.end : y.first;
 
     ELEMENT totals[ITEM_Y][ITEM_X] = {{0}};
     for (INDEX tap_y = y.first, tap_x = x.first; tap_y < end && tap_x < x.end;) {

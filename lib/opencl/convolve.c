@@ -35,6 +35,7 @@ typedef struct filter_variant {
     int down, across; /* work-items */
     int item_y, item_x;
     int block_y, block_x; /* 0 for a CPU */
+    int has_draft, is_batch;
 } filter_variant;
 
 static double extent_of(const gpuarr_slide *slide)
@@ -144,6 +145,8 @@ static void render_filter(gpuarr_text *text, const void *what)
     render_types(text, &v->types);
     gpuarr_text_printf(text, "#define TILE_Y %d\n#define TILE_X %d\n#define STAGE %d\n",
                        v->down * v->item_y, v->across * v->item_x, stage_of(v));
+    gpuarr_text_printf(text, "#define HAS_DRAFT %d\n#define IS_BATCH %d\n", v->has_draft,
+                       v->is_batch);
     gpuarr_text_put(text, gpuarr_filter_cl);
     if (v->block_x == 0) {
         gpuarr_text_put(text, gpuarr_filter_cpu_cl);
@@ -159,10 +162,11 @@ static void render_filter(gpuarr_text *text, const void *what)
 static filter_variant filter_variant_for(const gpuarr_cl_queue *queue, const gpuarr_convolution *r)
 {
     const types t = types_for(r);
-    const filter_variant for_cpu = {t, 1, 1, 1, CPU_TILE, 0, 0};
-    const filter_variant flat = {t, 1, 128, 1, 12, 1, r->x.taps <= 8 ? 8 : 32};
-    const int block = r->y.taps <= 4 && r->x.taps <= 4 ? 4 : 8;
-    const filter_variant square = {t, 4, 16, 4, 4, block, block};
+    const bool has_draft = r->has_draft, is_batch = r->images * r->channels > 1;
+    const int run = r->x.taps <= 8 ? 8 : 32, side = r->y.taps <= 4 && r->x.taps <= 4 ? 4 : 8;
+    const filter_variant for_cpu = {t, 1, 1, 1, CPU_TILE, 0, 0, has_draft, is_batch};
+    const filter_variant flat = {t, 1, 128, 1, 12, 1, run, has_draft, is_batch};
+    const filter_variant square = {t, 4, 16, 4, 4, side, side, has_draft, is_batch};
     if (!gpuarr_cl_wants_gpu_shape(queue))
         return for_cpu;
     filter_variant v = r->y.windows < FLAT_BELOW ? flat : square;
@@ -189,7 +193,6 @@ static gpuarr_status launch_filter(gpuarr_cl_queue *queue, const gpuarr_convolut
     push_inputs(&args, r, inputs, 3);
     gpuarr_cl_push_memory(&args, output);
     gpuarr_cl_push_index(&args, r->is_reversed ? -1 : 1, false);
-    gpuarr_cl_push_index(&args, r->has_draft, false);
     gpuarr_cl_push_index(&args, r->channels, v.types.is_wide);
     push_slide(&args, &r->y, v.types.is_wide);
     push_slide(&args, &r->x, v.types.is_wide);
