@@ -42,7 +42,8 @@ typedef struct gpuarr_convolution {
     bool is_transposed;
     bool has_draft, is_reversed; /* of a filter: its weights go backwards from their offset */
     int64_t images, channels;
-    int64_t filters, groups; /* of a layer */
+    int64_t filters, groups;    /* of a layer */
+    gpuarr_precision precision; /* of its products */
     gpuarr_slide y, x;
 
     int64_t offsets[3], output_offset;

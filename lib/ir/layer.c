@@ -86,6 +86,8 @@ static gpuarr_status multiply(const layer *l, factor a, factor b, void *output)
 {
     gpuarr_product product = {0};
     gpuarr_product_init(&product, l->request->dtype, &a.layout, &b.layout);
+    product.has_precision = true;
+    product.precision = l->request->precision;
     return l->backend->ops->matmul(l->backend, &product, (void *const[]){a.memory, b.memory},
                                    &output);
 }

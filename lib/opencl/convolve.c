@@ -27,7 +27,7 @@ typedef struct types {
 
 typedef struct windows_variant {
     types types;
-    int kind, is_transposed;
+    int kind, is_transposed, planes;
 } windows_variant;
 
 typedef struct filter_variant {
@@ -98,7 +98,7 @@ static void render_windows(gpuarr_text *text, const void *what)
     for (int kind = 0; kind < GPUARR_COUNT_OF(kinds); kind++)
         gpuarr_text_printf(text, "#define IS_%s %d\n", kinds[kind], kind == v->kind);
     gpuarr_text_printf(text, "#define TRANSPOSED %d\n#define PLANES %d\n", v->is_transposed,
-                       PLANES);
+                       v->planes);
     gpuarr_text_put(text, gpuarr_windows_cl);
 }
 
@@ -106,7 +106,13 @@ static gpuarr_status launch_windows(gpuarr_cl_queue *queue, const gpuarr_convolu
                                     void *const *inputs, void *output)
 {
     const bool is_gpu = gpuarr_cl_wants_gpu_shape(queue);
-    const windows_variant v = {types_for(r), r->kind, r->is_transposed};
+
+    /* Unfolding stores at every tap, and gains more from many work-items than from shared indices.
+     */
+    const bool unfolds =
+        r->kind == GPUARR_WINDOW_COLUMNS && !r->is_transposed && gpuarr_taps_of(r) > 1;
+    const windows_variant v = {types_for(r), r->kind, r->is_transposed,
+                               is_gpu && unfolds ? 1 : PLANES};
     const gpuarr_cl_source source = {
         .name = "windows",
         .group = gpuarr_clamp(queue->device->largest_group, 1, is_gpu ? GPU_GROUP : CPU_GROUP),
@@ -126,7 +132,7 @@ static gpuarr_status launch_windows(gpuarr_cl_queue *queue, const gpuarr_convolu
     push_slide(&args, &r->y, v.types.is_wide);
     push_slide(&args, &r->x, v.types.is_wide);
     const int64_t area = r->is_transposed ? r->y.pixels * r->x.pixels : gpuarr_windows_of(r);
-    const int64_t items = gpuarr_div_up(r->channels, PLANES) * r->images * area;
+    const int64_t items = gpuarr_div_up(r->channels, v.planes) * r->images * area;
     return gpuarr_cl_launch(queue, &source, &args, gpuarr_div_up(items, source.group));
 }
 

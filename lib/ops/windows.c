@@ -56,6 +56,8 @@ static gpuarr_status run_windows(gpuarr_node *node)
     }
     if (request->is_reversed)
         request->offsets[1] += gpuarr_taps_of(request) - 1;
+    request->precision = node->force.has_precision ? (gpuarr_precision)node->force.precision
+                                                   : node->ctx->services.tuning.precision;
     gpuarr_storage *output = &node->storage;
     const gpuarr_work work = gpuarr_work_of_convolution(request, inputs, &output);
     return gpuarr_dispatch(node->ctx, &work);
