@@ -19,6 +19,7 @@ enum {
 #define T float
 #define REAL float
 #define EPSILON FLT_EPSILON
+#define PIVOT_MARGIN GPUARR_SINGLE_PIVOT_MARGIN
 #define IS_COMPLEX 0
 #define TYPED(name) name##_f32
 #define LAPACK(name, ...) LAPACKE_s##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)
@@ -27,6 +28,7 @@ enum {
 #define T double
 #define REAL double
 #define EPSILON DBL_EPSILON
+#define PIVOT_MARGIN GPUARR_DOUBLE_PIVOT_MARGIN
 #define IS_COMPLEX 0
 #define TYPED(name) name##_f64
 #define LAPACK(name, ...) LAPACKE_d##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)
@@ -35,6 +37,7 @@ enum {
 #define T float complex
 #define REAL float
 #define EPSILON FLT_EPSILON
+#define PIVOT_MARGIN GPUARR_SINGLE_PIVOT_MARGIN
 #define IS_COMPLEX 1
 #define TYPED(name) name##_c64
 #define LAPACK(name, ...) LAPACKE_c##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)
@@ -43,6 +46,7 @@ enum {
 #define T double complex
 #define REAL double
 #define EPSILON DBL_EPSILON
+#define PIVOT_MARGIN GPUARR_DOUBLE_PIVOT_MARGIN
 #define IS_COMPLEX 1
 #define TYPED(name) name##_c128
 #define LAPACK(name, ...) LAPACKE_z##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)

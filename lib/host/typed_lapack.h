@@ -112,8 +112,7 @@ static int TYPED(svd)(const gpuarr_lapack_call *c)
  * is much more than 1, so a pass down the column clears most without the slow one along the row. */
 static int TYPED(find_lost_pivot)(const T *lu, int64_t n)
 {
-    const REAL margin = EPSILON * (sizeof(REAL) == sizeof(float) ? GPUARR_SINGLE_PIVOT_MARGIN
-                                                                 : GPUARR_DOUBLE_PIVOT_MARGIN);
+    const REAL margin = PIVOT_MARGIN * EPSILON;
     for (int64_t k = 0; k < n; k++) {
         const T *column = lu + k * n;
         REAL bound = 0, rounding = 0;
@@ -322,6 +321,7 @@ static const gpuarr_lapack TYPED(lapack) = {TYPED(needs), TYPED(find_flaw), TYPE
 #undef T
 #undef REAL
 #undef EPSILON
+#undef PIVOT_MARGIN
 #undef IS_COMPLEX
 #undef TYPED
 #undef LAPACK
