@@ -193,14 +193,12 @@ static void learn_from(model *net, dataset batch, gpuarr *total)
         check(gpuarr_tape_watch(tape, net->parameters[i]));
     const gpuarr *loss = gpuarr_cross_entropy(logits_of(net, batch.x), batch.labels);
     const gpuarr *scale = gpuarr_scalar(LOSS_SCALE);
-    gpuarr *scaled[PARAMETERS];
-    check(gpuarr_grad_seeded(tape, loss, scale, PARAMETERS, (const gpuarr *const *)net->parameters,
-                             scaled));
+    gpuarr *gradients[PARAMETERS];
+    check(gpuarr_grad_seeded(tape, loss, scale, PARAMETERS, net->parameters, gradients));
     gpuarr_tape_end(tape);
 
-    const gpuarr *gradients[PARAMETERS];
     for (int i = 0; i < PARAMETERS; i++)
-        gradients[i] = gpuarr_div(scaled[i], scale);
+        gradients[i] = gpuarr_div(gradients[i], scale);
     check(gpuarr_optimizer_step(net->adam, PARAMETERS, net->parameters, gradients));
     check(gpuarr_assign(total, gpuarr_add(total, loss)));
 }
@@ -242,8 +240,7 @@ static void train(model *net, dataset seen, dataset held_out, const options *opt
                percent_right(net, held_out));
         fflush(stdout);
         if (opts->checkpoint)
-            check(gpuarr_save_checkpoint(net->adam, PARAMETERS,
-                                         (const gpuarr *const *)net->parameters, opts->checkpoint));
+            check(gpuarr_save_checkpoint(net->adam, PARAMETERS, net->parameters, opts->checkpoint));
         gpuarr_scope_end(scope, NULL);
     }
 }

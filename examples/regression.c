@@ -26,8 +26,8 @@ static gpuarr_status step(gpuarr_optimizer *sgd, gpuarr *model[2], const gpuarr 
     gpuarr_tape_watch(tape, model[1]);
     const gpuarr *loss =
         gpuarr_mean_squared_error(gpuarr_add(gpuarr_matmul(x, model[0]), model[1]), y);
-    const gpuarr *gradients[] = {gpuarr_grad(tape, loss, model[0]),
-                                 gpuarr_grad(tape, loss, model[1])};
+    gpuarr *gradients[2] = {NULL};
+    gpuarr_grad_many(tape, loss, 2, model, gradients);
     gpuarr_tape_end(tape);
 
     gpuarr_status status = gpuarr_optimizer_step(sgd, 2, model, gradients);

@@ -44,11 +44,9 @@ static void step(bench_job *base)
     for (int i = 0; i < PARAMETERS; i++)
         gpuarr_tape_watch(tape, p[i]);
     const gpuarr *loss = loss_of(job);
-    bench_check(gpuarr_grad_many(tape, loss, PARAMETERS, (const gpuarr *const *)p, gradients) ==
-                GPUARR_OK);
+    bench_check(gpuarr_grad_many(tape, loss, PARAMETERS, p, gradients) == GPUARR_OK);
     gpuarr_tape_end(tape);
-    bench_check(gpuarr_optimizer_step(job->optimizer, PARAMETERS, p,
-                                      (const gpuarr *const *)gradients) == GPUARR_OK);
+    bench_check(gpuarr_optimizer_step(job->optimizer, PARAMETERS, p, gradients) == GPUARR_OK);
     bench_check(!job->wants_loss || gpuarr_eval(loss) == GPUARR_OK);
     gpuarr_scope_end(scope, NULL);
 }

@@ -43,14 +43,15 @@ GPUARR_API gpuarr_status gpuarr_tape_resume(gpuarr_tape *tape);
  * Fails if `x` or `y` is not on the tape, or if an operation between them has no rule. */
 GPUARR_API gpuarr *gpuarr_grad(gpuarr_tape *tape, const gpuarr *y, const gpuarr *x);
 
-/* The same for each of `count` arrays, in one pass. `gradients` gets all of them, or none. */
+/* The same for each of `count` arrays, in one pass. `gradients` gets all of them, or none. The
+ * arrays do not change: their list has the type of the one that an optimiser takes. */
 GPUARR_API gpuarr_status gpuarr_grad_many(gpuarr_tape *tape, const gpuarr *y, int count,
-                                          const gpuarr *const *xs, gpuarr **gradients);
+                                          gpuarr *const *xs, gpuarr **gradients);
 
 /* The same for a `y` of any shape: the gradients of sum(y * seed), with `seed` held constant. Fails
  * too if that is complex, or does not broadcast to the shape of `y`. */
 GPUARR_API gpuarr_status gpuarr_grad_seeded(gpuarr_tape *tape, const gpuarr *y, const gpuarr *seed,
-                                            int count, const gpuarr *const *xs, gpuarr **gradients);
+                                            int count, gpuarr *const *xs, gpuarr **gradients);
 
 /* A new handle to the elements of `a`, which is a constant to every tape. Nothing is copied. */
 GPUARR_API gpuarr *gpuarr_stop_gradient(const gpuarr *a);

@@ -23,7 +23,9 @@ GPUARR_API gpuarr *gpuarr_cross_entropy(const gpuarr *logits, const gpuarr *labe
 
 /* A method of descent, its settings, and what it remembers about each parameter. It holds none of
  * your handles: give every call the same parameters, in the same order. Sharing one between threads
- * needs the caller's lock. */
+ * needs the caller's lock.
+ *
+ * Every list here takes a plain `gpuarr *list[N]` without a cast, even one that is only read. */
 typedef struct gpuarr_optimizer gpuarr_optimizer;
 
 /* Every value must be finite. */
@@ -62,13 +64,12 @@ GPUARR_API int64_t gpuarr_optimizer_steps(const gpuarr_optimizer *optimizer);
  * and any type of float. Anything else fails, and changes nothing. If the work cannot be started,
  * the step counts all the same, and is pending like any other result. */
 GPUARR_API gpuarr_status gpuarr_optimizer_step(gpuarr_optimizer *optimizer, int count,
-                                               gpuarr *const *parameters,
-                                               const gpuarr *const *gradients);
+                                               gpuarr *const *parameters, gpuarr *const *gradients);
 
 /* Writes the parameters and all that the optimiser holds to one file, as a series of .npy arrays.
  * The file is replaced whole, or on failure not at all. Fails for parameters as a step does. */
 GPUARR_API gpuarr_status gpuarr_save_checkpoint(const gpuarr_optimizer *optimizer, int count,
-                                                const gpuarr *const *parameters, const char *path);
+                                                gpuarr *const *parameters, const char *path);
 
 /* Assigns the saved values to `parameters`, and returns the saved optimiser, which the caller owns.
  * On failure it returns NULL and changes nothing. Fails as gpuarr_load_npy does, and with

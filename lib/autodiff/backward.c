@@ -362,14 +362,15 @@ gpuarr *gpuarr_grad(gpuarr_tape *tape, const gpuarr *y, const gpuarr *x)
     return gradient;
 }
 
-gpuarr_status gpuarr_grad_many(gpuarr_tape *tape, const gpuarr *y, int count,
-                               const gpuarr *const *xs, gpuarr **gradients)
+gpuarr_status gpuarr_grad_many(gpuarr_tape *tape, const gpuarr *y, int count, gpuarr *const *xs,
+                               gpuarr **gradients)
 {
-    return grad(tape, &(request){y, NULL, count, xs}, gradients);
+    return grad(tape, &(request){y, NULL, count, (const gpuarr *const *)xs}, gradients);
 }
 
 gpuarr_status gpuarr_grad_seeded(gpuarr_tape *tape, const gpuarr *y, const gpuarr *seed, int count,
-                                 const gpuarr *const *xs, gpuarr **gradients)
+                                 gpuarr *const *xs, gpuarr **gradients)
 {
-    return seed ? grad(tape, &(request){y, seed, count, xs}, gradients) : gpuarr_pass_error("grad");
+    const request r = {y, seed, count, (const gpuarr *const *)xs};
+    return seed ? grad(tape, &r, gradients) : gpuarr_pass_error("grad");
 }

@@ -34,7 +34,7 @@ typedef struct heading {
 _Static_assert(sizeof(heading) == HEADING_WORDS * sizeof(int64_t), "a heading is an array");
 
 gpuarr_status gpuarr_save_checkpoint(const gpuarr_optimizer *optimizer, int count,
-                                     const gpuarr *const *parameters, const char *path)
+                                     gpuarr *const *parameters, const char *path)
 {
     if (!optimizer)
         return gpuarr_pass_error(SAVE);
@@ -141,7 +141,7 @@ static const gpuarr *read_like(reader *r, const gpuarr *old, const char *part, i
 }
 
 static gpuarr_status read_moments(reader *r, gpuarr_optimizer *optimizer, int count,
-                                  const gpuarr *const *parameters)
+                                  gpuarr *const *parameters)
 {
     GPUARR_TRY(gpuarr_optimizer_start(LOAD, optimizer, count, parameters));
     for (int i = 0; i < count * optimizer->moments; i++) {
@@ -155,7 +155,7 @@ static gpuarr_status read_moments(reader *r, gpuarr_optimizer *optimizer, int co
 }
 
 /* Leaves the saved parameters in `values`. */
-static gpuarr_optimizer *read_checkpoint(reader *r, int count, const gpuarr *const *parameters,
+static gpuarr_optimizer *read_checkpoint(reader *r, int count, gpuarr *const *parameters,
                                          const gpuarr **values)
 {
     heading head = {0};
@@ -177,16 +177,15 @@ static gpuarr_optimizer *read_checkpoint(reader *r, int count, const gpuarr *con
 
 gpuarr_optimizer *gpuarr_load_checkpoint(int count, gpuarr *const *parameters, const char *path)
 {
-    const gpuarr *const *current = (const gpuarr *const *)parameters;
     reader r;
-    if (gpuarr_check_parameters(LOAD, count, current, true) != GPUARR_OK ||
+    if (gpuarr_check_parameters(LOAD, count, parameters, true) != GPUARR_OK ||
         gpuarr_npy_open(&r.in, LOAD, path) != GPUARR_OK)
         return NULL;
     r.ctx = parameters[0]->node->ctx;
 
     const gpuarr **values = gpuarr_calloc((size_t)count, sizeof(const gpuarr *));
     gpuarr_scope *scope = values ? gpuarr_scope_begin() : NULL;
-    gpuarr_optimizer *optimizer = scope ? read_checkpoint(&r, count, current, values) : NULL;
+    gpuarr_optimizer *optimizer = scope ? read_checkpoint(&r, count, parameters, values) : NULL;
     for (int i = 0; optimizer && i < count; i++)
         gpuarr_write_handle(parameters[i], values[i]->node);
     if (scope)

@@ -141,7 +141,7 @@ static gpuarr *new_moment(const gpuarr_node *parameter)
 }
 
 gpuarr_status gpuarr_optimizer_start(const char *operation, gpuarr_optimizer *optimizer, int count,
-                                     const gpuarr *const *parameters)
+                                     gpuarr *const *parameters)
 {
     const int moments = gpuarr_descent_methods[optimizer->descent].moments;
     optimizer->state = gpuarr_calloc((size_t)count * (size_t)moments, sizeof(gpuarr *));

@@ -51,15 +51,15 @@ gpuarr_optimizer *gpuarr_optimizer_new(const char *operation, gpuarr_descent des
 
 /* Gives an optimiser without state its method's moments for each parameter, all zeros. */
 gpuarr_status gpuarr_optimizer_start(const char *operation, gpuarr_optimizer *optimizer, int count,
-                                     const gpuarr *const *parameters);
+                                     gpuarr *const *parameters);
 
 /* Fails unless these are floats of one context. If they are to be written, they must also be
  * distinct handles that are not mapped. */
-gpuarr_status gpuarr_check_parameters(const char *operation, int count,
-                                      const gpuarr *const *parameters, bool will_write);
+gpuarr_status gpuarr_check_parameters(const char *operation, int count, gpuarr *const *parameters,
+                                      bool will_write);
 
 /* Fails if the optimiser has state for other parameters than these, which have been checked. */
 gpuarr_status gpuarr_check_state(const char *operation, const gpuarr_optimizer *optimizer,
-                                 int count, const gpuarr *const *parameters);
+                                 int count, gpuarr *const *parameters);
 
 #endif

@@ -13,7 +13,7 @@ static const char STEP[] = "optimizer_step";
 /* Each parameter's next value, and after it those of its moments. */
 typedef GPUARR_LIST(gpuarr_node *, 32) updates;
 
-static gpuarr_status check_writable(const char *operation, const gpuarr *const *parameters, int i)
+static gpuarr_status check_writable(const char *operation, gpuarr *const *parameters, int i)
 {
     if (parameters[i]->mapped)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: parameter %d is mapped", operation, i);
@@ -24,8 +24,8 @@ static gpuarr_status check_writable(const char *operation, const gpuarr *const *
     return GPUARR_OK;
 }
 
-gpuarr_status gpuarr_check_parameters(const char *operation, int count,
-                                      const gpuarr *const *parameters, bool will_write)
+gpuarr_status gpuarr_check_parameters(const char *operation, int count, gpuarr *const *parameters,
+                                      bool will_write)
 {
     if (count < 1 || count > GPUARR_OPTIMIZER_MAX_PARAMETERS)
         return GPUARR_FAIL(count < 1 ? GPUARR_ERROR_ARGUMENT : GPUARR_ERROR_LIMIT,
@@ -34,7 +34,7 @@ gpuarr_status gpuarr_check_parameters(const char *operation, int count,
     if (!parameters)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the list of parameters is NULL", operation);
     gpuarr_context *ctx = NULL;
-    GPUARR_TRY(gpuarr_common_context(operation, count, parameters, &ctx));
+    GPUARR_TRY(gpuarr_common_context(operation, count, (const gpuarr *const *)parameters, &ctx));
     for (int i = 0; i < count; i++) {
         const gpuarr_node *node = parameters[i]->node;
         if (!gpuarr_is_float(node->dtype))
@@ -51,7 +51,7 @@ gpuarr_status gpuarr_check_parameters(const char *operation, int count,
 }
 
 gpuarr_status gpuarr_check_state(const char *operation, const gpuarr_optimizer *optimizer,
-                                 int count, const gpuarr *const *parameters)
+                                 int count, gpuarr *const *parameters)
 {
     if (optimizer->state && count != optimizer->count)
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "%s: the optimiser has had %d parameters, not %d",
@@ -75,8 +75,7 @@ gpuarr_status gpuarr_check_state(const char *operation, const gpuarr_optimizer *
     return GPUARR_OK;
 }
 
-static gpuarr_status check_gradients(int count, const gpuarr *const *parameters,
-                                     const gpuarr *const *gradients)
+static gpuarr_status check_gradients(int count, gpuarr *const *parameters, gpuarr *const *gradients)
 {
     if (!gradients)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the list of gradients is NULL", STEP);
@@ -128,8 +127,7 @@ static bool update(const gpuarr_optimizer *optimizer, int i, const gpuarr *param
 }
 
 static gpuarr_status update_all(const gpuarr_optimizer *optimizer, int count,
-                                const gpuarr *const *parameters, const gpuarr *const *gradients,
-                                updates *next)
+                                gpuarr *const *parameters, gpuarr *const *gradients, updates *next)
 {
     gpuarr_scope *scope = gpuarr_scope_begin();
     bool is_good =
@@ -157,22 +155,21 @@ static gpuarr_status commit(gpuarr_optimizer *optimizer, gpuarr *const *paramete
 }
 
 gpuarr_status gpuarr_optimizer_step(gpuarr_optimizer *optimizer, int count,
-                                    gpuarr *const *parameters, const gpuarr *const *gradients)
+                                    gpuarr *const *parameters, gpuarr *const *gradients)
 {
-    const gpuarr *const *current = (const gpuarr *const *)parameters;
     if (!optimizer)
         return gpuarr_pass_error(STEP);
-    GPUARR_TRY(gpuarr_check_parameters(STEP, count, current, true));
-    GPUARR_TRY(gpuarr_check_state(STEP, optimizer, count, current));
-    GPUARR_TRY(check_gradients(count, current, gradients));
+    GPUARR_TRY(gpuarr_check_parameters(STEP, count, parameters, true));
+    GPUARR_TRY(gpuarr_check_state(STEP, optimizer, count, parameters));
+    GPUARR_TRY(check_gradients(count, parameters, gradients));
     if (!optimizer->state && gpuarr_moments_in_use(optimizer) > 0) {
-        GPUARR_TRY(gpuarr_optimizer_start(STEP, optimizer, count, current));
+        GPUARR_TRY(gpuarr_optimizer_start(STEP, optimizer, count, parameters));
         GPUARR_TRY(store_moments(optimizer));
     }
 
     updates next;
     GPUARR_LIST_INIT(next);
-    gpuarr_status status = update_all(optimizer, count, current, gradients, &next);
+    gpuarr_status status = update_all(optimizer, count, parameters, gradients, &next);
     if (status == GPUARR_OK)
         status = commit(optimizer, parameters, &next);
     for (int i = 0; i < next.count; i++)

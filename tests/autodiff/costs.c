@@ -47,8 +47,8 @@ START_TEST(a_product_has_one_launch_for_each_gradient)
     assert_ok(gpuarr_tape_watch(tape, b));
     const gpuarr *y = gpuarr_matmul(a, _i & 2 ? gpuarr_transpose(b) : b);
     gpuarr *g[2];
-    assert_ok(
-        gpuarr_grad_seeded(tape, y, stored(ctx, gpuarr_ndim(y), gpuarr_shape(y)), ARRAYS(a, b), g));
+    assert_ok(gpuarr_grad_seeded(tape, y, stored(ctx, gpuarr_ndim(y), gpuarr_shape(y)),
+                                 HANDLES(a, b), g));
     gpuarr_tape_end(tape);
     const test_counters before = test_counters_of(ctx);
     static float elements[2 * 16 * 32];
@@ -106,7 +106,7 @@ static void descend(gpuarr_context *ctx, gpuarr *const *parameters, const gpuarr
     for (int i = 0; i < 3; i++)
         gpuarr_tape_watch(tape, parameters[i]);
     const gpuarr *loss = GPUARR_EXPR(ctx, "mean((relu(x @ w + b) @ v - 1)**2)", x, w, b, v);
-    const gpuarr_status status = gpuarr_grad_many(tape, loss, ARRAYS(w, b, v), g);
+    const gpuarr_status status = gpuarr_grad_many(tape, loss, HANDLES(w, b, v), g);
     gpuarr_tape_end(tape);
     for (int i = 0; status == GPUARR_OK && i < 3; i++)
         gpuarr_assign(parameters[i],

@@ -15,6 +15,7 @@ void add_cost_tests(Suite *suite);
 #define LIST(...) COUNT_OF(((const double[]){__VA_ARGS__})), ((const double[]){__VA_ARGS__})
 
 #define ARRAYS(...) COUNT_OF(((const gpuarr *[]){__VA_ARGS__})), ((const gpuarr *[]){__VA_ARGS__})
+#define HANDLES(...) COUNT_OF(((gpuarr *[]){__VA_ARGS__})), ((gpuarr *[]){__VA_ARGS__})
 
 /* A context that computes on the host, until the test ends. */
 gpuarr_context *host(void);

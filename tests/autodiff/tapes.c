@@ -9,10 +9,10 @@ START_TEST(one_pass_gives_several_gradients)
     assert_ok(gpuarr_tape_watch(tape, b));
     assert_ok(gpuarr_tape_watch(tape, idle));
     assert_ok(gpuarr_tape_watch(tape, a));
-    const gpuarr *middle = gpuarr_mul(a, b);
-    const gpuarr *y = gpuarr_sum(gpuarr_square(middle));
+    gpuarr *middle = gpuarr_mul(a, b);
+    gpuarr *y = gpuarr_sum(gpuarr_square(middle));
     gpuarr *g[5];
-    assert_ok(gpuarr_grad_many(tape, y, ARRAYS(b, middle, a, idle, y), g));
+    assert_ok(gpuarr_grad_many(tape, y, HANDLES(b, middle, a, idle, y), g));
     const gpuarr *again = gpuarr_grad(tape, gpuarr_sum(middle), a);
     assert_ok(gpuarr_tape_end(tape));
     assert_elements(g[0], 30);
@@ -30,11 +30,11 @@ START_TEST(a_seed_weighs_the_result)
     gpuarr *x = vector(ctx, LIST(1, 2, 3)), *g = NULL;
     gpuarr_tape *tape = tape_on(x);
     const gpuarr *y = gpuarr_square(x);
-    assert_ok(gpuarr_grad_seeded(tape, y, vector(ctx, LIST(0, 10, -1)), ARRAYS(x), &g));
+    assert_ok(gpuarr_grad_seeded(tape, y, vector(ctx, LIST(0, 10, -1)), HANDLES(x), &g));
     assert_elements(g, 0, 40, -6);
-    assert_ok(gpuarr_grad_seeded(tape, y, gpuarr_scalar_int(2), ARRAYS(x), &g));
+    assert_ok(gpuarr_grad_seeded(tape, y, gpuarr_scalar_int(2), HANDLES(x), &g));
     assert_elements(g, 4, 8, 12);
-    assert_ok(gpuarr_grad_seeded(tape, y, x, ARRAYS(x), &g));
+    assert_ok(gpuarr_grad_seeded(tape, y, x, HANDLES(x), &g));
     assert_elements(g, 2, 8, 18);
     gpuarr_tape_end(tape);
 }
@@ -108,7 +108,7 @@ START_TEST(handles_that_start_alike_stay_apart)
         gpuarr_tape *tape = tape_on(a);
         assert_ok(gpuarr_tape_watch(tape, b));
         const gpuarr *y = gpuarr_dot(gpuarr_add(a, gpuarr_add(b, b)), frozen);
-        assert_ok(gpuarr_grad_many(tape, y, ARRAYS(a, b), g));
+        assert_ok(gpuarr_grad_many(tape, y, HANDLES(a, b), g));
         gpuarr_tape_end(tape);
         assert_elements(g[0], 1, 2);
         assert_elements(g[1], 2, 4);
@@ -206,21 +206,21 @@ START_TEST(bad_requests_change_nothing)
     const gpuarr *y = gpuarr_sum(x);
     gpuarr *g[2] = {NULL, NULL};
     assert_error(!gpuarr_grad(tape, early, x), GPUARR_ERROR_ARGUMENT, "grad: the result is not on");
-    assert_error(gpuarr_grad_many(tape, y, ARRAYS(x, other), g), GPUARR_ERROR_ARGUMENT,
+    assert_error(gpuarr_grad_many(tape, y, HANDLES(x, other), g), GPUARR_ERROR_ARGUMENT,
                  "grad: array 2, of shape (3,), is not on the tape");
     assert_error(!gpuarr_grad(tape, x, x), GPUARR_ERROR_SHAPE, "grad: ", "(2,)", "seed");
     assert_error(!gpuarr_grad(tape, gpuarr_argmax(x), x), GPUARR_ERROR_TYPE, "result", "int64");
     assert_error(!gpuarr_grad(tape, y, gpuarr_argmax(x)), GPUARR_ERROR_TYPE, "array 1", "int64");
-    assert_error(gpuarr_grad_seeded(tape, x, other, ARRAYS(x), g), GPUARR_ERROR_SHAPE, "(3,)",
+    assert_error(gpuarr_grad_seeded(tape, x, other, HANDLES(x), g), GPUARR_ERROR_SHAPE, "(3,)",
                  "(2,)");
-    assert_error(gpuarr_grad_seeded(tape, x, gpuarr_scalar_complex(0, 1), ARRAYS(x), g),
+    assert_error(gpuarr_grad_seeded(tape, x, gpuarr_scalar_complex(0, 1), HANDLES(x), g),
                  GPUARR_ERROR_TYPE, "seed", "complex128");
     assert_error(gpuarr_grad_many(tape, y, -1, NULL, g), GPUARR_ERROR_ARGUMENT, "-1");
     assert_error(gpuarr_grad_many(tape, y, 1, NULL, g), GPUARR_ERROR_ARGUMENT, "NULL");
-    assert_error(gpuarr_grad_many(tape, y, ARRAYS(x), NULL), GPUARR_ERROR_ARGUMENT, "NULL");
+    assert_error(gpuarr_grad_many(tape, y, HANDLES(x), NULL), GPUARR_ERROR_ARGUMENT, "NULL");
     assert_error(!gpuarr_grad(tape, y, vector(host(), LIST(1))), GPUARR_ERROR_ARGUMENT, "contexts");
     assert_error(!gpuarr_grad(tape, gpuarr_add(x, other), x), GPUARR_ERROR_SHAPE, "add: ");
-    assert_error(gpuarr_grad_seeded(tape, x, gpuarr_add(x, other), ARRAYS(x), g),
+    assert_error(gpuarr_grad_seeded(tape, x, gpuarr_add(x, other), HANDLES(x), g),
                  GPUARR_ERROR_SHAPE, "add: ");
     assert_error(!gpuarr_grad(NULL, y, x), GPUARR_ERROR_ARGUMENT, "grad: an argument is NULL");
     assert_error(!gpuarr_stop_gradient(NULL), GPUARR_ERROR_ARGUMENT, "stop_gradient: ");

@@ -37,7 +37,7 @@ static void recompute(const gpuarr *const *inputs, const gpuarr *const *outputs,
     (void)outputs;
     gpuarr *x = gpuarr_keep(inputs[0]), *g = NULL;
     gpuarr_tape *tape = tape_on(x);
-    assert_ok(gpuarr_grad_seeded(tape, gpuarr_sin(x), seeds[0], ARRAYS(x), &g));
+    assert_ok(gpuarr_grad_seeded(tape, gpuarr_sin(x), seeds[0], HANDLES(x), &g));
     assert_error(gpuarr_tape_end(outer), GPUARR_ERROR_ARGUMENT, "a rule cannot change the tape");
     assert_ok(gpuarr_tape_end(tape));
     gpuarr_free(x);

@@ -152,7 +152,7 @@ START_TEST(gradients_of_float16_are_carried_in_float32)
     const gpuarr *y = gpuarr_sum(gpuarr_mul(gpuarr_mul(gpuarr_relu(hidden), x), x));
     ck_assert_int_eq(gpuarr_dtype_of(y), GPUARR_F16);
     gpuarr *g[2];
-    assert_ok(gpuarr_grad_many(tape, y, ARRAYS(w, half), g));
+    assert_ok(gpuarr_grad_many(tape, y, HANDLES(w, half), g));
     gpuarr_tape_end(tape);
     ck_assert_int_eq(gpuarr_dtype_of(g[0]), GPUARR_F32);
     ck_assert_int_eq(gpuarr_dtype_of(g[1]), GPUARR_F16);

@@ -110,13 +110,11 @@ static void check_pooling(const pooling *how, gpuarr_dtype dtype, bool is_max, i
 
     gpuarr *first = NULL, *second = NULL;
     if (order >= 1) {
-        assert_ok(gpuarr_grad_seeded(inner, results, seed.array, 1,
-                                     (const gpuarr *[]){pixels.array}, &first));
+        assert_ok(gpuarr_grad_seeded(inner, results, seed.array, 1, &pixels.array, &first));
         expect("gradient", first, mapped(how, is_max, pixels.at, seed.at, true), tolerance);
     }
     if (order >= 2) {
-        assert_ok(gpuarr_grad_seeded(outer, first, probe.array, 1, (const gpuarr *[]){seed.array},
-                                     &second));
+        assert_ok(gpuarr_grad_seeded(outer, first, probe.array, 1, &seed.array, &second));
         expect("derivative by the seed", second, mapped(how, is_max, pixels.at, probe.at, false),
                tolerance);
     }

@@ -154,7 +154,7 @@ static void check_second(const problem *p, gpuarr_tape *tape, const sample given
         const sample probe = sample_like(first[i]);
         const products sums = products_of(p, i == 0 ? probe.at : given[0].at,
                                           i == 0 ? given[1].at : probe.at, given[2].at);
-        const gpuarr *const others[] = {given[1 - i].array, given[2].array};
+        gpuarr *const others[] = {given[1 - i].array, given[2].array};
         gpuarr *second[2] = {NULL};
         assert_ok(gpuarr_grad_seeded(tape, first[i], probe.array, 2, others, second));
         expect("mixed derivative", second[0], i == 0 ? sums.of_weights : sums.of_pixels, tolerance);
@@ -181,7 +181,7 @@ void check_bilinear(const problem *p, bilinear apply, const void *how, sample pi
     if (order >= 2)
         assert_ok(gpuarr_tape_watch(outer, seed.array));
     if (order >= 1) {
-        const gpuarr *const both[] = {pixels.array, weights.array};
+        gpuarr *const both[] = {pixels.array, weights.array};
         assert_ok(gpuarr_grad_seeded(inner, results, seed.array, 2, both, first));
         expect("pixels' gradient", first[0], sums.of_pixels, tolerance);
         expect("weights' gradient", first[1], sums.of_weights, tolerance);

@@ -66,8 +66,7 @@ static void find_gradients(gpuarr_tape *tape, const test_problem *problem, gpuar
                            const gpuarr *seed, gpuarr *const *inputs, gpuarr **gradients)
 {
     if (gpuarr_tape_watch(tape, y) != GPUARR_OK ||
-        gpuarr_grad_seeded(tape, y, seed, problem->count, (const gpuarr *const *)inputs,
-                           gradients) != GPUARR_OK)
+        gpuarr_grad_seeded(tape, y, seed, problem->count, inputs, gradients) != GPUARR_OK)
         ck_abort_msg("%s: %s", problem->name, gpuarr_last_error());
     gpuarr_tape_end(tape);
 }

@@ -29,10 +29,10 @@ static run saved_run(void)
     run r = {ctx,
              {VECTOR(ctx, GPUARR_F32, 1, 2), VECTOR(ctx, GPUARR_F16, 3)},
              test_path(test_temp_dir(), "run.npy")};
-    const gpuarr *gradients[] = {VECTOR(ctx, GPUARR_F32, 4, -4), VECTOR(ctx, GPUARR_F16, 2)};
+    gpuarr *gradients[] = {VECTOR(ctx, GPUARR_F32, 4, -4), VECTOR(ctx, GPUARR_F16, 2)};
     gpuarr_optimizer *sgd = gpuarr_optimizer_new_sgd(0.25, 0.5);
     assert_ok(gpuarr_optimizer_step(sgd, 2, r.parameters, gradients));
-    assert_ok(gpuarr_save_checkpoint(sgd, 2, READ_ONLY(r.parameters), r.path));
+    assert_ok(gpuarr_save_checkpoint(sgd, 2, r.parameters, r.path));
     gpuarr_optimizer_free(sgd);
     assert_ok(gpuarr_assign(r.parameters[0], VECTOR(ctx, GPUARR_F32, 7, 8)));
     assert_ok(gpuarr_assign(r.parameters[1], VECTOR(ctx, GPUARR_F16, 9)));
@@ -71,7 +71,7 @@ START_TEST(loading_restores_everything)
     gpuarr_optimizer *sgd = gpuarr_load_checkpoint(2, r.parameters, r.path);
     ck_assert_int_eq(gpuarr_optimizer_steps(sgd), 1);
     assert_values(r.parameters[0], 0, 3);
-    const gpuarr *zeros[] = {VECTOR(r.ctx, GPUARR_F32, 0, 0), VECTOR(r.ctx, GPUARR_F32, 0)};
+    gpuarr *zeros[] = {VECTOR(r.ctx, GPUARR_F32, 0, 0), VECTOR(r.ctx, GPUARR_F32, 0)};
     assert_ok(gpuarr_optimizer_step(sgd, 2, r.parameters, zeros));
     assert_values(r.parameters[0], -0.5, 3.5);
     assert_values(r.parameters[1], 2.25);
@@ -83,9 +83,9 @@ START_TEST(an_unused_optimizer_and_odd_parameters_can_be_saved)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     const char *path = test_path(test_temp_dir(), "first");
-    const gpuarr *saved[] = {
-        gpuarr_transpose(gpuarr_reshape(ramp(ctx, GPUARR_F64, 4), SHAPE(2, 2))),
-        gpuarr_zeros(ctx, GPUARR_F32, SHAPE(0)), gpuarr_ones(ctx, GPUARR_F32, 0, NULL)};
+    gpuarr *saved[] = {gpuarr_transpose(gpuarr_reshape(ramp(ctx, GPUARR_F64, 4), SHAPE(2, 2))),
+                       gpuarr_zeros(ctx, GPUARR_F32, SHAPE(0)),
+                       gpuarr_ones(ctx, GPUARR_F32, 0, NULL)};
     gpuarr_optimizer *adam = gpuarr_optimizer_new_adam(0.5);
     assert_ok(gpuarr_optimizer_set(adam, GPUARR_BETA2, 0.75));
     assert_ok(gpuarr_save_checkpoint(adam, 3, saved, path));
@@ -167,7 +167,7 @@ END_TEST
 START_TEST(a_failed_save_leaves_the_old_file)
 {
     const run r = saved_run();
-    const gpuarr *large = gpuarr_ones(r.ctx, GPUARR_F32, SHAPE(1 << 20));
+    gpuarr *large = gpuarr_ones(r.ctx, GPUARR_F32, SHAPE(1 << 20));
     gpuarr_optimizer *adam = gpuarr_optimizer_new_adam(1);
     signal(SIGXFSZ, SIG_IGN);
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 21, RLIM_INFINITY}), 0);
@@ -175,7 +175,7 @@ START_TEST(a_failed_save_leaves_the_old_file)
                  "save_checkpoint: cannot write", r.path);
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}), 0);
 
-    const gpuarr *unsound = gpuarr_take(large, VECTOR(r.ctx, GPUARR_I32, 1 << 20));
+    gpuarr *unsound = gpuarr_take(large, VECTOR(r.ctx, GPUARR_I32, 1 << 20));
     assert_error(gpuarr_save_checkpoint(adam, 1, &unsound, r.path), GPUARR_ERROR_SHAPE,
                  "save_checkpoint: ", "out of range");
     gpuarr_optimizer_free(adam);

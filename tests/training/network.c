@@ -61,8 +61,7 @@ static gpuarr_status differentiate(const network *net, gpuarr *gradients[PARAMET
     for (int i = 0; status == GPUARR_OK && i < PARAMETERS; i++)
         status = gpuarr_tape_watch(tape, net->parameters[i]);
     if (status == GPUARR_OK)
-        status =
-            gpuarr_grad_many(tape, loss_of(net), PARAMETERS, READ_ONLY(net->parameters), gradients);
+        status = gpuarr_grad_many(tape, loss_of(net), PARAMETERS, net->parameters, gradients);
     gpuarr_tape_end(tape);
     return status;
 }
@@ -75,8 +74,7 @@ static gpuarr_status train(network *net, gpuarr_optimizer *optimizer, int steps)
         gpuarr_scope *scope = gpuarr_scope_begin();
         status = scope ? differentiate(net, gradients) : gpuarr_last_status();
         if (status == GPUARR_OK)
-            status =
-                gpuarr_optimizer_step(optimizer, PARAMETERS, net->parameters, READ_ONLY(gradients));
+            status = gpuarr_optimizer_step(optimizer, PARAMETERS, net->parameters, gradients);
         gpuarr_scope_end(scope, NULL);
     }
     return status;
@@ -123,7 +121,7 @@ static void check_gradients(gpuarr_context *ctx, gpuarr_dtype forward, gpuarr_dt
         back_propagate(&net, row, expected);
     gpuarr *gradients[PARAMETERS];
     assert_ok(differentiate(&net, gradients));
-    assert_ok(gpuarr_eval_many(PARAMETERS, READ_ONLY(gradients)));
+    assert_ok(gpuarr_eval_many(PARAMETERS, (const gpuarr *const *)gradients));
     for (int i = 0; i < PARAMETERS; i++) {
         ck_assert_int_eq(gpuarr_dtype_of(gradients[i]), kept);
         assert_near(gradients[i], expected[i], bound);
@@ -201,7 +199,7 @@ static void check_resumption(test_backend backend, gpuarr_optimizer *optimizer,
     const char *path = test_path(test_temp_dir(), "run.npy");
     network first = new_network(test_own(test_context(backend)), forward, GPUARR_F32);
     assert_ok(train(&first, optimizer, 7));
-    assert_ok(gpuarr_save_checkpoint(optimizer, PARAMETERS, READ_ONLY(first.parameters), path));
+    assert_ok(gpuarr_save_checkpoint(optimizer, PARAMETERS, first.parameters, path));
     assert_ok(train(&first, optimizer, 7));
 
     network second = new_network(test_own(test_context(backend)), forward, GPUARR_F32);
@@ -228,7 +226,7 @@ static gpuarr_status train_save_and_resume(network *net, const char *path)
     gpuarr_optimizer *optimizer = gpuarr_optimizer_new_adam(0.03);
     gpuarr_status status = train(net, optimizer, 1);
     if (status == GPUARR_OK)
-        status = gpuarr_save_checkpoint(optimizer, PARAMETERS, READ_ONLY(net->parameters), path);
+        status = gpuarr_save_checkpoint(optimizer, PARAMETERS, net->parameters, path);
     gpuarr_optimizer_free(optimizer);
     if (status != GPUARR_OK)
         return status;

@@ -58,7 +58,7 @@ static void follow(gpuarr_context *ctx, recipe how, gpuarr_dtype dtype, gpuarr_d
 
     for (int step = 1; step <= STEPS; step++) {
         const double rate = 0.1 / step;
-        const gpuarr *gradient = random_array(ctx, &random, of_gradients, values, SHAPE(SIZE));
+        gpuarr *gradient = random_array(ctx, &random, of_gradients, values, SHAPE(SIZE));
         for (int i = 0; i < SIZE; i++)
             advance(&elements[i], how, rate, values[i], step);
         assert_ok(gpuarr_optimizer_set(optimizer, GPUARR_LEARNING_RATE, rate));
@@ -105,7 +105,7 @@ START_TEST(halves_have_wide_moments)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     gpuarr *parameter = VECTOR(ctx, GPUARR_F16, 1, 1);
-    const gpuarr *gradient = VECTOR(ctx, GPUARR_F16, 0x1p-13, 0);
+    gpuarr *gradient = VECTOR(ctx, GPUARR_F16, 0x1p-13, 0);
     gpuarr_optimizer *adam = gpuarr_optimizer_new_adam(0.25);
     assert_ok(gpuarr_optimizer_step(adam, 1, &parameter, &gradient));
     assert_values(parameter, 0.75, 1);
@@ -122,8 +122,7 @@ START_TEST(parameters_are_values_and_are_planned_together)
     const gpuarr *pending = gpuarr_neg(a);
     gpuarr_optimizer *sgd = gpuarr_optimizer_new_sgd(0.5, 0);
     const test_counters before = test_counters_of(ctx);
-    assert_ok(
-        gpuarr_optimizer_step(sgd, 3, (gpuarr *[]){a, b, none}, (const gpuarr *[]){b, a, none}));
+    assert_ok(gpuarr_optimizer_step(sgd, 3, (gpuarr *[]){a, b, none}, (gpuarr *[]){b, a, none}));
     ck_assert_int_eq(test_launches(&before), 1);
     assert_values(a, -0.5, 1, 2.5);
     assert_values(b, 2.5, 1, -0.5);
@@ -139,7 +138,7 @@ START_TEST(many_parameters_keep_their_own_moments)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     gpuarr *parameters[500];
-    const gpuarr *gradients[COUNT_OF(parameters)];
+    gpuarr *gradients[COUNT_OF(parameters)];
     for (int i = 0; i < COUNT_OF(parameters); i++) {
         parameters[i] = VECTOR(ctx, GPUARR_F64, i, -i);
         gradients[i] = VECTOR(ctx, GPUARR_F64, i % 3 - 1, 1 + i);
@@ -157,7 +156,7 @@ START_TEST(momentum_can_begin_and_pause)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     gpuarr *parameter = gpuarr_zeros(ctx, GPUARR_F32, 0, NULL);
-    const gpuarr *one = gpuarr_scalar(1);
+    gpuarr *one = gpuarr_scalar(1);
     gpuarr_optimizer *sgd = gpuarr_optimizer_new_sgd(1, 0);
     const double momenta[] = {0, 0.5, 0.5, 0, 0.5};
     const double expected[] = {-1, -2, -3.5, -4.5, -6.25};
@@ -178,7 +177,7 @@ START_TEST(no_tape_records_a_step)
     gpuarr_tape *tape = gpuarr_tape_begin();
     assert_ok(gpuarr_tape_watch(tape, w));
     const gpuarr *old = gpuarr_add(w, gpuarr_scalar(0));
-    const gpuarr *slope = gpuarr_grad(tape, gpuarr_square(w), w);
+    gpuarr *slope = gpuarr_grad(tape, gpuarr_square(w), w);
     assert_ok(gpuarr_optimizer_step(sgd, 1, &w, &slope));
     assert_values(w, 1.5);
     assert_error(!gpuarr_grad(tape, old, w), GPUARR_ERROR_ARGUMENT, "tape");
@@ -213,10 +212,10 @@ START_TEST(bad_settings_are_refused)
 END_TEST
 
 /* Whether a step on `a` and `b` fails. The first has a gradient that fits. */
-static bool step_fails(gpuarr_optimizer *optimizer, gpuarr *a, gpuarr *b, const gpuarr *gradient)
+static bool step_fails(gpuarr_optimizer *optimizer, gpuarr *a, gpuarr *b, gpuarr *gradient)
 {
-    return gpuarr_optimizer_step(optimizer, 2, (gpuarr *[]){a, b},
-                                 (const gpuarr *[]){a, gradient}) != GPUARR_OK;
+    return gpuarr_optimizer_step(optimizer, 2, (gpuarr *[]){a, b}, (gpuarr *[]){a, gradient}) !=
+           GPUARR_OK;
 }
 
 START_TEST(a_bad_step_changes_nothing)
@@ -243,12 +242,12 @@ START_TEST(a_bad_step_changes_nothing)
     assert_error(step_fails(sgd, a, gpuarr_astype(b, GPUARR_F64), b), GPUARR_ERROR_TYPE, "float64");
     assert_error(step_fails(sgd, foreign, VECTOR(other, GPUARR_F32, 1), b), GPUARR_ERROR_ARGUMENT,
                  "another context");
-    assert_error(gpuarr_optimizer_step(sgd, 1, &a, READ_ONLY(&a)), GPUARR_ERROR_SHAPE,
+    assert_error(gpuarr_optimizer_step(sgd, 1, &a, &a), GPUARR_ERROR_SHAPE,
                  "has had 2 parameters, not 1");
-    assert_error(gpuarr_optimizer_step(sgd, 0, &a, READ_ONLY(&a)), GPUARR_ERROR_ARGUMENT, "not 0");
-    assert_error(gpuarr_optimizer_step(sgd, GPUARR_OPTIMIZER_MAX_PARAMETERS + 1, &a, READ_ONLY(&a)),
+    assert_error(gpuarr_optimizer_step(sgd, 0, &a, &a), GPUARR_ERROR_ARGUMENT, "not 0");
+    assert_error(gpuarr_optimizer_step(sgd, GPUARR_OPTIMIZER_MAX_PARAMETERS + 1, &a, &a),
                  GPUARR_ERROR_LIMIT, "16385");
-    assert_error(gpuarr_optimizer_step(sgd, 2, NULL, READ_ONLY(&a)), GPUARR_ERROR_ARGUMENT, "NULL");
+    assert_error(gpuarr_optimizer_step(sgd, 2, NULL, &a), GPUARR_ERROR_ARGUMENT, "NULL");
     assert_error(gpuarr_optimizer_step(sgd, 2, (gpuarr *[]){a, b}, NULL), GPUARR_ERROR_ARGUMENT,
                  "NULL");
     ck_assert(gpuarr_map(b));

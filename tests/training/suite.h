@@ -7,9 +7,6 @@
 
 #include "../harness/values.h"
 
-/* A list of handles, as the calls that only read them take it. */
-#define READ_ONLY(handles) ((const gpuarr *const *)(handles))
-
 /* Adds a test that takes a back end in _i. It runs on the host and on `device`, which may be
  * TEST_HOST for none; or if all is asked for, on both shapes of kernel. */
 void add_on_backends(TCase *group, const TTest *test, test_backend device);
