@@ -115,14 +115,29 @@ static gpuarr_dtype comparing_dtype(gpuarr_dtype a, gpuarr_dtype edges)
     return gpuarr_is_inexact(common) || common == GPUARR_U64 ? common : GPUARR_I64;
 }
 
-static bool is_in_order(gpuarr_value before, gpuarr_value after, gpuarr_dtype dtype)
+static gpuarr_value edge_at(const void *edges, size_t i, gpuarr_dtype dtype)
 {
-    const gpuarr_dtype wide = gpuarr_is_inexact(dtype) ? GPUARR_F64 : GPUARR_I64;
+    gpuarr_value edge = {0};
+    memcpy(&edge, (const char *)edges + i * gpuarr_dtype_size(dtype), gpuarr_dtype_size(dtype));
+    return edge;
+}
+
+/* There may be a million edges, so the usual types avoid the general cast, here and below. */
+static double real_edge_at(const void *edges, size_t i, gpuarr_dtype dtype)
+{
+    return dtype == GPUARR_F64 ? ((const double *)edges)[i]
+           : dtype == GPUARR_F32
+               ? ((const float *)edges)[i]
+               : gpuarr_value_cast(edge_at(edges, i, dtype), dtype, GPUARR_F64).f64;
+}
+
+static bool follows_in_order(const void *edges, size_t i, gpuarr_dtype dtype)
+{
     if (dtype == GPUARR_U64)
-        return (uint64_t)before.i64 <= (uint64_t)after.i64;
-    before = gpuarr_value_cast(before, dtype, wide);
-    after = gpuarr_value_cast(after, dtype, wide);
-    return wide == GPUARR_F64 ? before.f64 <= after.f64 : before.i64 <= after.i64;
+        return ((const uint64_t *)edges)[i - 1] <= ((const uint64_t *)edges)[i];
+    if (dtype == GPUARR_I64)
+        return ((const int64_t *)edges)[i - 1] <= ((const int64_t *)edges)[i];
+    return real_edge_at(edges, i - 1, dtype) <= real_edge_at(edges, i, dtype);
 }
 
 /* Edges are few, and are usually on the host, where this waits for nothing. */
@@ -132,19 +147,14 @@ static gpuarr_status check_edges(const gpuarr *edges)
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "expected 1-d edges, not shape %s",
                            GPUARR_SHAPE_OF(edges->node));
     const gpuarr_dtype dtype = edges->node->dtype;
-    const size_t size = gpuarr_dtype_size(dtype), bytes = (size_t)gpuarr_nbytes(edges);
+    const size_t count = (size_t)gpuarr_size(edges), bytes = (size_t)gpuarr_nbytes(edges);
     char *data = gpuarr_malloc(bytes + 1);
     gpuarr_status status = data ? gpuarr_to_host(edges, data, bytes) : gpuarr_failure();
-    for (size_t i = 1; data && status == GPUARR_OK && i < bytes / size; i++) {
-        gpuarr_value before = {0}, after = {0};
-        memcpy(&before, data + (i - 1) * size, size);
-        memcpy(&after, data + i * size, size);
-        if (!is_in_order(before, after, dtype))
+    for (size_t i = 1; data && status == GPUARR_OK && i < count; i++)
+        if (!follows_in_order(data, i, dtype))
             status = GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
                                  "the edges must not fall, but %zu is %g and the next is %g", i - 1,
-                                 gpuarr_value_cast(before, dtype, GPUARR_F64).f64,
-                                 gpuarr_value_cast(after, dtype, GPUARR_F64).f64);
-    }
+                                 real_edge_at(data, i - 1, dtype), real_edge_at(data, i, dtype));
     free(data);
     return status;
 }
@@ -180,14 +190,26 @@ gpuarr *gpuarr_histogram_weighted(const gpuarr *a, const gpuarr *edges, const gp
 
 /* Equal bins */
 
-static gpuarr_value as_value(double x, gpuarr_dtype dtype)
+static gpuarr_value as_half(double x)
 {
-    return gpuarr_value_cast((gpuarr_value){.f64 = x}, GPUARR_F64, dtype);
+    return gpuarr_value_cast((gpuarr_value){.f64 = x}, GPUARR_F64, GPUARR_F16);
 }
 
 static double rounded(double x, gpuarr_dtype dtype)
 {
-    return gpuarr_value_cast(as_value(x, dtype), dtype, GPUARR_F64).f64;
+    return dtype == GPUARR_F64   ? x
+           : dtype == GPUARR_F32 ? (float)x
+                                 : gpuarr_value_cast(as_half(x), dtype, GPUARR_F64).f64;
+}
+
+static void set_edge(void *edges, int64_t i, double edge, gpuarr_dtype dtype)
+{
+    if (dtype == GPUARR_F64)
+        ((double *)edges)[i] = edge;
+    else if (dtype == GPUARR_F32)
+        ((float *)edges)[i] = (float)edge;
+    else
+        ((uint16_t *)edges)[i] = as_half(edge).f16;
 }
 
 static gpuarr_dtype edge_dtype(const gpuarr *a)
@@ -208,7 +230,6 @@ static const gpuarr *even_edges(const gpuarr *a, int64_t bins, double low, doubl
     const double step =
         rounded(rounded(last - first, working) / rounded((double)bins, working), working);
     const gpuarr_dtype dtype = edge_dtype(a);
-    const size_t size = gpuarr_dtype_size(dtype);
     void *data = NULL;
     const gpuarr *edges = gpuarr_new_on_host("edges", context_of(a, NULL, NULL), dtype, 1,
                                              (const int64_t[]){bins + 1}, &data);
@@ -220,8 +241,8 @@ static const gpuarr *even_edges(const gpuarr *a, int64_t bins, double low, doubl
             return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                     "%s cannot cut the range from %g to %g into %" PRId64 " bins",
                                     gpuarr_dtypes[dtype].name, first, last, bins);
-        const gpuarr_value value = as_value(before = edge, dtype);
-        memcpy((char *)data + (size_t)i * size, &value, size);
+        set_edge(data, i, edge, dtype);
+        before = edge;
     }
     return edges;
 }
