@@ -21,8 +21,13 @@ static const gpuarr *softmax(const gpuarr *a, gpuarr_over over)
 {
     const gpuarr_dtype dtype = gpuarr_lift(gpuarr_dtype_of(a), GPUARR_KIND_FLOAT);
     const gpuarr_dtype working = gpuarr_computing_dtype(dtype);
-    const gpuarr *e = gpuarr_exp(gpuarr_sub(gpuarr_as(a, working), peak_of(a, over, working)));
-    return gpuarr_as(gpuarr_div(e, gpuarr_sum_axes(e, GPUARR_OVER(over))), dtype);
+    const gpuarr *peak = peak_of(a, over, working);
+    const gpuarr *e = gpuarr_exp(gpuarr_sub(gpuarr_as(a, working), peak));
+    const gpuarr *total = gpuarr_sum_axes(e, GPUARR_OVER(over));
+    /* Long rows take several passes, and finding the powers again is quicker than storing them. */
+    if (total && gpuarr_size(a) / GPUARR_LONGEST_FOLD > gpuarr_size(total))
+        e = gpuarr_exp(gpuarr_sub(gpuarr_as(a, working), peak));
+    return gpuarr_as(gpuarr_div(e, total), dtype);
 }
 
 /* As in SciPy, an infinite peak is not subtracted, so the finite elements beside it give -inf. */
