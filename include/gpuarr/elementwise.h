@@ -35,6 +35,11 @@ GPUARR_API gpuarr *gpuarr_ceil(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_trunc(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_rint(const gpuarr *a);
 
+/* Rounding to `decimals` places after the point, or before it if that is negative, in the type of
+ * `a`. As in NumPy, it is gpuarr_rint of `a` scaled by a power of ten, which may overflow. Booleans
+ * take only 0 places, and give float16. */
+GPUARR_API gpuarr *gpuarr_round(const gpuarr *a, int decimals);
+
 /* a // b and a % b: the quotient is rounded down, and the remainder has the sign of `b`. An integer
  * divided by 0 gives 0 for both. */
 GPUARR_API gpuarr *gpuarr_floor_divide(const gpuarr *a, const gpuarr *b);

@@ -14,6 +14,12 @@ GPUARR_API gpuarr *gpuarr_cumsum_axis(const gpuarr *a, int axis);
 GPUARR_API gpuarr *gpuarr_cumprod(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_cumprod_axis(const gpuarr *a, int axis);
 
+/* The same, where NaN leaves the total as it is. */
+GPUARR_API gpuarr *gpuarr_nancumsum(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_nancumsum_axis(const gpuarr *a, int axis);
+GPUARR_API gpuarr *gpuarr_nancumprod(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_nancumprod_axis(const gpuarr *a, int axis);
+
 /* The shapes of the following results depend on data. So each of these calls evaluates its mask,
  * waits for the count of true elements, and fails as gpuarr_to_host does. Only the count leaves a
  * device. An element is true unless it is zero, so NaN is. The order is row-major. */

@@ -18,12 +18,18 @@ GPUARR_API gpuarr *gpuarr_count_nonzero(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_count_nonzero_axes(const gpuarr *a, int naxes, const int *axes,
                                              bool keepdims);
 
-/* As gpuarr_sum, gpuarr_mean, gpuarr_min and gpuarr_max, of the elements that are not NaN. Where
- * all are NaN, the sum is 0 and the others are NaN. */
+/* As gpuarr_sum, gpuarr_mean and so on, of the elements that are not NaN. Where all are NaN, the
+ * sum is 0 and the others are NaN; so is a variance of no more than `ddof` floats. */
 GPUARR_API gpuarr *gpuarr_nansum(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_nansum_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims);
 GPUARR_API gpuarr *gpuarr_nanmean(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_nanmean_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims);
+GPUARR_API gpuarr *gpuarr_nanvar(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_nanvar_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims,
+                                      int64_t ddof);
+GPUARR_API gpuarr *gpuarr_nanstd(const gpuarr *a);
+GPUARR_API gpuarr *gpuarr_nanstd_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims,
+                                      int64_t ddof);
 GPUARR_API gpuarr *gpuarr_nanmin(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_nanmin_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims);
 GPUARR_API gpuarr *gpuarr_nanmax(const gpuarr *a);

@@ -34,7 +34,7 @@ typedef struct gpuarr_over {
     int count;
     const int *axes;
     bool keepdims;
-    double order; /* of a norm */
+    double order; /* of a norm, or the `ddof` of a variance */
 } gpuarr_over;
 
 #define GPUARR_OVER(over) (over).count, (over).axes, (over).keepdims

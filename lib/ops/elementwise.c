@@ -1,9 +1,10 @@
 /* The element-wise operations. What each computes is in ir/ops.def. */
-#include <gpuarr/elementwise.h>
-
+#include <gpuarr.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "host/host.h"
+#include "ops/compose.h"
 #include "ops/map.h"
 
 /* What Python writes as an operator, and what NumPy has as a function. */
@@ -299,6 +300,38 @@ gpuarr *gpuarr_trunc(const gpuarr *a)
 gpuarr *gpuarr_rint(const gpuarr *a)
 {
     return FUNCTION("rint", RINT, a);
+}
+
+/* By NumPy's steps, whose roundings decide the ties. */
+static const gpuarr *round_real(const gpuarr *a, int decimals)
+{
+    double power = 1;
+    for (int64_t left = llabs(decimals); left > 0 && isfinite(power); left--)
+        power *= 10;
+    const gpuarr *scale = gpuarr_scalar(power);
+    return decimals > 0 ? gpuarr_div(gpuarr_rint(gpuarr_mul(a, scale)), scale)
+                        : gpuarr_mul(gpuarr_rint(gpuarr_div(a, scale)), scale);
+}
+
+static const gpuarr *round_to(const gpuarr *a, int decimals)
+{
+    const gpuarr_dtype dtype = a->node->dtype;
+    if (gpuarr_is_integer(dtype))
+        return decimals >= 0 ? a : gpuarr_as(round_real(a, decimals), dtype);
+    if (decimals == 0)
+        return gpuarr_rint(a);
+    if (dtype == GPUARR_BOOL)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "bool cannot be rounded to %d decimals",
+                                decimals);
+    return gpuarr_is_complex(dtype) ? gpuarr_complex(round_real(gpuarr_real(a), decimals),
+                                                     round_real(gpuarr_imag(a), decimals))
+                                    : round_real(a, decimals);
+}
+
+gpuarr *gpuarr_round(const gpuarr *a, int decimals)
+{
+    gpuarr_scope *scope = gpuarr_compose_begin("round", 1, &a);
+    return scope ? gpuarr_compose_end("round", scope, round_to(a, decimals)) : NULL;
 }
 
 gpuarr *gpuarr_isnan(const gpuarr *a)

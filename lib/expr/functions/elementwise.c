@@ -1,7 +1,9 @@
 /* The element-wise functions of the language, which the operators stand for too. */
 #include <gpuarr.h>
+#include <limits.h>
 #include <math.h>
 
+#include "base/arith.h"
 #include "expr/call.h"
 #include "expr/convert.h"
 #include "ir/dtype.h"
@@ -35,6 +37,13 @@ static gpuarr *at_least(const gpuarr *a, const gpuarr *low)
 }
 
 /* The bounds have two pairs of names. `a` is never weak. */
+/* Far fewer places already make the scale infinite. */
+static gpuarr_term round_to(const gpuarr_call *call)
+{
+    const int decimals = (int)gpuarr_clamp(call->args[1].integer, INT_MIN, INT_MAX);
+    return gpuarr_array_term(gpuarr_round(call->args[0].array, decimals));
+}
+
 static gpuarr_term clip(const gpuarr_call *call)
 {
     const gpuarr_argument *args = call->args;
@@ -117,6 +126,8 @@ const gpuarr_function gpuarr_elementwise_functions[] = {
     {"trunc", UNARY(gpuarr_trunc)},
     {"rint", UNARY(gpuarr_rint)},
     {"fma", "x1: operand, x2: operand, x3: operand", TERNARY(gpuarr_fma)},
+    {"round", "a, decimals: int = 0", round_to, {0}},
+    {"around", "a, decimals: int = 0", round_to, {0}},
     {"clip",
      "a: operand, a_min: operand = None, a_max: operand = None, *, min: operand = None, "
      "max: operand = None",

@@ -64,5 +64,6 @@ const gpuarr_function gpuarr_reduce_functions[] = {
     {"std", SPREAD(gpuarr_std_axes)},        {"min", EXTREME(gpuarr_min_axes)},
     {"amin", EXTREME(gpuarr_min_axes)},      {"max", EXTREME(gpuarr_max_axes)},
     {"amax", EXTREME(gpuarr_max_axes)},      {"argmin", EXTREME(gpuarr_argmin_axes)},
-    {"argmax", EXTREME(gpuarr_argmax_axes)}, {0},
+    {"argmax", EXTREME(gpuarr_argmax_axes)}, {"nanvar", SPREAD(gpuarr_nanvar_axes)},
+    {"nanstd", SPREAD(gpuarr_nanstd_axes)},  {0},
 };

@@ -14,6 +14,9 @@ static gpuarr_term running(const gpuarr_call *call, gpuarr *(*scan)(const gpuarr
     const gpuarr_argument *axis = &call->args[1];
     const gpuarr_argument *dtype = &call->args[2];
     const gpuarr *a = call->args[0].array;
+    /* A cast to integers would make a number of NaN. */
+    if (!dtype->none && (scan == gpuarr_nancumsum_axis || scan == gpuarr_nancumprod_axis))
+        a = gpuarr_where(gpuarr_isnan(a), gpuarr_scalar_bool(scan == gpuarr_nancumprod_axis), a);
     a = dtype->none ? a : gpuarr_as(a, dtype->dtype);
     gpuarr *totals = scan(axis->none ? gpuarr_flat(a) : a, axis_of(axis));
     const bool is_wider = !dtype->none && gpuarr_dtype_of(totals) != dtype->dtype;
@@ -28,6 +31,16 @@ static gpuarr_term cumsum(const gpuarr_call *call)
 static gpuarr_term cumprod(const gpuarr_call *call)
 {
     return running(call, gpuarr_cumprod_axis);
+}
+
+static gpuarr_term nancumsum(const gpuarr_call *call)
+{
+    return running(call, gpuarr_nancumsum_axis);
+}
+
+static gpuarr_term nancumprod(const gpuarr_call *call)
+{
+    return running(call, gpuarr_nancumprod_axis);
 }
 
 static gpuarr_term nonzero(const gpuarr_call *call)
@@ -63,6 +76,8 @@ static gpuarr_term compress(const gpuarr_call *call)
 const gpuarr_function gpuarr_scan_functions[] = {
     {.name = "cumsum", "a, axis: int = None, dtype: dtype = None", cumsum},
     {.name = "cumprod", "a, axis: int = None, dtype: dtype = None", cumprod},
+    {.name = "nancumsum", "a, axis: int = None, dtype: dtype = None", nancumsum},
+    {.name = "nancumprod", "a, axis: int = None, dtype: dtype = None", nancumprod},
     {.name = "nonzero", "a", nonzero},
     {.name = "where", "condition: operand, x: operand = None, y: operand = None", where},
     {"flatnonzero", "a", gpuarr_apply_unary, .operation.unary = gpuarr_flatnonzero},
