@@ -111,7 +111,7 @@ static gpuarr_status launch_windows(gpuarr_cl_queue *queue, const gpuarr_convolu
      */
     const bool unfolds =
         r->kind == GPUARR_WINDOW_COLUMNS && !r->is_transposed && gpuarr_taps_of(r) > 1;
-    const windows_variant v = {types_for(r), r->kind, r->is_transposed,
+    const windows_variant v = {types_for(r), (int)r->kind, r->is_transposed,
                                is_gpu && unfolds ? 1 : PLANES};
     const gpuarr_cl_source source = {
         .name = "windows",

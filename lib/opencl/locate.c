@@ -155,7 +155,7 @@ gpuarr_status gpuarr_cl_launch_groups(const gpuarr_cl_indexing *job, gpuarr_cl_p
                             .slots = pass.slots,
                             .counts = !job->inputs[GPUARR_INPUT_VALUES],
                             .element_size = request->element_size,
-                            .element_kind = element_kind(request),
+                            .element_kind = (int)element_kind(request),
                             .edge_dtype = request->edge_dtype}};
     for (int k = 0; k < request->count; k++) {
         v.traits.index_dtypes[k] = request->indexers[k].bound.dtype;

@@ -7,6 +7,7 @@
  */
 #include "ops/launch_nodes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/arith.h"

@@ -68,7 +68,8 @@ static double preceding(double x, gpuarr_dtype dtype)
 {
     if (dtype != GPUARR_F16)
         return dtype == GPUARR_F32 ? nextafterf((float)x, -INFINITY) : nextafter(x, -INFINITY);
-    gpuarr_value half = gpuarr_value_cast((gpuarr_value){.f64 = x ? x : -0.0}, GPUARR_F64, dtype);
+    gpuarr_value half =
+        gpuarr_value_cast((gpuarr_value){.f64 = x == 0 ? -0.0 : x}, GPUARR_F64, dtype);
     half.f16 = (uint16_t)(x > 0 ? half.f16 - 1 : half.f16 + 1);
     return gpuarr_value_cast(half, dtype, GPUARR_F64).f64;
 }
