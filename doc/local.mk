@@ -1,6 +1,7 @@
 # The manual.
 
 dist_doc_DATA = README.md
+dist_man_MANS = doc/man/gpuarr.1 doc/man/gpuarr.3
 
 manualdir = $(docdir)/doc
 dist_manual_DATA = \

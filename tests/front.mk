@@ -11,3 +11,6 @@ tests_test_npy_LDADD = $(TEST_LIBS)
 
 TESTS += tests/test_command.sh
 EXTRA_DIST += tests/test_command.sh
+
+TESTS += tests/test_help.sh
+EXTRA_DIST += tests/test_help.sh
