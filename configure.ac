@@ -29,10 +29,15 @@ GPUARR_OPTIONAL([LAPACKE], [lapacke], [decompositions fail on the host])
 GPUARR_OPTIONAL([SLEEF], [sleef], [exp, log, sin and the like are several times slower on the host])
 GPUARR_OPTIONAL_HEADER([DLPACK], [dlpack], [dlpack/dlpack.h], [DLPack import and export fail])
 GPUARR_OPTIONAL_HEADER([VKFFT], [vkfft], [vkFFT.h], [FFTs run on the host only])
+GPUARR_MPI
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check="no: make check cannot run"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
-AC_CONFIG_FILES([Makefile gpuarr.pc])
+dnl What a program that links the static library needs. CLBlast is written in C++.
+PRIVATE_LIBS="$CLBLAST_LIBS $OPENCL_LIBS $XXHASH_LIBS $LAPACKE_LIBS $OPENBLAS_LIBS $SLEEF_LIBS"
+AC_SUBST([PRIVATE_LIBS], ["$PRIVATE_LIBS -lstdc++ -lm -pthread"])
+
+AC_CONFIG_FILES([Makefile gpuarr.pc cmake/gpuarr-config.cmake cmake/gpuarr-config-version.cmake])
 AC_OUTPUT
 
 cat <<END
@@ -45,5 +50,6 @@ gpuarr $VERSION will be installed in $prefix
   SLEEF             $have_sleef
   VkFFT             $have_vkfft
   DLPack            $have_dlpack
+  MPI               $have_mpi
   Check             $have_check
 END

@@ -15,6 +15,7 @@ dist_manual_DATA = \
 	doc/dlpack.md \
 	doc/expressions.md \
 	doc/indexing.md \
+	doc/install.md \
 	doc/kernels.md \
 	doc/matmul.md \
 	doc/memory.md \

@@ -38,6 +38,9 @@ pkginclude_HEADERS = \
 	include/gpuarr/train.h \
 	include/gpuarr/types.h
 
+cmakedir = $(libdir)/cmake/gpuarr
+cmake_DATA = cmake/gpuarr-config.cmake cmake/gpuarr-config-version.cmake
+
 LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/lib \
 	$(OPENCL_CFLAGS) $(CLBLAST_CFLAGS) $(XXHASH_CFLAGS) $(OPENBLAS_CFLAGS) $(LAPACKE_CFLAGS) \
 	$(SLEEF_CFLAGS)

@@ -17,6 +17,9 @@ AC_DEFUN([GPUARR_IF_FLAGS], [
 AC_DEFUN([GPUARR_COMPILER_FLAGS], [
   WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes"
   WARNING_CFLAGS="$WARNING_CFLAGS -Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wvla -Wformat=2"
+  dnl The host's loops join tests with & and | on purpose: a branch would not be vectorised.
+  GPUARR_IF_FLAGS([-Wbitwise-instead-of-logical],
+    [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-bitwise-instead-of-logical"])
   AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
   AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
   AC_SUBST([WARNING_CFLAGS])
@@ -81,4 +84,23 @@ AC_DEFUN([GPUARR_OPTIONAL_HEADER], [
        AC_DEFINE([HAVE_$1], [1], [Define to use $2.])],
       [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([the compiler does not find $3.])])])])
   AM_CONDITIONAL([HAVE_$1], [test "$have_$2" = yes])
+])
+
+# GPUARR_MPI
+# Adds --without-mpi, and sets MPI_CFLAGS, MPI_LIBS, MPIEXEC and the conditional HAVE_MPI.
+# Only an example uses MPI, so the library is the same without it.
+AC_DEFUN([GPUARR_MPI], [
+  AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [build without the MPI example])])
+  AC_ARG_VAR([MPIEXEC], [the program that starts MPI ranks, for the test of that example])
+  have_mpi="no: examples/classifier_mpi is not built"
+  AS_IF([test "$with_mpi" != no], [
+    dnl The first is Debian's name for the one that mpiexec belongs to.
+    for gpuarr_module in mpi ompi-c mpich; do
+      PKG_CHECK_EXISTS([$gpuarr_module], [break])
+    done
+    PKG_CHECK_MODULES([MPI], [$gpuarr_module],
+      [have_mpi=yes
+       AC_PATH_PROGS([MPIEXEC], [mpiexec mpirun])],
+      [AS_IF([test "$with_mpi" = yes], [AC_MSG_ERROR([pkg-config does not find MPI.])])])])
+  AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 ])

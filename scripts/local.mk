@@ -11,12 +11,14 @@ EXTRA_DIST += \
 	scripts/demo \
 	scripts/distcheck \
 	scripts/lint \
+	scripts/portability \
 	scripts/test \
 	tests/conformance/README.md \
 	tests/conformance/arrays.py \
 	tests/conformance/audit.py \
 	tests/conformance/cases.py \
 	tests/conformance/cases/arithmetic.txt \
+	tests/conformance/cases/autodiff.txt \
 	tests/conformance/cases/departures.txt \
 	tests/conformance/cases/functions.txt \
 	tests/conformance/cases/indexing.txt \
@@ -37,10 +39,13 @@ EXTRA_DIST += \
 	tests/conformance/names/decompose.py \
 	tests/conformance/names/sparse.py \
 	tests/conformance/namespace.py \
-	tests/installed.c
+	tests/installed/CMakeLists.txt \
+	tests/installed/load.py \
+	tests/installed/program.c \
+	tests/installed/program.cpp
 
 # For clang-tidy, which reads relative paths from the build folder.
 print-lint-flags:
-	@echo $(DEFS) -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS) $(BASE_CFLAGS)
+	@echo $(DEFS) -I. $(LIBRARY_CPPFLAGS) $(MPI_CFLAGS) $(CPPFLAGS) $(BASE_CFLAGS)
 
 .PHONY: print-lint-flags
