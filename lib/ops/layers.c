@@ -163,17 +163,29 @@ static gpuarr_status lay_out_pooling(const geometry *g, const gpuarr_node *image
     return lay_out(g, images, r);
 }
 
+/* Leaves out the taps that are in the padding for every window, which may be nearly all. */
+static gpuarr_slide trimmed(gpuarr_slide s)
+{
+    const int64_t first = gpuarr_most(s.padding - (s.windows - 1) * s.stride, 0) / s.dilation;
+    const int64_t end = gpuarr_least(gpuarr_div_up(s.padding + s.pixels, s.dilation), s.taps);
+    s.taps = end - first;
+    s.padding -= first * s.dilation;
+    return s;
+}
+
 /* For a type that back ends work in. */
-static const gpuarr *pool(const gpuarr_convolution *r, const gpuarr *images)
+static const gpuarr *pool(gpuarr_convolution r, const gpuarr *images)
 {
     if (!images)
         return NULL;
+    r.y = trimmed(r.y);
+    r.x = trimmed(r.x);
     const int rank = images->node->rank;
     int64_t shape[GPUARR_MAX_DIMS];
     memcpy(shape, images->node->shape, (size_t)rank * sizeof *shape);
-    shape[rank - 2] = r->y.windows;
-    shape[rank - 1] = r->x.windows;
-    return gpuarr_reshape(gpuarr_windows(r, as_batch(images, r), NULL), rank, shape);
+    shape[rank - 2] = r.y.windows;
+    shape[rank - 1] = r.x.windows;
+    return gpuarr_reshape(gpuarr_windows(&r, as_batch(images, &r), NULL), rank, shape);
 }
 
 /* Unsigned integers with the top bit flipped are in the order of signed ones. */
@@ -194,7 +206,7 @@ static const gpuarr *max_pool(const geometry *g, const gpuarr *images)
     if (lay_out_pooling(g, images->node, &r) != GPUARR_OK)
         return NULL;
     const gpuarr *wide = gpuarr_as(images, gpuarr_window_dtype(dtype));
-    const gpuarr *maxima = reordered(pool(&r, reordered(wide, dtype)), dtype);
+    const gpuarr *maxima = reordered(pool(r, reordered(wide, dtype)), dtype);
 
     /* A dilated window can miss every pixel, and then has the least value of the wider type. */
     if (!gpuarr_is_float(dtype) && gpuarr_dtypes[dtype].size < gpuarr_dtypes[GPUARR_I32].size)
@@ -235,7 +247,7 @@ static const gpuarr *means_of(const gpuarr_convolution *r, const gpuarr *images,
     const gpuarr *wide = gpuarr_as(images, dtype);
     const gpuarr *sums = covers_all(&r->y) && covers_all(&r->x)
                              ? gpuarr_sum_axes(wide, 2, (const int[]){-2, -1}, true)
-                             : pool(r, wide);
+                             : pool(*r, wide);
     return gpuarr_div(sums, gpuarr_as(counts, dtype));
 }
 

@@ -57,6 +57,16 @@ START_TEST(layers_have_pytorchs_keywords)
 }
 END_TEST
 
+/* Each window has 2^31 taps or so, and at most four of them are on pixels. */
+START_TEST(padding_takes_no_time)
+{
+    assert_values(eval("max_pool2d([[1, 2], [4, 3]], (2**31 - 1, 1), 1, (2**30 - 1, 0))"), 4, 3, 4,
+                  3);
+    assert_values(eval("avg_pool2d([[1, 2], [4, 3]], 46339, 1, 23169, False, False)"), 2.5, 2.5,
+                  2.5, 2.5);
+}
+END_TEST
+
 START_TEST(bad_calls_name_the_operation_and_the_values)
 {
     static const struct {
@@ -132,6 +142,7 @@ void add_call_tests(Suite *suite)
     tcase_add_test(calls, each_function_has_its_own_middle);
     tcase_add_test(calls, types_are_numpys);
     tcase_add_test(calls, layers_have_pytorchs_keywords);
+    tcase_add_test(calls, padding_takes_no_time);
     tcase_add_test(calls, bad_calls_name_the_operation_and_the_values);
     tcase_add_test(calls, null_passes_the_first_error_on);
 }

@@ -21,6 +21,9 @@ static const pooling poolings[] = {
      false,
      true}, /* no pixels */
     {{.channels = 4, .y = {9, 2, 1, 1, 3, 8}, .x = {12, 3, 3, 1, 2, 4}}, false, true},
+    /* Windows with taps that never meet a pixel. */
+    {{.channels = 2, .y = {3, 11, 1, 5, 1, 3}, .x = {4, 14, 2, 7, 1, 3}}, false, true},
+    {{.channels = 2, .y = {3, 9, 2, 4, 1, 2}, .x = {6, 6, 1, 3, 2, 2}}, false, true},
 };
 
 #define PAIR(p, member) ((const int64_t[]){(p)->y.member, (p)->x.member})
