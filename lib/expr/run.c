@@ -51,7 +51,9 @@ static gpuarr_term unknown_name(gpuarr_token name, const gpuarr_inputs *inputs)
     enum {
         MOST_LISTED = 8
     };
-    if (gpuarr_spells(name, "np") || gpuarr_spells(name, "numpy"))
+    const bool is_submodule = name.text[name.length] == '.' &&
+                              (gpuarr_spells(name, "linalg") || gpuarr_spells(name, "fft"));
+    if (is_submodule || gpuarr_spells(name, "np") || gpuarr_spells(name, "numpy"))
         return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "write NumPy's names without '%.*s.'",
                                 GPUARR_SHOWN(name));
 

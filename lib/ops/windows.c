@@ -1,5 +1,4 @@
-/* The node of a request for sliding windows, and how all types are brought to those that it takes.
- */
+/* The node of a request for sliding windows, and bringing all types to those that it takes. */
 #include "ops/windows.h"
 
 #include <gpuarr.h>

@@ -45,6 +45,8 @@ static const struct {
     {"A", 1, GPUARR_ERROR_SYNTAX, "unknown name 'A'"},
     {"sum", 1, GPUARR_ERROR_SYNTAX, "needs arguments"},
     {"np.sin(a)", 1, GPUARR_ERROR_SYNTAX, "without 'np.'"},
+    {"linalg.inv(a)", 1, GPUARR_ERROR_SYNTAX, "without 'linalg.'"},
+    {"fft.rfft(a)", 1, GPUARR_ERROR_SYNTAX, "without 'fft.'"},
     {"1 + sine(a)", 5, GPUARR_ERROR_SYNTAX, "unknown function 'sine'"},
     {"a.sum", 3, GPUARR_ERROR_SYNTAX, "needs parentheses"},
     {"sin()", 1, GPUARR_ERROR_SYNTAX, "'x' is missing"},

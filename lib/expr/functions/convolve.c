@@ -36,9 +36,7 @@ static gpuarr_term correlate(const gpuarr_call *call)
     return of_signals(call, gpuarr_correlate);
 }
 
-/* The first array, with so much of its surroundings that the valid mode gives the results of
- * `mode`.
- */
+/* The first array, with so much of its surroundings that the valid mode does what `mode` would. */
 static gpuarr *surrounded(const gpuarr_call *call, int mode, gpuarr_pad_mode boundary,
                           bool correlates)
 {
@@ -52,8 +50,12 @@ static gpuarr *surrounded(const gpuarr_call *call, int mode, gpuarr_pad_mode bou
     }
     if (boundary != GPUARR_PAD_CONSTANT)
         return gpuarr_pad(a, 2, before, after, boundary);
-    return gpuarr_pad_constant(gpuarr_as(a, gpuarr_promote(a->node->dtype, v->dtype)), 2, before,
-                               after, call->args[4].array);
+    const gpuarr *fill = call->args[4].array;
+    const gpuarr_dtype dtype = gpuarr_promote(a->node->dtype, v->dtype);
+    if (gpuarr_is_complex(fill->node->dtype) && !gpuarr_is_complex(dtype))
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "%s: fillvalue: expected a real number for %s",
+                                call->function->name, gpuarr_dtypes[dtype].name);
+    return gpuarr_pad_constant(gpuarr_as(a, dtype), 2, before, after, fill);
 }
 
 static bool is_image(const gpuarr *a)
@@ -92,8 +94,7 @@ static gpuarr_term correlate2d(const gpuarr_call *call)
     return of_images(call, gpuarr_correlate2d);
 }
 
-/* An argument that is one number for both axes, or one for each. False and an error if it is not.
- */
+/* One number for both axes, or one for each. False and an error if the argument is neither. */
 static bool read_pair(const gpuarr_call *call, const gpuarr_argument *arg, const char *name,
                       int64_t pair[2])
 {
