@@ -38,11 +38,8 @@ tests_test_convolving_SOURCES = \
 	tests/convolving/reference.c \
 	tests/convolving/suite.c \
 	tests/convolving/suite.h \
-	tests/matmul/pretend.c \
-	tests/matmul/pretend.h \
 	tests/support/heap.c \
 	tests/support/heap.h
-tests_test_convolving_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
 tests_test_convolving_LDADD = $(TEST_LIBS) -ldl
 
 dist_manual_DATA += doc/convolution.md

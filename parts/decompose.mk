@@ -50,12 +50,9 @@ tests_test_decomposing_LDADD = $(TEST_LIBS)
 SUITES += tests/test_decomposing_limits
 tests_test_decomposing_limits_SOURCES = \
 	tests/decomposing/limits.c \
-	tests/matmul/pretend.c \
-	tests/matmul/pretend.h \
 	tests/support/heap.c \
 	tests/support/heap.h \
 	$(DECOMPOSING_MATRICES)
-tests_test_decomposing_limits_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
 tests_test_decomposing_limits_LDADD = $(TEST_LIBS) -ldl
 
 TESTS += tests/test_pca.sh

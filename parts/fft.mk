@@ -29,13 +29,8 @@ tests_test_fft_devices_SOURCES = tests/fft/devices.c $(FFT_REFERENCE)
 tests_test_fft_devices_LDADD = $(TEST_LIBS)
 
 SUITES += tests/test_fft_limits
-tests_test_fft_limits_SOURCES = \
-	tests/fft/limits.c \
-	tests/matmul/pretend.c \
-	tests/matmul/pretend.h \
-	$(FFT_REFERENCE)
-tests_test_fft_limits_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
-tests_test_fft_limits_LDADD = $(TEST_LIBS) -ldl
+tests_test_fft_limits_SOURCES = tests/fft/limits.c $(FFT_REFERENCE)
+tests_test_fft_limits_LDADD = $(TEST_LIBS)
 
 SUITES += tests/test_fft_faults
 tests_test_fft_faults_SOURCES = tests/fft/faults.c tests/support/heap.c tests/support/heap.h $(FFT_REFERENCE)

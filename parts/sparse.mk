@@ -38,13 +38,10 @@ tests_test_sparse_LDADD = $(TEST_LIBS)
 
 SUITES += tests/test_sparse_limits
 tests_test_sparse_limits_SOURCES = \
-	tests/matmul/pretend.c \
-	tests/matmul/pretend.h \
 	tests/sparse/limits.c \
 	tests/support/heap.c \
 	tests/support/heap.h \
 	$(SPARSE_REFERENCE)
-tests_test_sparse_limits_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
 tests_test_sparse_limits_LDADD = $(TEST_LIBS) -ldl
 
 TESTS += tests/test_sparse.sh

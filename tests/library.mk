@@ -70,13 +70,8 @@ tests_test_sorting_SOURCES = \
 tests_test_sorting_LDADD = $(TEST_LIBS)
 
 SUITES += tests/test_sorting_devices
-tests_test_sorting_devices_SOURCES = \
-	tests/matmul/pretend.c \
-	tests/matmul/pretend.h \
-	tests/sorting/devices.c \
-	$(SORTING_REFERENCE)
-tests_test_sorting_devices_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS)
-tests_test_sorting_devices_LDADD = $(TEST_LIBS) -ldl
+tests_test_sorting_devices_SOURCES = tests/sorting/devices.c $(SORTING_REFERENCE)
+tests_test_sorting_devices_LDADD = $(TEST_LIBS)
 
 SUITES += tests/test_sorting_faults
 tests_test_sorting_faults_SOURCES = tests/sorting/faults.c tests/support/heap.c tests/support/heap.h

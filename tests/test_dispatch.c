@@ -32,7 +32,7 @@ static bool fresh_line_runs_on_device(gpuarr_context *ctx, int64_t length)
 
 START_TEST(small_arrays_load_no_driver)
 {
-    test_driver.are_gpus = true;
+    pretend_device.gpu = true;
     gpuarr_context *ctx = auto_context(_i ? "5000" : "");
     const gpuarr *x = ramp(ctx, GPUARR_F32, 100);
     const gpuarr *m = gpuarr_reshape(x, SHAPE(10, 10));
@@ -47,7 +47,7 @@ END_TEST
 
 START_TEST(a_gpu_gets_lasting_work_by_default_and_a_cpu_does_not)
 {
-    test_driver.are_gpus = _i;
+    pretend_device.gpu = _i;
     gpuarr_context *ctx = auto_context("");
     assert_ok(gpuarr_set_devices(ctx, _i ? "gpu" : "cpu"));
     if (!gpuarr_preferred_device(ctx))
@@ -289,7 +289,7 @@ END_TEST
 
 START_TEST(a_device_without_doubles_does_all_float32_work)
 {
-    test_driver.lack_doubles = true;
+    pretend_device.lack_doubles = true;
     gpuarr_context *ctx = auto_context("1");
     assert_ok(gpuarr_configure(ctx, "kernel_shape", _i ? "gpu" : "cpu"));
     assert_ok(gpuarr_set_cache_dir(ctx, test_temp_dir()));
@@ -319,7 +319,7 @@ END_TEST
 START_TEST(small_and_odd_work_group_limits)
 {
     static const int limits[] = {24, 1, 7, 100};
-    test_driver.largest_group = limits[_i];
+    pretend_device.largest_group = limits[_i];
     gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
     const gpuarr *x = ramp(ctx, GPUARR_I32, 60 * 500);
     const gpuarr *m = gpuarr_reshape(x, SHAPE(60, 500));

@@ -135,7 +135,7 @@ END_TEST
 START_TEST(a_size_class_stops_at_the_largest_buffer)
 {
     const int64_t largest = 2 * MIB + 4000;
-    test_driver.largest_buffer = largest;
+    pretend_device.largest_buffer = largest;
     gpuarr_context *ctx = limited_context(0);
     assert_line(must_take(ctx, largest), 1, 2);
     ck_assert_int_eq(gpuarr_counter(ctx, "streamed_chunks"), 0);

@@ -223,7 +223,7 @@ static void check_description(const gpuarr_device *device)
 
 START_TEST(devices_describe_themselves)
 {
-    test_driver.version = "12.34";
+    pretend_device.version = "12.34";
     gpuarr_context *ctx = test_own(gpuarr_context_new());
     check_description(gpuarr_host_device(ctx));
     ck_assert_int_eq(gpuarr_device_type_of(gpuarr_host_device(ctx)), GPUARR_DEVICE_HOST);
@@ -255,7 +255,7 @@ static gpuarr_device *preferred_for(gpuarr_context *ctx, const char *list)
 START_TEST(devices_are_chosen_by_index_type_or_name)
 {
     setenv("POCL_DEVICES", "pthread pthread", 1);
-    test_driver.are_gpus = true;
+    pretend_device.gpu = true;
     gpuarr_context *ctx = test_own(gpuarr_context_new());
     if (gpuarr_device_count(ctx) < 2)
         test_skip("needs two devices");

@@ -189,7 +189,7 @@ END_TEST
 
 START_TEST(small_and_odd_work_groups)
 {
-    test_driver.largest_group = 24;
+    pretend_device.largest_group = 24;
     test_rig *rig = rig_open(TEST_GPU_SHAPE, 8);
     twin_check(chain_of_folds(twin_random(rig, GPUARR_I32, MIX_WIDE, SHAPE(3, 4099)), 2));
     twin_check(turned_sum(rig, 131, 200));

@@ -23,7 +23,7 @@ typedef enum shortage {
 
 static test_rig *cramped_rig(test_backend backend, shortage kind)
 {
-    test_driver.largest_buffer = kind == OF_BUFFER ? LIMIT : 0;
+    pretend_device.largest_buffer = kind == OF_BUFFER ? LIMIT : 0;
     test_rig *rig = rig_open(backend, kind);
     assert_ok(gpuarr_set_memory_limit(rig->ctx, kind == OF_BUFFER ? 0 : LIMIT));
     assert_ok(gpuarr_set_zero_copy(rig->ctx, kind == OF_SHARED_MEMORY));

@@ -184,13 +184,13 @@ START_TEST(a_draft_is_swept_away_only_once_its_writer_is_dead)
     const char *folder = use_empty_cache();
     const pid_t builder = stall_a_builder();
     assert_ok(gpuarr_cache_clear(test_own(gpuarr_context_new())));
-    test_driver.version = "second";
+    pretend_device.version = "second";
     expect_miss();
     ck_assert_int_eq(count_files(folder, "*.tmp"), 1);
 
     kill(builder, SIGKILL);
     ck_assert_int_eq(test_wait(builder), 128 + SIGKILL);
-    test_driver.version = "third";
+    pretend_device.version = "third";
     expect_miss();
     ck_assert_int_eq(count_files(folder, "*.tmp"), 0);
 }

@@ -60,9 +60,9 @@ END_TEST
 START_TEST(an_entry_under_another_name_is_not_trusted)
 {
     const char *other = use_empty_cache();
-    test_driver.version = "another";
+    pretend_device.version = "another";
     expect_miss();
-    test_driver.version = NULL;
+    pretend_device.version = NULL;
     const char *folder = use_empty_cache();
     expect_miss();
     ck_assert_int_eq(rename(only_entry(other), only_entry(folder)), 0);
@@ -83,15 +83,15 @@ START_TEST(another_driver_or_other_options_miss)
 {
     const char *folder = use_empty_cache();
     expect_miss();
-    test_driver.version = "99.1";
+    pretend_device.version = "99.1";
     expect_miss();
     expect_hit();
-    test_driver.version = NULL;
+    pretend_device.version = NULL;
     expect_hit();
     ck_assert_int_eq(count_files(folder, "*.kernel"), 2);
 
     /* Such a device is not asked for correctly rounded division. */
-    test_driver.divide_roughly = true;
+    pretend_device.divide_roughly = true;
     expect_miss();
 }
 END_TEST

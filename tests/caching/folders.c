@@ -125,7 +125,7 @@ START_TEST(a_read_only_folder_is_still_read)
     ck_assert_int_eq(chmod(folder, 0500), 0);
     obey_permissions();
     expect_hit();
-    test_driver.version = "another";
+    pretend_device.version = "another";
     expect_miss();
     ck_assert_int_eq(count_files(folder, "*.kernel*"), 1);
     ck_assert_int_eq(chmod(folder, 0700), 0);

@@ -69,7 +69,7 @@ START_TEST(the_least_recently_used_entries_go_and_no_other_file)
     expect_hit();
     ck_assert_int_eq(size_of(numbered_entry(folder, 0)), size);
 
-    test_driver.version = "another";
+    pretend_device.version = "another";
     expect_miss();
     expect_hit();
     ck_assert_int_eq(size_of(first), size);
@@ -94,7 +94,7 @@ START_TEST(a_new_entry_outlasts_one_from_the_future)
     char limit[32];
     snprintf(limit, sizeof limit, "%lld", (long long)size_of(first) * 3 / 2);
     setenv("GPUARR_CACHE_LIMIT", limit, 1);
-    test_driver.version = "another";
+    pretend_device.version = "another";
     expect_miss();
     ck_assert_str_ne(only_entry(folder), first);
 }

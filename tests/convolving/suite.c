@@ -1,8 +1,7 @@
-/* The suite of convolution and pooling, and its tests of scarcity: of a device's means, and memory.
- */
+/* The suite of convolution and pooling, and its tests with a limited device or little memory. */
 #include "suite.h"
 
-#include "../matmul/pretend.h"
+#include "../support/driver.h"
 #include "../support/heap.h"
 
 START_TEST(small_and_odd_limits)
@@ -20,9 +19,26 @@ START_TEST(small_and_odd_limits)
 }
 END_TEST
 
+START_TEST(single_precision_needs_no_doubles)
+{
+    only_in_full((test_backend)_i);
+    pretend_device.lack_doubles = true;
+    gpuarr_context *ctx = begin_on((test_backend)_i);
+    check_filter(GPUARR_F32, (const int64_t[]){20, 70, 3, 4}, GPUARR_CONVOLVE_SAME,
+                 GPUARR_CONVOLVE_DIRECT, 1);
+    check_layer(GPUARR_F32, (problem){2, 3, 4, 1, {9, 3, 2, 1, 1, 0}, {8, 3, 2, 1, 1, 0}}, 1);
+    const gpuarr *a = gpuarr_from_host(ctx, (const float[]){2, 4, 9}, GPUARR_F32, SHAPE(1, 3));
+    expect("means", GPUARR_EXPR(ctx, "avg_pool2d(a, (1, 2), 1, (0, 1), False, False)", a),
+           (const double[]){2, 3, 6.5, 9}, 0);
+    expect("maxima", GPUARR_EXPR(ctx, "max_pool2d(a, (1, 2), 1)", a), (const double[]){4, 9}, 0);
+    ck_assert_int_eq(test_driver.sources_with_doubles, 0);
+    end_test();
+}
+END_TEST
+
 static const struct {
     const char *text;
-    int64_t answer;
+    double answer;
 } workloads[] = {
     {"convolve([1, 2, 3], array([1, 10], int8))[1]", 12},
     {"astype(real(correlate([1j, 2, 3], [1j, 1], method='fft'))[0] + 0.5, int64)", 3},
@@ -32,35 +48,9 @@ static const struct {
     {"astype(avg_pool2d([[2, 4]], (1, 2), 1, (0, 1), False, False)[0, 2], int64)", 4},
 };
 
-static int countdown = -1;
-
-static bool fails(const char *call)
-{
-    (void)call;
-    return countdown-- == 0;
-}
-
 START_TEST(each_allocation_fails_cleanly)
 {
-    test_watch_heap(fails);
-    for (int target = 0, has_struck = true; has_struck; target++) {
-        const int blocks = test_heap_blocks();
-        gpuarr_context *ctx = test_context(TEST_HOST);
-        countdown = target;
-        gpuarr *result = gpuarr_expr(ctx, workloads[_i].text, 0, NULL, NULL);
-        int64_t got = 0;
-        const gpuarr_status status = gpuarr_item_int(result, &got);
-        has_struck = countdown < 0;
-        countdown = -1;
-        ck_assert_msg(status == GPUARR_OK ? got == workloads[_i].answer
-                                          : has_struck && status == GPUARR_ERROR_MEMORY,
-                      "allocation %d: got %lld: %s", target, (long long)got, gpuarr_last_error());
-        ck_assert(has_struck || target > 0);
-        gpuarr_clear_error();
-        gpuarr_free(result);
-        gpuarr_context_free(ctx);
-        ck_assert_int_eq(test_heap_blocks(), blocks);
-    }
+    test_fail_each_allocation_of(workloads[_i].text, workloads[_i].answer);
 }
 END_TEST
 
@@ -71,7 +61,9 @@ Suite *test_suite(void)
     add_layer_tests(suite);
     add_pooling_tests(suite);
     add_call_tests(suite);
-    tcase_add_test(test_scoped_case(suite, "limits"), small_and_odd_limits);
+    TCase *limits = test_scoped_case(suite, "limits");
+    tcase_add_test(limits, small_and_odd_limits);
+    tcase_add_loop_test(limits, single_precision_needs_no_doubles, TEST_CPU_SHAPE, TEST_BACKENDS);
     tcase_add_loop_test(test_case(suite, "heap"), each_allocation_fails_cleanly, 0,
                         COUNT_OF(workloads));
     return suite;

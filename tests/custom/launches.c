@@ -296,7 +296,7 @@ static void store_number(int ndim, const int64_t *global, void *const *arguments
 
 START_TEST(a_double_parameter_keeps_a_kernel_from_a_device_without_them)
 {
-    test_driver.lack_doubles = true;
+    pretend_device.lack_doubles = true;
     gpuarr_context *ctx = mixed_context(COPYING);
     assert_ok(gpuarr_configure(ctx, "threshold", "1"));
     gpuarr_kernel *kernel = kernel_of(

@@ -1,5 +1,5 @@
 /* Decompositions on a device with odd limits, and when memory runs out. */
-#include "../matmul/pretend.h"
+#include "../support/driver.h"
 #include "../support/heap.h"
 #include "matrices.h"
 
@@ -65,36 +65,10 @@ static const struct {
     {"qr([[2]], 'r')[0, 0] + eigh([[3]], 'U')[0][0]", 5},
 };
 
-static int countdown = -1;
-
-static bool fails(const char *call)
-{
-    (void)call;
-    return countdown-- == 0;
-}
-
 START_TEST(each_allocation_fails_cleanly)
 {
     require_lapack();
-    test_watch_heap(fails);
-    for (int target = 0, has_struck = true; has_struck; target++) {
-        const int blocks = test_heap_blocks();
-        gpuarr_context *ctx = test_context(TEST_HOST);
-        countdown = target;
-        gpuarr *result = gpuarr_expr(ctx, cases[_i].text, 0, NULL, NULL);
-        double got = 0;
-        const gpuarr_status status = gpuarr_item(result, &got);
-        has_struck = countdown < 0;
-        countdown = -1;
-        ck_assert_msg(status == GPUARR_OK ? got == cases[_i].answer
-                                          : has_struck && status == GPUARR_ERROR_MEMORY,
-                      "allocation %d: got %g: %s", target, got, gpuarr_last_error());
-        ck_assert(has_struck || target > 0);
-        gpuarr_clear_error();
-        gpuarr_free(result);
-        gpuarr_context_free(ctx);
-        ck_assert_int_eq(test_heap_blocks(), blocks);
-    }
+    test_fail_each_allocation_of(cases[_i].text, cases[_i].answer);
 }
 END_TEST
 

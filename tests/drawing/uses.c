@@ -124,7 +124,7 @@ END_TEST
 
 START_TEST(a_loop_of_estimates_takes_one_kernel_and_no_memory)
 {
-    test_driver.lack_doubles = true;
+    pretend_device.lack_doubles = true;
     gpuarr_context *ctx = test_own(test_context(_i));
     model twin = {8, 0, 0};
     for (int turn = 0; turn < 4; turn++) {

@@ -34,7 +34,7 @@ static const problem usual[] = {
 
 START_TEST(each_way_is_right_without_doubles)
 {
-    test_driver.lack_doubles = true;
+    pretend_device.lack_doubles = true;
     gpuarr_context *ctx = device_context();
     for (int i = 0; i < COUNT_OF(usual); i++)
         check_problem(ctx, TEST_GPU_SHAPE, usual[i]);

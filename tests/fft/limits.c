@@ -1,5 +1,5 @@
 /* Transforms on devices that say they have small or odd limits. */
-#include "../matmul/pretend.h"
+#include "../support/driver.h"
 #include "reference.h"
 
 static const struct {

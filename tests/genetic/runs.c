@@ -146,11 +146,11 @@ END_TEST
 
 START_TEST(float32_needs_no_doubles)
 {
-    test_driver.lack_doubles = true;
+    pretend_device.lack_doubles = true;
     test_driver.sources_with_doubles = 0;
     check_backend(TEST_GPU_SHAPE, GPUARR_F32);
     ck_assert_int_eq(test_driver.sources_with_doubles, 0);
-    test_driver.lack_doubles = false;
+    pretend_device.lack_doubles = false;
 }
 END_TEST
 

@@ -133,8 +133,8 @@ END_TEST
 
 START_TEST(a_device_without_doubles_moves_them)
 {
-    test_driver.lack_doubles = true;
-    test_driver.largest_group = 24;
+    pretend_device.lack_doubles = true;
+    pretend_device.largest_group = 24;
     test_rig *rig = rig_open(TEST_GPU_SHAPE, 6);
     take_axis(twin_random(rig, GPUARR_F64, MIX_WIDE, SHAPE(50)),
               random_indices(rig, GPUARR_I32, 50, SHAPE(333)), 0);

@@ -84,7 +84,7 @@ END_TEST
 
 START_TEST(work_groups_may_be_small_and_odd)
 {
-    test_driver.largest_group = 24;
+    pretend_device.largest_group = 24;
     test_rig *rig = rig_open(TEST_GPU_SHAPE, 13);
     solve(rig, &(problem){GPUARR_U32, 100, 100, 5000, 1, ON_GPU}, true);
     solve(rig, &(problem){GPUARR_U8, 100, 100, 5000, 1, 0}, true);

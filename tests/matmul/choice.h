@@ -2,7 +2,7 @@
 #ifndef TESTS_MATMUL_CHOICE_H
 #define TESTS_MATMUL_CHOICE_H
 
-#include "pretend.h"
+#include "../support/driver.h"
 #include "problem.h"
 
 /* What the log has said of tiled kernels since `forget_choices`: the first line and the last, and

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "choice.h"
+#include "dgemm.h"
 
 #define TRANSPOSED(...) OPERAND(VIEW_TRANSPOSED, __VA_ARGS__)
 

@@ -115,7 +115,7 @@ END_TEST
 
 START_TEST(a_device_without_doubles_sorts)
 {
-    test_driver.lack_doubles = true;
+    pretend_device.lack_doubles = true;
     test_rig *rig = rig_open(TEST_CPU_SHAPE, 1);
     expect_sorted(twin_random(rig, GPUARR_F32, MIX_WIDE, SHAPE(4, 50)), 1);
     gpuarr *q = gpuarr_scalar(0.25), *a = VECTOR(rig->ctx, GPUARR_F32, 8, 0, 4);

@@ -1,35 +1,17 @@
 /* Sorting on devices of other makes and limits, which the real one pretends to be. */
-#include <CL/cl.h>
-#include <dlfcn.h>
-#include <string.h>
-
-#include "../matmul/pretend.h"
+#include "../support/driver.h"
 #include "reference.h"
-
-static int refusals;
-
-/* The dynamic linker finds this before the loader's. It spoils a source that asks for PTX. */
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the headers' vary */
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
-                                     const size_t *lengths, cl_int *code)
-{
-    const char *spoilt = "kernel void refused(";
-    const bool has_ptx = strstr(strings[0], "#define PTX 1");
-    refusals += has_ptx;
-    return (__extension__(__typeof__(clCreateProgramWithSource) *)
-                dlsym(RTLD_NEXT, "clCreateProgramWithSource"))(
-        context, count, has_ptx ? &spoilt : strings, lengths, code);
-}
 
 /* This runs NVIDIA's size of tile, too. No cache may hold the kernel that is to be refused. */
 START_TEST(refused_ptx_gives_way_to_the_portable_kernel)
 {
-    pretend_device = (pretended_device){.nvidia_name = "NVIDIA H100", .local_memory = 48 << 10};
+    pretend_device = (pretended_device){
+        .nvidia_name = "NVIDIA H100", .local_memory = 48 << 10, .refused_word = "#define PTX 1"};
     test_rig *rig = rig_open(TEST_GPU_SHAPE, 1);
     assert_ok(gpuarr_set_cache_limit(rig->ctx, 0));
     for (int turn = 0; turn < 2; turn++)
         twin_check(twin_sort(twin_random(rig, GPUARR_F32, MIX_WIDE, SHAPE(2, 15000)), 1));
-    ck_assert_int_eq(refusals, 1);
+    ck_assert_int_eq(test_driver.sources_refused, 1);
     ck_assert_int_eq(gpuarr_last_status(), GPUARR_OK);
     rig_close(rig);
 }

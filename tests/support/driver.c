@@ -2,10 +2,17 @@
 #include "driver.h"
 
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <string.h>
 
+enum {
+    NVIDIA_VENDOR_ID = 0x10de
+};
+
 test_driver_state test_driver;
+pretended_device pretend_device;
+real_devices real_device = {UINT64_MAX, 0, true};
 
 /* The loader's function of that name. */
 #define REAL(function) (__extension__(__typeof__(function) *) dlsym(RTLD_NEXT, #function))
@@ -67,13 +74,6 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
     return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
 }
 
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
-                         size_t *needed)
-{
-    MAY_FAIL(0);
-    return REAL(clGetPlatformInfo)(platform, name, room, value, needed);
-}
-
 static cl_int answer(const void *fact, size_t bytes, size_t room, void *value, size_t *needed)
 {
     if (needed)
@@ -85,26 +85,84 @@ static cl_int answer(const void *fact, size_t bytes, size_t room, void *value, s
     return CL_SUCCESS;
 }
 
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
+                         size_t *needed)
+{
+    MAY_FAIL(0);
+    if (name == CL_PLATFORM_NAME && pretend_device.nvidia_name)
+        return answer("NVIDIA", sizeof "NVIDIA", room, value, needed);
+    return REAL(clGetPlatformInfo)(platform, name, room, value, needed);
+}
+
+static cl_uint real_capability(cl_device_id device)
+{
+    cl_uint major = 0, minor = 0;
+    REAL(clGetDeviceInfo)
+    (device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL);
+    REAL(clGetDeviceInfo)
+    (device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor, NULL);
+    return 10 * major + minor;
+}
+
+static void note_what_is_real(cl_device_id device)
+{
+    cl_ulong local_memory = 0, floats = 0;
+    REAL(clGetDeviceInfo)
+    (device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_memory, &local_memory, NULL);
+    REAL(clGetDeviceInfo)(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    if (real_capability(device) > real_device.capability)
+        real_device.capability = real_capability(device);
+    if (local_memory < real_device.least_local_memory)
+        real_device.least_local_memory = local_memory;
+    real_device.has_subnormals &= (floats & CL_FP_DENORM) != 0;
+}
+
+static cl_uint claimed_capability(cl_device_id device)
+{
+    if (pretend_device.capability || pretend_device.nvidia_name)
+        return pretend_device.capability;
+    const cl_uint real = real_capability(device), most = pretend_device.most_capability;
+    return most && real > most ? most : real;
+}
+
+static size_t bytes_of(const char *text)
+{
+    return text ? strlen(text) + 1 : 0;
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value,
                        size_t *needed)
 {
     MAY_FAIL(0);
-    const test_driver_state *d = &test_driver;
+    if (name == CL_DEVICE_TYPE)
+        note_what_is_real(device);
+    const pretended_device *d = &pretend_device;
+    const bool has_capability = d->capability || d->most_capability || d->nvidia_name;
+    const cl_uint capability = has_capability ? claimed_capability(device) : 0;
     const struct {
         cl_device_info name;
         bool feigned;
         const void *fact;
         size_t bytes;
     } facts[] = {
-        {CL_DEVICE_TYPE, d->are_gpus, &(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_ulong)},
+        {CL_DEVICE_TYPE, d->gpu, &(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_ulong)},
         {CL_DEVICE_DOUBLE_FP_CONFIG, d->lack_doubles, &(cl_device_fp_config){0}, sizeof(cl_ulong)},
         {CL_DEVICE_EXTENSIONS, d->lack_doubles, "", 1},
         {CL_DEVICE_SINGLE_FP_CONFIG, d->divide_roughly,
          &(cl_device_fp_config){CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN}, sizeof(cl_ulong)},
-        {CL_DRIVER_VERSION, d->version, d->version, d->version ? strlen(d->version) + 1 : 0},
-        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, d->largest_buffer, &d->largest_buffer, sizeof(cl_ulong)},
+        {CL_DEVICE_VENDOR_ID, d->nvidia_name, &(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint)},
+        {CL_DEVICE_NAME, d->nvidia_name, d->nvidia_name, bytes_of(d->nvidia_name)},
+        {CL_DRIVER_VERSION, d->version, d->version, bytes_of(d->version)},
+        {CL_DEVICE_MAX_COMPUTE_UNITS, d->units, &d->units, sizeof(cl_uint)},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, d->vector_floats, &d->vector_floats, sizeof(cl_uint)},
+        {CL_DEVICE_LOCAL_MEM_SIZE, d->local_memory, &d->local_memory, sizeof(cl_ulong)},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, d->largest_group, &(size_t){(size_t)d->largest_group},
          sizeof(size_t)},
+        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, d->largest_buffer, &d->largest_buffer, sizeof(cl_ulong)},
+        {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, has_capability, &(cl_uint){capability / 10},
+         sizeof(cl_uint)},
+        {CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, has_capability, &(cl_uint){capability % 10},
+         sizeof(cl_uint)},
     };
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
         if (facts[i].name == name && facts[i].feigned)
@@ -149,7 +207,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
                       cl_int *error)
 {
     MAY_REFUSE(test_driver.buffer_error);
-    if (test_driver.largest_buffer && bytes > (size_t)test_driver.largest_buffer)
+    if (pretend_device.largest_buffer && bytes > (size_t)pretend_device.largest_buffer)
         return refuse(CL_INVALID_BUFFER_SIZE, error);
     test_driver.buffers_made++;
     return held(REAL(clCreateBuffer)(context, flags, bytes, data, error));
@@ -168,6 +226,18 @@ cl_int clReleaseMemObject(cl_mem memory)
     return REAL(clReleaseMemObject)(memory);
 }
 
+static bool has_doubles(const char *text, const char *end)
+{
+    for (;;) {
+        const char *comment = memmem(text, (size_t)(end - text), "/*", 2);
+        if (memmem(text, (size_t)((comment ? comment : end) - text), "double", 6))
+            return true;
+        text = comment ? memmem(comment, (size_t)(end - comment), "*/", 2) : NULL;
+        if (!text)
+            return false;
+    }
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
                                      const size_t *lengths, cl_int *error)
 {
@@ -175,7 +245,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     test_driver.sources++;
     for (cl_uint i = 0; i < count; i++) {
         const size_t length = lengths && lengths[i] ? lengths[i] : strlen(texts[i]);
-        test_driver.sources_with_doubles += memmem(texts[i], length, "double", 6) != NULL;
+        test_driver.sources_with_doubles += has_doubles(texts[i], texts[i] + length);
     }
     return held(REAL(clCreateProgramWithSource)(context, count, texts, lengths, error));
 }
@@ -190,6 +260,15 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
                                                 statuses, error));
 }
 
+static bool is_refused(cl_program program)
+{
+    static char source[1 << 18];
+    return pretend_device.refused_word &&
+           REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, sizeof source, source, NULL) ==
+               CL_SUCCESS &&
+           strstr(source, pretend_device.refused_word);
+}
+
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                       const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
                       void *user)
@@ -197,6 +276,10 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     if (test_driver.before_build)
         test_driver.before_build();
     MAY_FAIL(test_driver.build_error);
+    if (is_refused(program)) {
+        test_driver.sources_refused++;
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
     return REAL(clBuildProgram)(program, count, devices, options, notify, user);
 }
 
@@ -226,17 +309,36 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
     return enqueued(REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event), event);
 }
 
+static cl_int check_limits(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
+                           const size_t *local)
+{
+    size_t items = 1;
+    for (cl_uint axis = 0; local && axis < rank; axis++)
+        items *= local[axis];
+    if (pretend_device.largest_group && items > (size_t)pretend_device.largest_group)
+        return CL_INVALID_WORK_GROUP_SIZE;
+
+    /* NVIDIA's driver counts some local memory of its own. */
+    if (!pretend_device.local_memory || real_device.capability)
+        return CL_SUCCESS;
+    cl_device_id device = NULL;
+    cl_ulong bytes = 0;
+    REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    REAL(clGetKernelWorkGroupInfo)
+    (kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    return bytes > (cl_ulong)pretend_device.local_memory ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
                               const size_t *offset, const size_t *global, const size_t *local,
                               cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    const cl_int code = fault_in(__func__, test_driver.launch_error);
+    const cl_int excess = check_limits(queue, kernel, rank, local);
+    const cl_int code = fault_in(__func__, excess ? excess : test_driver.launch_error);
     if (code == DRIVER_DROPS_LAUNCH)
         return enqueued(REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event), event);
     if (code != CL_SUCCESS)
         return code;
-    if (test_driver.largest_group && local && local[0] > (size_t)test_driver.largest_group)
-        return CL_INVALID_WORK_GROUP_SIZE;
     test_driver.launches++;
     return enqueued(REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, global, local,
                                                  wait_count, waits, event),

@@ -1,4 +1,4 @@
-/* Stands between gpuarr and the OpenCL loader, in any suite that names `test_driver`. It counts
+/* Stands between gpuarr and the OpenCL loader, in any suite that names a variable here. It counts
  * calls, as a check on gpuarr's own counters, and makes the real driver lack a feature or fail. */
 #ifndef TESTS_SUPPORT_DRIVER_H
 #define TESTS_SUPPORT_DRIVER_H
@@ -21,13 +21,9 @@ typedef struct test_driver_state {
     /* What has been asked of the driver. */
     atomic_int discoveries, sources, binaries, launches;
     atomic_int buffers_made, buffers_released;
-    atomic_int sources_with_doubles;
+    atomic_int sources_with_doubles; /* outside their comments */
+    atomic_int sources_refused;
     atomic_int holdings; /* references to queues, buffers, programs, kernels and events; mappings */
-
-    /* What devices say of themselves. Set these before the first device call. */
-    bool are_gpus, lack_doubles, divide_roughly;
-    const char *version;
-    int64_t largest_buffer, largest_group;
 
     /* Codes for calls to fail with, for as long as they are not 0. */
     int buffer_error, binary_error, build_error, launch_error, read_error, finish_error;
@@ -39,6 +35,26 @@ typedef struct test_driver_state {
     void (*before_build)(void);
 } test_driver_state;
 
+/* What devices say of themselves. Set these before the first device call; those left at 0 keep the
+ * driver's answer. A buffer or a launch that passes such a limit is refused. */
+typedef struct pretended_device {
+    bool gpu, lack_doubles, divide_roughly;
+    const char *nvidia_name, *version;
+    uint32_t units, vector_floats;
+    int64_t local_memory, largest_group, largest_buffer;
+    uint32_t capability, most_capability; /* NVIDIA's, such as 90: in its place, or a cap on it */
+    const char *refused_word;             /* a source that holds it does not build */
+} pretended_device;
+
+/* What is true of the devices whose type has been asked for. */
+typedef struct real_devices {
+    uint64_t least_local_memory;
+    uint32_t capability; /* the highest, or 0 */
+    bool has_subnormals; /* all of them, in floats */
+} real_devices;
+
 extern test_driver_state test_driver;
+extern pretended_device pretend_device;
+extern real_devices real_device;
 
 #endif

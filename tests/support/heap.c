@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "support.h"
+
 /* A sanitizer allocates before it is ready to check anything. */
 #define UNCHECKED __attribute__((no_sanitize("address", "thread", "undefined")))
 
@@ -61,6 +63,49 @@ void test_watch_heap(bool (*fails)(const char *call))
 int test_heap_blocks(void)
 {
     return block_count;
+}
+
+static atomic_int countdown;
+
+static bool counts_down(const char *call)
+{
+    (void)call;
+    return countdown-- == 0;
+}
+
+void test_fail_each_allocation(gpuarr *(*make)(gpuarr_context *ctx, const char *text),
+                               const char *text, double answer)
+{
+    countdown = -1;
+    test_watch_heap(counts_down);
+    for (int target = 0, has_struck = true; has_struck; target++) {
+        const int before = block_count;
+        gpuarr_context *ctx = test_context(TEST_HOST);
+        assert_ok(gpuarr_set_threads(ctx, 2));
+        countdown = target;
+        gpuarr *result = make(ctx, text);
+        double got = 0;
+        const gpuarr_status status = gpuarr_item(result, &got);
+        has_struck = atomic_exchange(&countdown, -1) < 0;
+        ck_assert_msg(status == GPUARR_OK ? got == answer
+                                          : has_struck && status == GPUARR_ERROR_MEMORY,
+                      "allocation %d: got %g: %s", target, got, gpuarr_last_error());
+        ck_assert(has_struck || target > 0);
+        gpuarr_clear_error();
+        gpuarr_free(result);
+        gpuarr_context_free(ctx);
+        ck_assert_int_eq(block_count, before);
+    }
+}
+
+static gpuarr *evaluate(gpuarr_context *ctx, const char *text)
+{
+    return gpuarr_expr(ctx, text, 0, NULL, NULL);
+}
+
+void test_fail_each_allocation_of(const char *expression, double answer)
+{
+    test_fail_each_allocation(evaluate, expression, answer);
 }
 
 /* All at once, since dlsym may call free for what an earlier call allocated. */
