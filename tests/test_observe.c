@@ -17,7 +17,7 @@ static double statistic(const gpuarr_device *device, const char *op_class, gpuar
 /* Work of 1000 elements or more goes to the device. */
 static gpuarr_context *mixed_context(void)
 {
-    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    gpuarr_context *ctx = test_own(test_caching_context(TEST_GPU_SHAPE));
     assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_AUTO));
     assert_ok(gpuarr_configure(ctx, "threshold", "1000"));
     return ctx;
