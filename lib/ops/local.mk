@@ -27,6 +27,7 @@ libgpuarr_la_SOURCES += \
 	lib/ops/map.c \
 	lib/ops/map.h \
 	lib/ops/norm.c \
+	lib/ops/norm.h \
 	lib/ops/operation.c \
 	lib/ops/pad.c \
 	lib/ops/put.c \

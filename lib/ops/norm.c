@@ -1,4 +1,6 @@
-/* Norms of vectors, and those of matrices that need no decomposition. */
+/* Norms of vectors and of matrices. */
+#include "ops/norm.h"
+
 #include <gpuarr.h>
 #include <math.h>
 
@@ -59,15 +61,34 @@ static const gpuarr *vector_norm(const gpuarr *a, gpuarr_over over)
     return rounded_for(a, unrounded_norm(a, over));
 }
 
-static const gpuarr *matrix_norm(const gpuarr *a, gpuarr_over over)
+/* Those of each matrix lie along one of its two axes, and the other is left with an extent of 1. */
+static const gpuarr *singular_values(const gpuarr *a, gpuarr_over over)
 {
     uint32_t mask = 0;
     if (gpuarr_check_axes("matrix_norm", a->node, over.count, over.axes, &mask) != GPUARR_OK)
         return NULL;
+    const int first = __builtin_ctz(mask), second = __builtin_ctz(mask & (mask - 1));
+    const gpuarr *values =
+        gpuarr_svdvals(gpuarr_moveaxis(gpuarr_moveaxis(a, second, -1), first, -2));
+    return gpuarr_expand_dims(gpuarr_moveaxis(values, -1, first), second);
+}
+
+static const gpuarr *nuclear_norm(const gpuarr *a, gpuarr_over over)
+{
+    return gpuarr_sum_axes(singular_values(a, over), GPUARR_OVER(over));
+}
+
+static const gpuarr *matrix_norm(const gpuarr *a, gpuarr_over over)
+{
+    if (fabs(over.order) == 2)
+        return extreme(singular_values(a, over), over);
+    uint32_t mask = 0;
+    if (gpuarr_check_axes("matrix_norm", a->node, over.count, over.axes, &mask) != GPUARR_OK)
+        return NULL;
     if (fabs(over.order) != 1 && !isinf(over.order))
-        return GPUARR_FAIL_NULL(
-            GPUARR_ERROR_ARGUMENT, "the order of a matrix norm is 1, -1, inf or -inf, not %g%s",
-            over.order, fabs(over.order) == 2 ? ", which needs singular values" : "");
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
+                                "the order of a matrix norm is 1, -1, 2, -2, inf or -inf, not %g",
+                                over.order);
     const int *summed = &over.axes[isinf(over.order) != 0];
     const gpuarr *sums = gpuarr_sum_axes(magnitudes(a), 1, summed, true);
     return rounded_for(a, extreme(sums, over));
@@ -92,4 +113,10 @@ gpuarr *gpuarr_matrix_norm(const gpuarr *a, int row_axis, int column_axis, bool 
     return gpuarr_compose_over(
         "matrix_norm", matrix_norm, a,
         (gpuarr_over){2, (const int[]){row_axis, column_axis}, keepdims, order});
+}
+
+gpuarr *gpuarr_nuclear_norm(const gpuarr *a, int row_axis, int column_axis, bool keepdims)
+{
+    return gpuarr_compose_over("matrix_norm", nuclear_norm, a,
+                               (gpuarr_over){2, (const int[]){row_axis, column_axis}, keepdims, 0});
 }

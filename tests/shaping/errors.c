@@ -37,7 +37,7 @@ static const struct {
     SHAPE_ERROR("log_softmax(m[:0], 0)", "log_softmax: an empty axis"),
     TYPE_ERROR("softmax(complex64(m))", "softmax: the operation is not defined for complex64"),
     TYPE_ERROR("logsumexp(complex64(m[:0]))", "logsumexp: the operation is not defined"),
-    BAD_ARGUMENT("norm(m, 2)", "norm: the order of a matrix norm is 1, -1, inf or -inf, not 2"),
+    BAD_ARGUMENT("norm(m, 3)", "norm: the order of a matrix norm is 1, -1, 2, -2, inf or -inf"),
     BAD_ARGUMENT("norm(m[0], 'fro')", "norm: the order 'fro' is not supported for vectors"),
     SHAPE_ERROR("norm(m[None], 1)", "norm: expected one or two axes, not 3"),
     SHAPE_ERROR("matrix_norm(m[0], ord=1)", "matrix_norm: axis -2 is out of range"),

@@ -3,6 +3,7 @@
 
 #include "expr/convert.h"
 #include "expr/functions/axes.h"
+#include "ops/norm.h"
 
 #define PLAIN(function) \
     "a, axis: axes = None, *, keepdims: bool = False", plain, .operation.reduce = (function)
@@ -52,11 +53,9 @@ static gpuarr_term log_softmax(const gpuarr_call *call)
 
 /* Norms */
 
-static bool is_frobenius(const gpuarr_argument *ord)
+static bool is_order(const gpuarr_argument *ord, const char *word)
 {
-    return ord->none ||
-           (ord->term.kind == GPUARR_TERM_STRING &&
-            (gpuarr_token_is(ord->term.string, "fro") || gpuarr_token_is(ord->term.string, "f")));
+    return ord->term.kind == GPUARR_TERM_STRING && gpuarr_token_is(ord->term.string, word);
 }
 
 /* The norm of the vectors along one axis, or of the matrices that two span. */
@@ -65,8 +64,10 @@ static gpuarr *norm_over(const gpuarr *x, const gpuarr_argument *ord, int count,
 {
     if (count != 1 && count != 2)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "expected one or two axes, not %d", count);
-    if (ord->none || (count == 2 && is_frobenius(ord)))
+    if (ord->none || (count == 2 && (is_order(ord, "fro") || is_order(ord, "f"))))
         return gpuarr_norm_axes(x, count, axes, keepdims, 2);
+    if (count == 2 && is_order(ord, "nuc"))
+        return gpuarr_nuclear_norm(x, axes[0], axes[1], keepdims);
     if (ord->term.kind == GPUARR_TERM_STRING)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "the order '%.*s' is not supported for %s",
                                 ord->term.string.length, ord->term.string.text,
