@@ -156,7 +156,8 @@ static void fill_in(gpuarr_entry *entry, const gpuarr_tape *tape, const gpuarr_e
     }
     gpuarr_port *port = entry->ports;
     for (int i = 0; i < event->input_count; i++)
-        port++->kept = keep_if(needs, GPUARR_NEEDS_FIRST << gpuarr_least(i, 2), event->inputs[i]);
+        port++->kept =
+            keep_if(needs, (unsigned)GPUARR_NEEDS_FIRST << gpuarr_least(i, 2), event->inputs[i]);
     for (int k = 0; k < event->output_count; k++)
         port++->kept = keep_if(needs, GPUARR_NEEDS_OUTPUTS, event->outputs[k]);
 }
