@@ -19,6 +19,7 @@ dist_manual_DATA = \
 	doc/kernels.md \
 	doc/matmul.md \
 	doc/memory.md \
+	doc/mpi.md \
 	doc/npy.md \
 	doc/numpy.md \
 	doc/observing.md \

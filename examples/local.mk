@@ -1,4 +1,4 @@
-# Examples. Each is one file that builds against the installed library too.
+# Examples. Each builds against the installed library too.
 
 noinst_PROGRAMS += examples/covariance examples/demo
 examples_covariance_LDADD = libgpuarr.la
@@ -20,3 +20,10 @@ noinst_PROGRAMS += examples/heat examples/kmeans examples/option_price
 examples_heat_LDADD = libgpuarr.la -lm
 examples_kmeans_LDADD = libgpuarr.la -lm
 examples_option_price_LDADD = libgpuarr.la -lm
+
+if HAVE_MPI
+noinst_PROGRAMS += examples/classifier_mpi
+endif
+examples_classifier_mpi_SOURCES = examples/classifier_mpi.c examples/network.c examples/network.h
+examples_classifier_mpi_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+examples_classifier_mpi_LDADD = libgpuarr.la $(MPI_LIBS) -lm

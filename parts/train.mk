@@ -12,6 +12,7 @@ EXTRA_DIST += tests/conformance/cases/train.txt
 dist_manual_DATA += doc/training.md
 
 noinst_PROGRAMS += examples/classifier examples/regression
+examples_classifier_SOURCES = examples/classifier.c examples/network.c examples/network.h
 examples_classifier_LDADD = libgpuarr.la -lm
 examples_regression_LDADD = libgpuarr.la -lm
 

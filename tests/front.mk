@@ -14,3 +14,7 @@ EXTRA_DIST += tests/test_command.sh
 
 TESTS += tests/test_help.sh
 EXTRA_DIST += tests/test_help.sh
+
+TESTS += tests/training/mpi.sh
+EXTRA_DIST += tests/training/mpi.sh
+AM_TESTS_ENVIRONMENT += export MPIEXEC='$(MPIEXEC)';
