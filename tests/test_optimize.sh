@@ -46,6 +46,11 @@ says 0 "^minimum .*;w = \[$one, $one, $one\];" \
 says 0 '^maximum 6;b = \[1, 0, 1\];' optimize 'b @ [2, -3, 4]' 'b[3]=0..1'
 says 0 '^maximum 12;n = 3;metal = tin;' \
     optimize "n * (7 - n) - (n == 4) - (metal != 'tin')" n=0..9 'metal=iron, tin, e'
+says 0 '^maximum 2;f = True;' optimize 'where(f, 2, 1)' f=True,False --generations 2
+says 0 '^maximum 2;f = on;' optimize "f + (f == 'on')" f=off,on --generations 2
+says 0 '^maximum 3.14159[0-9]*;' optimize x x=0,pi,pi/2 --generations 2
+says 0 '^maximum 1;c = pi;' optimize c c=e,pi --generations 2
+says 2 "has numbers, but 'auto' is not one" optimize k k=3,5,auto
 says 0 '^maximum 9;metal = lead;' optimize '[7, 9, 8][metal]' "metal={'iron','lead','tin'}"
 says 0 '^maximum 0;' optimize '-x**2' 'x = -3..3'
 

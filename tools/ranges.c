@@ -132,10 +132,32 @@ static int add_with_dots(const invocation *call, gpuarr_genetic *ga, binding *b,
 
 /* Lists */
 
-/* A word such as e or pi is a label. */
-static bool read_choice(const invocation *call, const char *text, double *number)
+/* Reads the items that are numbers, and returns the first that is not, or NULL. A word such as e or
+ * pi is a number only in a list that has a plainer one. */
+static const char *read_numbers(const invocation *call, int count, char *const *items,
+                                double *numbers, bool *has_any)
 {
-    return *text && !isalpha((unsigned char)*text) && read_real(call->ctx, text, number);
+    const char *label = NULL;
+    *has_any = false;
+    for (int i = 0; i < count; i++) {
+        const bool is_number = *items[i] && read_real(call->ctx, items[i], &numbers[i]);
+        *has_any |= is_number && !isalpha((unsigned char)*items[i]);
+        label = label || is_number ? label : items[i];
+    }
+    return label || *has_any ? label : items[0];
+}
+
+/* A category is its index, so the word for truth must come second to be true as a condition. */
+static void put_false_first(char *items[2])
+{
+    static const char *const pairs[][2] = {{"true", "false"}, {"yes", "no"}, {"on", "off"}};
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        if (strcasecmp(items[0], pairs[i][0]) == 0 && strcasecmp(items[1], pairs[i][1]) == 0) {
+            char *truth = items[0];
+            items[0] = items[1];
+            items[1] = truth;
+        }
+    }
 }
 
 /* A lone value is never an expression, since 1-10 would be meant as a range. */
@@ -152,9 +174,11 @@ static int add_list(const invocation *call, gpuarr_genetic *ga, binding *b, char
     char **items = allocate(room, sizeof *items);
     double *numbers = allocate(room, sizeof *numbers);
     const int count = split(text, ",", items, (int)room);
-    bool are_numbers = true;
-    for (int i = 0; i < count; i++)
-        are_numbers = are_numbers && read_choice(call, items[i], &numbers[i]);
+    bool has_number = false;
+    const char *label = read_numbers(call, count, items, numbers, &has_number);
+    const bool are_numbers = !label;
+    if (count == 2)
+        put_false_first(items);
     b->kind = are_numbers ? BINDING_FLOAT : BINDING_LABEL;
 
     int status = EXIT_SUCCESS;
@@ -162,6 +186,9 @@ static int add_list(const invocation *call, gpuarr_genetic *ga, binding *b, char
         status = report_form(call, b);
     else if (b->is_vector)
         status = report_usage(call->command, "the vector '%s' needs a range", b->name);
+    else if (label && has_number)
+        status = report_usage(call->command, "the list of '%s' has numbers, but '%s' is not one",
+                              b->name, label);
     else if (count == 2 && are_numbers && may_be_interval)
         status = report_usage(call->command, "write %s=%s:%s for a range, or %s=%s,%s for a choice",
                               b->name, items[0], items[1], b->name, items[0], items[1]);
