@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "io/npy.h"
 #include "optim/optimizer.h"
 
@@ -154,6 +155,17 @@ static gpuarr_status read_moments(reader *r, gpuarr_optimizer *optimizer, int co
     return GPUARR_OK;
 }
 
+/* A heading that had lost its count of moments would otherwise resume without them. */
+static gpuarr_status read_end(const reader *r)
+{
+    char next = 0;
+    if (gpuarr_file_read(r->in.fd, &next, sizeof next) <= 0)
+        return GPUARR_OK;
+    return GPUARR_FAIL(GPUARR_ERROR_FORMAT,
+                       "%s: the checkpoint is damaged: it holds more than its heading says",
+                       r->in.subject);
+}
+
 /* Leaves the saved parameters in `values`. */
 static gpuarr_optimizer *read_checkpoint(reader *r, int count, gpuarr *const *parameters,
                                          const gpuarr **values)
@@ -169,7 +181,9 @@ static gpuarr_optimizer *read_checkpoint(reader *r, int count, gpuarr *const *pa
     bool is_good = optimizer != NULL;
     for (int i = 0; is_good && i < count; i++)
         is_good = (values[i] = read_like(r, parameters[i], "", i)) != NULL;
-    if (is_good && (!head.moments || read_moments(r, optimizer, count, parameters) == GPUARR_OK))
+    if (is_good && head.moments > 0)
+        is_good = read_moments(r, optimizer, count, parameters) == GPUARR_OK;
+    if (is_good && read_end(r) == GPUARR_OK)
         return optimizer;
     gpuarr_optimizer_free(optimizer);
     return NULL;

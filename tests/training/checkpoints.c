@@ -126,6 +126,7 @@ static const struct {
     {HEADING + 16, 2, "damaged numbers in its heading"},
     {HEADING + 31, 0x80, "damaged numbers in its heading"},
     {HEADING + 40, 2, "damaged numbers in its heading"},
+    {HEADING + 40, 0, "it holds more than its heading says"},
     {SETTINGS + 7, 0xbf, "learning rate is -0.25"},
     {SECOND_MOMENT - HEADER, 0, "what follows an array is not another"},
 };
