@@ -253,6 +253,23 @@ static gpuarr_status mark_asked(const pass *p, const request *r, int *first)
     return GPUARR_OK;
 }
 
+/* A handle that was written after the result is meant for its old value, whose gradient is not the
+ * 0 that the new one has. */
+static gpuarr_status check_unwritten(const pass *p, const request *r, int last)
+{
+    const gpuarr_taped *values = p->tape->values.items;
+    for (int i = 0; i < r->count; i++) {
+        const int place = gpuarr_tape_find(p->tape, r->xs[i]->node->stamp);
+        if (place > last && r->xs[i]->was_assigned && values[place].entry->input_count > 0 &&
+            values[place].entry != values[last].entry)
+            return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                               "array %d was written after the result was computed; ask about a "
+                               "gpuarr_keep of it from before the write",
+                               i + 1);
+    }
+    return GPUARR_OK;
+}
+
 static gpuarr_status sow(const pass *p, const request *r, int place)
 {
     gpuarr_scope *scope = gpuarr_scope_begin();
@@ -274,10 +291,14 @@ static gpuarr_status go_back(const pass *p, const request *r)
     if (first == p->tape->values.count || r->y->node->size == 0)
         return GPUARR_OK;
     const int last = gpuarr_tape_find(p->tape, r->y->node->stamp);
+    /* The data may have cut the way to the result, as a mask does that selects nothing. */
+    if (last < 0 && p->tape->has_seen_empty)
+        return GPUARR_OK;
     if (last < 0)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
-                           "the result is not on the tape: it was not computed from a watched "
-                           "array while that was recording");
+                           "the result is not on the tape: it does not depend on a watched array, "
+                           "or was computed before the watch or during a pause");
+    GPUARR_TRY(check_unwritten(p, r, last));
     const gpuarr_taped *values = p->tape->values.items;
     int places[GPUARR_MOST_RECORDED];
     for (int i = first; i <= last; i++)

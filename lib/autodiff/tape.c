@@ -37,7 +37,10 @@ static int count_before(const gpuarr_tape *tape, int64_t stamp)
 int gpuarr_tape_find(const gpuarr_tape *tape, int64_t stamp)
 {
     const int place = stamp ? count_before(tape, stamp) : tape->values.count;
-    return place < tape->values.count && tape->values.items[place].stamp == stamp ? place : -1;
+    if (place == tape->values.count || tape->values.items[place].stamp != stamp)
+        return -1;
+    const int64_t same_as = tape->values.items[place].same_as;
+    return same_as ? count_before(tape, same_as) : place;
 }
 
 static bool has(const gpuarr_tape *tape, const gpuarr_node *node)
@@ -107,7 +110,7 @@ static gpuarr_entry *add_entry(gpuarr_tape *tape, const gpuarr_event *event, int
     memmove(values + count, values, (size_t)(tape->values.count - place) * sizeof *values);
     tape->values.count += count;
     for (int k = 0; k < count; k++)
-        values[k] = (gpuarr_taped){stamp + k, entry, k};
+        values[k] = (gpuarr_taped){stamp + k, entry, k, 0};
     return entry;
 }
 
@@ -221,6 +224,12 @@ static void lose_event(void)
         tape->has_gaps |= is_recording(tape);
 }
 
+static void see_empty(void)
+{
+    for (gpuarr_tape *tape = tapes; tape; tape = tape->next)
+        tape->has_seen_empty |= is_recording(tape);
+}
+
 static bool is_followed(const gpuarr_node *node)
 {
     for (const gpuarr_tape *tape = tapes; tape; tape = tape->next)
@@ -239,29 +248,47 @@ int gpuarr_recording_tapes(void)
 
 /* Watching */
 
-static bool is_on_a_tape(const gpuarr_node *node)
+/* Lists a stamped node as a value that comes from no other. */
+static bool add_source(gpuarr_tape *tape, gpuarr_node *node)
 {
-    for (const gpuarr_tape *tape = tapes; tape; tape = tape->next)
-        if (has(tape, node))
-            return true;
-    return false;
+    return add_entry(tape, &(gpuarr_event){.output_count = 1, .outputs = &node}, node->stamp);
+}
+
+/* Lets an alias with the newest stamp stand for a node, on each tape that has that. */
+static bool add_synonyms(gpuarr_node *alias, const gpuarr_node *node)
+{
+    for (gpuarr_tape *tape = tapes; tape; tape = tape->next) {
+        const int place = gpuarr_tape_find(tape, node->stamp);
+        if (place < 0)
+            continue;
+        if (!add_source(tape, alias))
+            return false;
+        tape->values.items[tape->values.count - 1].same_as = tape->values.items[place].stamp;
+    }
+    return true;
 }
 
 /* A value that other handles have too is given a node of its own. So two parameters that start
- * alike stay two, and no stamp is written where another thread could read it. */
+ * alike stay two, and no stamp is written where another thread could read it. To the tapes that
+ * have the value already, the two nodes stay one. */
 static gpuarr_status watch(gpuarr_tape *tape, gpuarr *a)
 {
-    if (a->node->size == 0 || has(tape, a->node))
-        return GPUARR_OK;
-    if (!is_on_a_tape(a->node))
-        GPUARR_TRY(gpuarr_make_stampable(a));
     gpuarr_node *node = a->node;
-    const int64_t stamp = node->stamp ? node->stamp : new_stamps(1);
-    if (!add_entry(tape, &(gpuarr_event){.output_count = 1, .outputs = &node}, stamp))
+    tape->has_seen_empty |= node->size == 0;
+    if (node->size == 0 || has(tape, node))
+        return GPUARR_OK;
+    if (gpuarr_is_stampable(node)) {
+        node->stamp = node->stamp ? node->stamp : new_stamps(1);
+        return add_source(tape, node) ? GPUARR_OK : gpuarr_failure();
+    }
+    gpuarr_node *alias = gpuarr_node_alias(node);
+    if (!alias)
         return gpuarr_failure();
-    if (!node->stamp)
-        node->stamp = stamp;
-    return GPUARR_OK;
+    alias->stamp = new_stamps(1);
+    const bool is_listed = add_synonyms(alias, node) && add_source(tape, alias);
+    a->node = is_listed ? alias : node;
+    gpuarr_node_release(is_listed ? node : alias);
+    return is_listed ? GPUARR_OK : gpuarr_failure();
 }
 
 gpuarr_status gpuarr_share_gradient(gpuarr *gradient, const gpuarr *x)
@@ -295,13 +322,14 @@ static gpuarr_status check_idle(const char *operation, const gpuarr_tape *tape)
 
 gpuarr_tape *gpuarr_tape_begin(void)
 {
-    static const gpuarr_recorder recorder = {record, name_entries, lose_event, is_followed};
+    static const gpuarr_recorder recorder = {record, name_entries, lose_event, see_empty,
+                                             is_followed};
     gpuarr_tape *tape = gpuarr_malloc(sizeof *tape);
     if (!tape)
         return (gpuarr_blame("tape_begin"), NULL);
     tape->next = tapes;
     tape->pauses = tape->passes = tape->unnamed = 0;
-    tape->has_gaps = false;
+    tape->has_gaps = tape->has_seen_empty = false;
     GPUARR_LIST_INIT(tape->values);
     tapes = tape;
     gpuarr_set_recorder(&recorder);

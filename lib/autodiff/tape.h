@@ -28,21 +28,23 @@ typedef struct gpuarr_taped {
     int64_t stamp;
     gpuarr_entry *entry;
     int output;
+    int64_t same_as; /* the stamp of an earlier value that this one only stands for; or 0 */
 } gpuarr_taped;
 
 struct gpuarr_tape {
     gpuarr_tape *next; /* of the thread's */
     int pauses;
-    int passes;    /* backward, that are under way. It hears nothing of those */
-    bool has_gaps; /* memory ran out */
-    int unnamed;   /* the first value whose entry may still lack its name */
+    int passes;          /* backward, that are under way. It hears nothing of those */
+    bool has_gaps;       /* memory ran out */
+    bool has_seen_empty; /* an empty array, which no stamp can follow */
+    int unnamed;         /* the first value whose entry may still lack its name */
     GPUARR_LIST(gpuarr_taped, 24) values; /* by their stamps */
 };
 
 /* Fails unless the tape is open on this thread. */
 gpuarr_status gpuarr_check_tape(const char *operation, const gpuarr_tape *tape);
 
-/* The place among the values of the one with this stamp, or -1. */
+/* The place among the values of the one with this stamp, or that it stands for; or -1. */
 int gpuarr_tape_find(const gpuarr_tape *tape, int64_t stamp);
 
 static inline const gpuarr_form *gpuarr_tape_form(const gpuarr_tape *tape, int place)

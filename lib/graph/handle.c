@@ -48,6 +48,8 @@ gpuarr *gpuarr_result(const char *operation, gpuarr_node *node)
 {
     if (node && node->stamp)
         gpuarr_report_name(innermost && innermost->operation ? innermost->operation : operation);
+    if (node && node->size == 0)
+        gpuarr_report_empty();
     gpuarr *a =
         node && gpuarr_curb_laziness(node) == GPUARR_OK ? new_handle(node, innermost) : NULL;
     if (!a) {

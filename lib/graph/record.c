@@ -31,6 +31,12 @@ void gpuarr_report_name(const char *operation)
         thread.recorder->name(operation);
 }
 
+void gpuarr_report_empty(void)
+{
+    if (thread.recorder)
+        thread.recorder->see_empty();
+}
+
 bool gpuarr_is_followed(const gpuarr *a)
 {
     return a->node->stamp && is_heard() && thread.recorder->follows(a->node);
@@ -52,10 +58,10 @@ gpuarr_node *gpuarr_node_alias(gpuarr_node *node)
     return alias;
 }
 
-gpuarr_status gpuarr_make_stampable(gpuarr *a)
+static gpuarr_status make_stampable(gpuarr *a)
 {
     gpuarr_node *node = a->node;
-    if (node->kind != GPUARR_NODE_CONSTANT && node->references == 1)
+    if (gpuarr_is_stampable(node))
         return GPUARR_OK;
     gpuarr_node *alias = gpuarr_node_alias(node);
     if (!alias)
@@ -88,7 +94,7 @@ void gpuarr_primitive_end_all(const gpuarr_primitive *primitive, int count, gpua
     for (int k = 0; k < count; k++) {
         const gpuarr_node *node = results[k] ? results[k]->node : NULL;
         if (node && node->size > 0 && gpuarr_is_inexact(node->dtype) &&
-            gpuarr_make_stampable(results[k]) != GPUARR_OK) {
+            make_stampable(results[k]) != GPUARR_OK) {
             thread.recorder->lose();
             return;
         }

@@ -71,6 +71,7 @@ typedef struct gpuarr_recorder {
     void (*record)(const gpuarr_event *event);
     void (*name)(const char *operation); /* the one, static, that the latest events are part of */
     void (*lose)(void);                  /* memory ran out before an event could be reported */
+    void (*see_empty)(void); /* an empty array was made, perhaps of one that is followed */
     bool (*follows)(const gpuarr_node *node);
 } gpuarr_recorder;
 
@@ -79,6 +80,7 @@ void gpuarr_set_recorder(const gpuarr_recorder *recorder);
 
 void gpuarr_report(const gpuarr_event *event);
 void gpuarr_report_name(const char *operation);
+void gpuarr_report_empty(void);
 
 /* Reports a node, which may be NULL, as a function of its operands, and returns it. */
 static inline gpuarr_node *gpuarr_reported(gpuarr_node *node, gpuarr_event_kind kind,
@@ -98,7 +100,10 @@ static inline gpuarr_node *gpuarr_reported(gpuarr_node *node, gpuarr_event_kind 
  * is not empty. NULL and an error on failure. */
 gpuarr_node *gpuarr_node_alias(gpuarr_node *node);
 
-/* Sees that a handle, which is not empty, is the sole owner of a node that is not a constant. */
-gpuarr_status gpuarr_make_stampable(gpuarr *a);
+/* Whether a node may take a stamp: it has one owner, and is not a constant. */
+static inline bool gpuarr_is_stampable(const gpuarr_node *node)
+{
+    return node->kind != GPUARR_NODE_CONSTANT && node->references == 1;
+}
 
 #endif

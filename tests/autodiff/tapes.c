@@ -128,6 +128,9 @@ START_TEST(a_write_leaves_the_old_value_on_the_tape)
     const gpuarr *y = gpuarr_sum(gpuarr_add(cubes, x));
     assert_elements(gpuarr_grad(tape, y, first), 3, 13, 28);
     assert_elements(gpuarr_grad(tape, y, x), 1, 1, 1);
+    assert_ok(gpuarr_assign(x, gpuarr_neg(x)));
+    assert_error(!gpuarr_grad(tape, y, x), GPUARR_ERROR_ARGUMENT,
+                 "grad: array 1 was written after the result");
     gpuarr_tape_end(tape);
     gpuarr_free(first);
 }
@@ -160,6 +163,53 @@ START_TEST(nested_tapes_keep_their_variables_apart)
     assert_elements(GPUARR_EXPR(ctx, "grad(grad(x**3 * y, x), x) + grad(x * y, y)", x, y), 62);
     gpuarr_tape *tape = tape_on(x);
     assert_elements(gpuarr_grad(tape, GPUARR_EXPR(ctx, "x * grad(x**3, x)", x), x), 36);
+    gpuarr_tape_end(tape);
+}
+END_TEST
+
+/* The outer tape has one value, and the inner one has two variables and a constant. */
+START_TEST(an_inner_tape_parts_handles_that_an_outer_one_joins)
+{
+    gpuarr_context *ctx = host();
+    gpuarr *x = vector(ctx, LIST(2)), *g[2];
+    gpuarr_tape *outer = tape_on(x);
+    const gpuarr *early = gpuarr_square(x);
+    gpuarr *y = gpuarr_keep(x), *frozen = gpuarr_keep(x);
+    assert_elements(GPUARR_EXPR(ctx, "grad(x * y, x)", x, y), 2);
+
+    assert_ok(gpuarr_tape_pause(outer));
+    gpuarr_tape *inner = tape_on(x);
+    assert_ok(gpuarr_tape_watch(inner, y));
+    assert_ok(gpuarr_tape_resume(outer));
+    const gpuarr *f = GPUARR_EXPR(ctx, "x * y**2 * frozen", x, y, frozen);
+    assert_ok(gpuarr_grad_many(inner, f, HANDLES(x, y), g));
+    gpuarr_tape_end(inner);
+    assert_elements(g[0], 8);
+    assert_elements(g[1], 16);
+    assert_elements(gpuarr_grad(outer, gpuarr_add(early, g[0]), x), 4 + 12);
+    assert_elements(gpuarr_grad(outer, f, frozen), 32);
+    gpuarr_tape_end(outer);
+    gpuarr_free(frozen);
+    gpuarr_free(y);
+}
+END_TEST
+
+static const char *const vacuous[] = {
+    "sum(x[x > 9])",
+    "sum(zeros((0, 2)) @ x)",
+    "sum(take(x, zeros(0, int64)))",
+    "sum(diff(x, 2))",
+    "sum(repeat(x, 0))",
+    "trace(outer(x, x), 7)",
+    "cross_entropy(zeros((0, 2)) + x, zeros(0, int32))",
+};
+
+START_TEST(a_result_of_no_terms_has_a_gradient_of_zero)
+{
+    gpuarr_context *ctx = host();
+    gpuarr *x = vector(ctx, LIST(0, 2));
+    gpuarr_tape *tape = tape_on(x);
+    assert_elements(gpuarr_grad(tape, GPUARR_EXPR(ctx, vacuous[_i], x), x), 0, 0);
     gpuarr_tape_end(tape);
 }
 END_TEST
@@ -308,6 +358,8 @@ void add_tape_tests(Suite *suite)
     tcase_add_test(tapes, a_write_leaves_the_old_value_on_the_tape);
     tcase_add_test(tapes, nested_tapes_give_higher_derivatives);
     tcase_add_test(tapes, nested_tapes_keep_their_variables_apart);
+    tcase_add_test(tapes, an_inner_tape_parts_handles_that_an_outer_one_joins);
+    tcase_add_loop_test(tapes, a_result_of_no_terms_has_a_gradient_of_zero, 0, COUNT_OF(vacuous));
     tcase_add_test(tapes, each_thread_has_its_own_tapes);
     tcase_add_test(tapes, bad_requests_change_nothing);
     tcase_add_test(tapes, a_missing_rule_matters_only_on_the_way);
