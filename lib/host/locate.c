@@ -67,9 +67,13 @@ static bool follow(const gpuarr_indexer *indexer, row r, int64_t *restrict at)
     if (!is_wide)
         read_integers(bound.dtype, r, widened);
     bool is_good = true;
+#pragma GCC unroll 4
     for (int i = 0; i < r.count; i++) {
-        const uint64_t index = from_start(&bound, wraps, indices[i]);
-        is_good &= index < (uint64_t)bound.extent;
+        uint64_t index = indices[i];
+        if (index >= (uint64_t)bound.extent) {
+            index = from_start(&bound, wraps, index);
+            is_good &= index < (uint64_t)bound.extent;
+        }
         at[i] = (int64_t)((uint64_t)at[i] + index * stride);
     }
     return is_good;
@@ -183,6 +187,7 @@ static row row_of_indices(const cursor *c, int k, int count)
 
 static void count_up(row r, int64_t *at)
 {
+#pragma GCC unroll 8
     for (int i = 0; i < r.count; i++)
         at[i] = r.first + i * r.step;
 }

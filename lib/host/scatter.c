@@ -44,13 +44,15 @@ typedef void loop(const sweep *s, const gpuarr_spots *spots);
     static void name(const sweep *shared, const gpuarr_spots *spots)                \
     {                                                                               \
         const sweep s = *shared;                                                    \
-        for (int i = 0, count = spots->count; i < count; i++) {                     \
+        const int count = spots->count;                                             \
+        for (int i = 0; s.end == 1 && i < count; i++)                               \
+            if (spots->array[i] != GPUARR_NOWHERE)                                  \
+                name##_one(&s, spots->array[i], spots->values[i]);                  \
+        for (int i = 0; s.end != 1 && i < count; i++) {                             \
             const int64_t at = spots->array[i], from = spots->values[i];            \
             if (at == GPUARR_NOWHERE)                                               \
                 continue;                                                           \
-            if (s.end == 1)                                                         \
-                name##_one(&s, at, from);                                           \
-            else if (s.array_step == 1 && s.value_step == 1)                        \
+            if (s.array_step == 1 && s.value_step == 1)                             \
                 for (int64_t j = s.first; j < s.end; j++)                           \
                     name##_one(&s, at + j, from + j);                               \
             else                                                                    \
@@ -65,13 +67,14 @@ typedef void loop(const sweep *s, const gpuarr_spots *spots);
         unsigned char bytes[count]; \
     }
 
-/* Kahan's summation. Once a sum is not finite, its error is NaN, and is dropped. */
-#define ADD_CORRECTED                                   \
-    element *restrict errors = s->errors;               \
-    const element term = value - errors[at];            \
-    const element sum = table[at] + term;               \
-    const element error = (sum - table[at]) - term;     \
-    errors[at] = __builtin_isfinite(error) ? error : 0; \
+/* Kahan's summation. Once a sum is not finite, its error is NaN, and is dropped. A branch does
+ * that, so that the next add to the element need not wait for the test. */
+#define ADD_CORRECTED                                                                            \
+    element *restrict errors = s->errors;                                                        \
+    const element term = value - errors[at];                                                     \
+    const element sum = table[at] + term;                                                        \
+    const element error = (sum - table[at]) - term;                                              \
+    errors[at] = __builtin_expect_with_probability(__builtin_isfinite(error), 1, 1) ? error : 0; \
     table[at] = sum
 
 DEFINE_LOOP(put_1, BYTES(1), table[at] = value)
