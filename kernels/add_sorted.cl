@@ -94,7 +94,10 @@ KERNEL void sum_chunks(ulong groups, global element *chunks, global const elemen
 #endif
 
 #ifdef KERNEL_add_runs
-/* A task for each lane of each entry, in the order. */
+#define WIDTH OPTION
+
+/* A task for every WIDTH lanes of each entry, in the order. They are a strip apart, so that
+ * neighbouring tasks have neighbouring lanes. */
 KERNEL void add_runs(ulong groups, global element *restrict table,
                      global const element *restrict values, global const long *restrict order,
                      global const pos *restrict places, global const element *restrict chunks,
@@ -103,15 +106,21 @@ KERNEL void add_runs(ulong groups, global element *restrict table,
     if (group_index() >= groups)
         return;
     const request r = REQUEST;
-    const pos lanes = r.s.lanes, entries = r.s.lines * r.s.turns;
-    EACH_TASK(task, size_of(&r))
+    const pos lanes = r.s.lanes, entries = r.s.lines * r.s.turns, strip = (lanes - 1) / WIDTH + 1;
+    EACH_TASK(task, entries * strip)
     {
-        pos rank = task / lanes;
-        const pos lane = task % lanes, place = places[rank];
+        pos rank = task / strip;
+        const pos first = task % strip, place = places[rank];
         if (place == NOWHERE || (rank > 0 && places[rank - 1] == place))
             continue;
-        const pos at = locate(&r, point_at(&r, order, rank, lane)).array;
-        total t = {table[at], 0};
+        pos lane[WIDTH], at[WIDTH];
+        total t[WIDTH];
+#pragma unroll
+        for (int k = 0; k < WIDTH; k++) {
+            lane[k] = min(first + k * strip, lanes - 1);
+            at[k] = locate(&r, point_at(&r, order, rank, lane[k])).array;
+            t[k] = (total){first + k * strip < lanes ? table[at[k]] : 0, 0};
+        }
         do {
             pos span = 1, level = 0;
             while ((entries - rank) / RADIX >= span && (rank & (span * RADIX - 1)) == 0 &&
@@ -119,11 +128,22 @@ KERNEL void add_runs(ulong groups, global element *restrict table,
                 level += span > 1 ? entries / span : 0;
                 span *= RADIX;
             }
-            t = add_to(t, span == 1 ? VALUE_AT(locate(&r, point_at(&r, order, rank, lane)).values)
-                                    : chunks[(level + rank / span) * lanes + lane]);
+            const pos row =
+                span == 1 ? point_at(&r, order, rank, 0) : (level + rank / span) * lanes;
+            element terms[WIDTH];
+#pragma unroll
+            for (int k = 0; k < WIDTH; k++)
+                terms[k] =
+                    span == 1 ? VALUE_AT(locate(&r, row + lane[k]).values) : chunks[row + lane[k]];
+#pragma unroll
+            for (int k = 0; k < WIDTH; k++)
+                t[k] = add_to(t[k], terms[k]);
             rank += span;
         } while (rank < entries && places[rank] == place);
-        table[at] = t.sum;
+#pragma unroll
+        for (int k = 0; k < WIDTH; k++)
+            if (first + k * strip < lanes)
+                table[at[k]] = t[k].sum;
     }
 }
 #endif

@@ -2,6 +2,7 @@
 
 KERNELS += \
 	kernels/access.cl \
+	kernels/add_dealt.cl \
 	kernels/add_sorted.cl \
 	kernels/adding.cl \
 	kernels/compact.cl \

@@ -53,6 +53,7 @@ KERNEL void in_turn(ulong groups, global element *restrict table,
 #define UNCLAIMED 0 /* all turns have the same value, so any may win */
 #define BY_PLACE 1
 #define BY_HASH 2
+#define BY_ROW 3 /* each place is a run of the array, and the slots are in their order */
 
 INLINE pos slot_of(pos place, pos mask)
 {
@@ -73,14 +74,17 @@ KERNEL void claim(ulong groups, volatile global uint *claims, pos mask, REQUEST_
         return;
     const request r = REQUEST;
     const pos entries = r.s.lines * r.s.turns;
+    pos stray = NO_STRAY;
     EACH_TASK(task, entries)
     {
         const spot s = locate(&r, task * r.s.lanes);
+        if (OPTION == BY_ROW)
+            watch(&stray, s, task * r.s.lanes);
         const spot next = locate(&r, min(task + 1, entries - 1) * r.s.lanes);
         /* A run of equal indices makes one claim, and does not queue for one slot. */
         if (!s.is_good || (task + 1 < entries && next.is_good && next.array == s.array))
             continue;
-        const pos place = place_of(&r, task, s);
+        const pos place = OPTION == BY_ROW ? s.array / r.s.lanes : place_of(&r, task, s);
         const uint own = (uint)task + 1;
         pos slot = slot_of(place, mask);
         uint held = 0;
@@ -89,6 +93,26 @@ KERNEL void claim(ulong groups, volatile global uint *claims, pos mask, REQUEST_
             slot = (slot + 1) & mask;
         if (OPTION != BY_HASH || (held != 0 && held < own))
             atomic_max(claims + slot, own);
+    }
+    report(&r, stray);
+}
+#endif
+
+#ifdef KERNEL_fetch_claimed
+/* A task for each of the `count` elements of the table, which need not have been copied from
+ * `source`. Reading from anywhere is quicker than writing to anywhere. */
+KERNEL void fetch_claimed(ulong groups, global element *table, global const element *source,
+                          global const element *restrict values, global const uint *restrict claims,
+                          pos count, REQUEST_PARAMETERS)
+{
+    if (group_index() >= groups)
+        return;
+    const request r = REQUEST;
+    EACH_TASK(at, count)
+    {
+        const pos entry = claims[at / r.s.lanes];
+        table[at] = entry ? values[locate(&r, (entry - 1) * r.s.lanes + at % r.s.lanes).values]
+                          : source[at];
     }
 }
 #endif

@@ -8,6 +8,10 @@
 #include "base/hash.h"
 #include "opencl/opencl.h"
 
+enum {
+    GPUARR_CL_HOPPER = 90 /* its compute capability */
+};
+
 struct gpuarr_cl_device {
     gpuarr_device_info info;
     cl_platform_id platform;

@@ -21,7 +21,6 @@ enum {
 };
 
 enum {
-    GPUARR_CL_HOPPER = 90,      /* its compute capability */
     GPUARR_CL_PACKED_STEP = 64, /* the halves of a line that a step of a packed factor holds */
     GPUARR_CL_VECTOR_BYTES = 16 /* of a GPU's widest load */
 };

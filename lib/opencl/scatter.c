@@ -4,6 +4,7 @@
  *     a put                             finds the last turn for each place, and then writes it
  *     an add of 32- or 64-bit integers  is atomic
  *     another add, to a small array     goes to a table for each work-item
+ *     an add of floats, in short rows   deals the points into buckets, and sums in fixed point
  *     any other                         sorts the turns by their indices
  *
  * Only the last launch writes to the array, so work that fails can be done again elsewhere. */
@@ -20,13 +21,29 @@ enum {
     FLIGHT = 8, /* as in tally.cl */
     LEAST_GROUP = 32,
     MOST_COPIES = 32,
-    RADIX = 16 /* as in add_sorted.cl */
+    FEW_A_POINT = 4, /* elements of the array, up to which a put visits them all */
+
+    /* For add_sorted.cl, which has the first. */
+    RADIX = 16,
+    ROW_WIDTH = 4, /* lanes for a task, in rows of at least so many: */
+    LEAST_WIDE_ROW = 32,
+
+    /* For add_dealt.cl, which has the first two. */
+    GRAIN = 8,
+    MOST_BUCKETS = 2048,
+    DEALING_GROUP = 256, /* or more, so that a work-item has at most so many bytes of a tile: */
+    ITEM_ROOM = 128,
+    LEAST_ROOM = 1 << 14,
+    HOPPER_ROOM = 1 << 17,
+    ENOUGH_TILES = 256, /* to fill a device */
+    ENOUGH_ITEMS = 1 << 17
 };
 
 typedef struct scattering {
     gpuarr_cl_indexing job;
     const gpuarr_indexing *request;
     void *table, *values;
+    void *source;    /* the array as it was, which may be the table */
     int64_t count;   /* of the table's elements */
     int64_t entries; /* lines times turns */
     int64_t keys;    /* the product of the extents that are indexed */
@@ -47,8 +64,21 @@ static gpuarr_cl_args *begin_args(gpuarr_cl_args *args, int count, void *const *
     return args;
 }
 
+/* For the methods that write only what changes. */
+static gpuarr_status copy_source(scattering *s)
+{
+    void *source = s->source;
+    s->source = s->table;
+    if (source == s->table)
+        return GPUARR_OK;
+    return gpuarr_cl_check(s->job.queue->device, "clEnqueueCopyBuffer",
+                           clEnqueueCopyBuffer(s->job.queue->commands, source, s->table, 0, 0,
+                                               (size_t)s->request->array_bytes, 0, NULL, NULL));
+}
+
 static gpuarr_status write_in_turn(scattering *s)
 {
+    GPUARR_TRY(copy_source(s));
     const gpuarr_indexing *request = s->request;
     const bool corrects = gpuarr_indexing_corrects(request);
     void *errors = corrects ? take_scratch(s, request->array_bytes) : NULL;
@@ -77,38 +107,72 @@ static bool turns_have_one_value(const gpuarr_indexing *request)
     return true;
 }
 
+/* How the entries of a put claim their places, as in scatter.cl. */
+typedef enum claiming {
+    UNCLAIMED,
+    BY_PLACE,
+    BY_HASH,
+    BY_ROW
+} claiming;
+
+/* Whether the places are runs that make up the array, of which much is written. */
+static bool puts_many_rows(const scattering *s)
+{
+    const gpuarr_indexing *request = s->request;
+    const int last = request->rank - 1;
+    return request->lines * s->keys * request->lanes == s->count &&
+           s->count <= FEW_A_POINT * gpuarr_indexing_size(request) &&
+           (request->lanes == 1 ||
+            (request->shape[last] == request->lanes && request->array.strides[last] == 1));
+}
+
+/* Returns the claims, or NULL and an error. */
+static void *claim_places(scattering *s, claiming how, int64_t slots)
+{
+    const cl_uint zero = 0;
+    const size_t bytes = (size_t)slots * sizeof zero;
+    void *claims = take_scratch(s, (int64_t)bytes);
+    if (!claims || gpuarr_cl_check(s->job.queue->device, "clEnqueueFillBuffer",
+                                   clEnqueueFillBuffer(s->job.queue->commands, claims, &zero,
+                                                       sizeof zero, 0, bytes, 0, NULL, NULL)))
+        return NULL;
+    gpuarr_cl_args args;
+    gpuarr_cl_push_index(begin_args(&args, 1, &claims), slots - 1, s->job.is_wide);
+    const gpuarr_cl_pass pass = {"claim", gpuarr_scatter_cl, how, 0};
+    return gpuarr_cl_launch_tasks(&s->job, pass, &args, s->entries) ? NULL : claims;
+}
+
+static gpuarr_status put_rows(scattering *s)
+{
+    void *claims = claim_places(s, BY_ROW, s->count / s->request->lanes);
+    if (!claims)
+        return gpuarr_failure();
+    gpuarr_cl_args args;
+    begin_args(&args, 4, (void *[]){s->table, s->source, s->values, claims});
+    gpuarr_cl_push_index(&args, s->count, s->job.is_wide);
+    return gpuarr_cl_launch_tasks(
+        &s->job, (gpuarr_cl_pass){"fetch_claimed", gpuarr_scatter_cl, 0, 0}, &args, s->count);
+}
+
 static gpuarr_status put_last(scattering *s)
 {
-    enum {
-        UNCLAIMED,
-        BY_PLACE,
-        BY_HASH
-    };
     const int64_t places = s->request->lines * s->keys;
     const int64_t slots = gpuarr_least(places, gpuarr_pow2_up(4 * s->entries));
-    const int option = turns_have_one_value(s->request) ? UNCLAIMED
-                       : slots == places                ? BY_PLACE
-                                                        : BY_HASH;
-    void *claims = NULL;
+    const claiming how = turns_have_one_value(s->request) ? UNCLAIMED
+                         : slots == places                ? BY_PLACE
+                                                          : BY_HASH;
+    if (how == BY_PLACE && puts_many_rows(s))
+        return put_rows(s);
+    GPUARR_TRY(copy_source(s));
+    void *claims = how == UNCLAIMED ? NULL : claim_places(s, how, slots);
+    if (how != UNCLAIMED && !claims)
+        return gpuarr_failure();
     gpuarr_cl_args args;
-    if (option != UNCLAIMED) {
-        const cl_uint zero = 0;
-        const size_t bytes = (size_t)slots * sizeof zero;
-        claims = take_scratch(s, (int64_t)bytes);
-        if (!claims)
-            return gpuarr_failure();
-        GPUARR_TRY(gpuarr_cl_check(s->job.queue->device, "clEnqueueFillBuffer",
-                                   clEnqueueFillBuffer(s->job.queue->commands, claims, &zero,
-                                                       sizeof zero, 0, bytes, 0, NULL, NULL)));
-        gpuarr_cl_push_index(begin_args(&args, 1, &claims), slots - 1, s->job.is_wide);
-        GPUARR_TRY(gpuarr_cl_launch_tasks(
-            &s->job, (gpuarr_cl_pass){"claim", gpuarr_scatter_cl, option, 0}, &args, s->entries));
-    }
     begin_args(&args, 3, (void *[]){s->table, s->values, claims});
     gpuarr_cl_push_index(&args, slots - 1, s->job.is_wide);
     return gpuarr_cl_launch_tasks(&s->job,
-                                  (gpuarr_cl_pass){"put_claimed", gpuarr_scatter_cl, option, 0},
-                                  &args, gpuarr_indexing_size(s->request));
+                                  (gpuarr_cl_pass){"put_claimed", gpuarr_scatter_cl, how, 0}, &args,
+                                  gpuarr_indexing_size(s->request));
 }
 
 static int64_t local_bytes(const scattering *s)
@@ -128,6 +192,7 @@ static int64_t groups_for(const scattering *s, int64_t least)
 
 static gpuarr_status add_atomically(scattering *s)
 {
+    GPUARR_TRY(copy_source(s));
     const int slots = (int)local_bytes(s) / 4;
     const int64_t cells = s->values ? slots / (s->request->element_size / 4) : slots;
     const bool fits = s->count <= cells;
@@ -149,6 +214,7 @@ static int64_t local_elements(const scattering *s)
 
 static gpuarr_status add_apart(scattering *s)
 {
+    GPUARR_TRY(copy_source(s));
     const int64_t room = local_elements(s);
     gpuarr_cl_indexing apart = s->job;
     apart.group = gpuarr_least(apart.group, room / gpuarr_pow2_up(s->count));
@@ -163,6 +229,72 @@ static gpuarr_status add_apart(scattering *s)
     gpuarr_cl_push_index(begin_args(&args, 2, (void *[]){s->table, parts}), groups, false);
     return gpuarr_cl_launch_groups(&s->job, (gpuarr_cl_pass){"add_parts", gpuarr_tally_cl, 0, 0},
                                    &args, s->count);
+}
+
+/* The shape of the work in add_dealt.cl. */
+typedef struct dealing {
+    int64_t group, tile, tiles;
+    int64_t buckets, depth; /* elements in each */
+    int64_t groups;         /* that add the piles */
+} dealing;
+
+static bool can_deal(const scattering *s)
+{
+    return gpuarr_is_float(s->request->dtype) && !s->job.is_wide && s->job.group == DEALING_GROUP &&
+           s->job.queue->device->local_memory >= 2 * LEAST_ROOM;
+}
+
+/* Bytes of local memory for a tile. Hopper has more of it than its driver reports. */
+static int64_t most_room(const gpuarr_cl_device *device)
+{
+    if (device->capability == GPUARR_CL_HOPPER && device->largest_group >= HOPPER_ROOM / ITEM_ROOM)
+        return HOPPER_ROOM;
+    return device->local_memory >= LOCAL_BYTES + LEAST_ROOM ? LOCAL_BYTES : LEAST_ROOM;
+}
+
+/* Small tiles are soon done, and large ones make fewer and longer piles. */
+static dealing plan_dealing(const scattering *s)
+{
+    const int64_t size = gpuarr_indexing_size(s->request), term = 2 * s->request->element_size;
+    const int64_t share = gpuarr_most(size, s->count) / ENOUGH_TILES * term;
+    const int64_t room =
+        gpuarr_pow2_down(gpuarr_clamp(share, LEAST_ROOM, most_room(s->job.queue->device)));
+    const int64_t group = gpuarr_most(room / ITEM_ROOM, DEALING_GROUP);
+    const int64_t tile = room / term, cells = tile / 2, grains = gpuarr_div_up(s->count, GRAIN);
+    const int64_t wanted =
+        gpuarr_most(gpuarr_div_up(s->count, cells), gpuarr_least(grains, ENOUGH_ITEMS / group));
+    const int64_t buckets = gpuarr_least(gpuarr_pow2_up(wanted), MOST_BUCKETS);
+    const int64_t depth = gpuarr_div_up(grains, buckets) * GRAIN;
+    return (dealing){group,   tile,  gpuarr_div_up(size, tile),
+                     buckets, depth, buckets * gpuarr_div_up(depth, cells)};
+}
+
+static gpuarr_status add_dealt(scattering *s)
+{
+    const dealing d = plan_dealing(s);
+    const int bytes = s->request->element_size, shift = gpuarr_top_bit(d.buckets);
+    void *terms = take_scratch(s, d.tiles * d.tile * 2 * bytes);
+    void *piles = terms ? take_scratch(s, d.tiles * d.buckets * 4) : NULL;
+    if (!piles)
+        return gpuarr_failure();
+    s->job.group = d.group;
+    const int64_t pile = gpuarr_div_up(d.tile, d.buckets); /* on average */
+    const int64_t crowd = s->count <= d.tile / 2 ? 0 : 2 * (pile + 2 * GRAIN);
+    gpuarr_cl_args args;
+    begin_args(&args, 3, (void *[]){terms, piles, s->values});
+    gpuarr_cl_push_index(&args, shift, false);
+    gpuarr_cl_push_index(&args, crowd, false);
+    gpuarr_cl_pass pass = {"deal", gpuarr_add_dealt_cl, bytes, (int)d.tile};
+    GPUARR_TRY(gpuarr_cl_launch_groups(&s->job, pass, &args, d.tiles));
+
+    const int64_t team = gpuarr_most(pile, gpuarr_pow2_down(s->request->lanes));
+    begin_args(&args, 4, (void *[]){s->table, s->source, terms, piles});
+    gpuarr_cl_push_index(&args, s->source == s->table ? 0 : s->count, false);
+    gpuarr_cl_push_index(&args, shift, false);
+    gpuarr_cl_push_index(&args, d.depth, false);
+    gpuarr_cl_push_index(&args, gpuarr_least(team, GRAIN), false);
+    pass.name = "add_piles";
+    return gpuarr_cl_launch_groups(&s->job, pass, &args, d.groups);
 }
 
 static gpuarr_status launch_sorted(scattering *s, const char *name, int option,
@@ -193,6 +325,7 @@ static gpuarr_status sort_entries(scattering *s, void *order, void *places)
 
 static gpuarr_status add_sorted(scattering *s)
 {
+    GPUARR_TRY(copy_source(s));
     const gpuarr_indexing *request = s->request;
     const int64_t chunk_bytes = request->lanes * request->element_size;
     void *order = take_scratch(s, s->entries * 8);
@@ -215,7 +348,20 @@ static gpuarr_status add_sorted(scattering *s)
         level += tasks;
     }
     begin_args(&args, 5, (void *[]){s->table, s->values, order, places, chunks});
-    return launch_sorted(s, "add_runs", 0, &args, gpuarr_indexing_size(request));
+    const int width = request->lanes >= LEAST_WIDE_ROW ? ROW_WIDTH : 1;
+    return launch_sorted(s, "add_runs", width, &args,
+                         s->entries * gpuarr_div_up(request->lanes, width));
+}
+
+/* Dealing pays for each point and each element, and sorting mostly for each entry. The figures are
+ * rough times on an H200, in picoseconds. */
+static bool dealing_is_quicker(const scattering *s)
+{
+    const dealing d = plan_dealing(s);
+    const double points = (double)gpuarr_indexing_size(s->request), entries = (double)s->entries;
+    const double dealt =
+        35e6 + 12 * points + 8 * (double)s->count + 30 * (double)(d.groups * d.tiles);
+    return dealt < 130e6 + 150 * entries + 6 * points;
 }
 
 static gpuarr_status scatter(scattering *s)
@@ -230,7 +376,9 @@ static gpuarr_status scatter(scattering *s)
         return add_atomically(s);
     if (s->count * gpuarr_least(s->job.group, LEAST_GROUP) <= local_elements(s))
         return add_apart(s);
-    return for_gpu ? add_sorted(s) : write_in_turn(s);
+    if (!for_gpu)
+        return write_in_turn(s);
+    return can_deal(s) && dealing_is_quicker(s) ? add_dealt(s) : add_sorted(s);
 }
 
 gpuarr_status gpuarr_cl_scatter(gpuarr_backend *backend, const gpuarr_indexing *request,
@@ -239,17 +387,13 @@ gpuarr_status gpuarr_cl_scatter(gpuarr_backend *backend, const gpuarr_indexing *
     scattering s = {.job = gpuarr_cl_indexing_of(backend, request, inputs),
                     .request = request,
                     .table = outputs[0],
+                    .source = inputs[GPUARR_INPUT_ARRAY],
                     .values = inputs[GPUARR_INPUT_VALUES],
                     .count = request->array_bytes / request->element_size,
                     .entries = request->lines * request->turns,
                     .keys = 1};
     for (int k = 0; k < request->count; k++)
         s.keys *= request->indexers[k].bound.extent;
-    if (s.table != inputs[GPUARR_INPUT_ARRAY])
-        GPUARR_TRY(gpuarr_cl_check(
-            s.job.queue->device, "clEnqueueCopyBuffer",
-            clEnqueueCopyBuffer(s.job.queue->commands, inputs[GPUARR_INPUT_ARRAY], s.table, 0, 0,
-                                (size_t)request->array_bytes, 0, NULL, NULL)));
     const gpuarr_status status = scatter(&s);
     gpuarr_pool_give_all(s.scratch);
     return status;

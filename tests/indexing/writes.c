@@ -41,6 +41,7 @@ START_TEST(the_last_put_wins)
         {GPUARR_F32, 5, 5, 16, 3, ON_CPU},     /* few turns */
         {GPUARR_F32, 50, 50, 3000, 3, ON_GPU}, /* a slot for each place */
         {GPUARR_F32, 50, 1, 3000, 3, ON_GPU},
+        {GPUARR_F32, 8000, 300, 1500, 3, ON_GPU},  /* which most places do not need */
         {GPUARR_I16, 90000, 300, 2000, 1, ON_GPU}, /* a hash table */
         {GPUARR_I16, 90000, 90000, 2000, 1, ON_GPU},
         {GPUARR_F32, 7, 7, 40, 2051, 0}, /* threads share out the lanes */
@@ -64,10 +65,13 @@ START_TEST(every_add_counts)
         {GPUARR_I64, 30000, 30000, 70000, 1, ON_GPU}, /* and through a cache */
         {GPUARR_I64, 30000, 2, 70000, 1, ON_GPU},
         {GPUARR_F32, 20, 20, 70000, 1, ON_CPU | ON_GPU}, /* a table for each work-item or thread */
-        {GPUARR_F32, 3000, 3000, 4500, 3, ON_CPU | ON_GPU}, /* sorted */
+        {GPUARR_F32, 3000, 3000, 4500, 3, ON_CPU | ON_GPU}, /* dealt */
         {GPUARR_F32, 3000, 1, 9000, 3, ON_CPU | ON_GPU},
         {GPUARR_F32, 3000, 40, 9000, 3, ON_CPU | ON_GPU},
-        {GPUARR_F64, 90000, 30, 100, 2, 0}, /* few of many */
+        {GPUARR_F32, 300, 300, 9000, 3, ON_GPU},
+        {GPUARR_F32, 5000000, 5000000, 600000, 1, 0}, /* groups may share a bucket */
+        {GPUARR_F32, 9000, 50, 5000, 600, 0},         /* long rows, which are sorted */
+        {GPUARR_F64, 90000, 30, 100, 2, 0},           /* few of many */
         {GPUARR_F32, 7, 7, 40, 2051, 0},
     };
     test_rig *rig = rig_open((test_backend)_i, 12);
@@ -88,6 +92,10 @@ START_TEST(work_groups_may_be_small_and_odd)
     test_rig *rig = rig_open(TEST_GPU_SHAPE, 13);
     solve(rig, &(problem){GPUARR_U32, 100, 100, 5000, 1, ON_GPU}, true);
     solve(rig, &(problem){GPUARR_U8, 100, 100, 5000, 1, 0}, true);
+    /* Such groups cannot deal, so these are sorted, as long rows are anywhere. */
+    solve(rig, &(problem){GPUARR_F32, 300, 300, 450, 35, ON_GPU}, true);
+    solve(rig, &(problem){GPUARR_F32, 300, 1, 2048, 35, ON_GPU}, true);
+    solve(rig, &(problem){GPUARR_F32, 3000, 40, 9000, 3, 0}, true);
     rig_close(rig);
 }
 END_TEST
@@ -152,22 +160,88 @@ START_TEST(long_sums_are_accurate_and_repeat_exactly)
 }
 END_TEST
 
+/* Each element has a scale of its own, from the least denormal up, and its terms are small
+ * multiples of that, so every sum is exact. Half of the later terms crowd into three elements. */
+static void add_at_every_scale(gpuarr_context *ctx, gpuarr_dtype dtype, int least, int most)
+{
+    enum {
+        EXTENT = 5000,
+        TERMS = 40000
+    };
+    double *wanted = test_alloc(EXTENT, sizeof *wanted), *got = test_alloc(EXTENT, sizeof *got);
+    double *terms = test_alloc(TERMS, sizeof *terms);
+    int32_t *indices = test_alloc(TERMS, sizeof *indices);
+    test_random random = {16};
+    for (int i = 0; i < EXTENT; i++)
+        wanted[i] = ldexp(3, least + i % (most - least));
+    gpuarr *a = gpuarr_astype(gpuarr_from_host(ctx, wanted, GPUARR_F64, SHAPE(EXTENT)), dtype);
+    for (int i = 0; i < TERMS; i++) {
+        const int at = indices[i] =
+            i > TERMS / 2 && i % 2 ? i % 3 * 100 : (int)test_random_real(&random, 0, EXTENT);
+        terms[i] = ldexp(floor(test_random_real(&random, -99, 99)), least + at % (most - least));
+        wanted[at] += terms[i];
+    }
+    assert_ok(gpuarr_add_at(a, gpuarr_from_host(ctx, indices, GPUARR_I32, SHAPE(TERMS)),
+                            gpuarr_from_host(ctx, terms, GPUARR_F64, SHAPE(TERMS)), 0));
+    assert_ok(gpuarr_to_host(gpuarr_astype(a, GPUARR_F64), got, EXTENT * sizeof *got));
+    for (int i = 0; i < EXTENT; i++)
+        if (got[i] != wanted[i])
+            ck_abort_msg("element %d is %a, not %a", i, got[i], wanted[i]);
+    free(wanted);
+    free(got);
+    free(terms);
+    free(indices);
+}
+
+START_TEST(tiny_sums_are_exact_beside_huge_ones)
+{
+    gpuarr_context *ctx = test_own(test_context((test_backend)_i));
+    const test_counters before = test_counters_of(ctx);
+    add_at_every_scale(ctx, GPUARR_F64, DBL_MIN_EXP - DBL_MANT_DIG, DBL_MAX_EXP - 20);
+    if (_i == TEST_HOST || test_full())
+        add_at_every_scale(ctx, GPUARR_F32, FLT_MIN_EXP - FLT_MANT_DIG, FLT_MAX_EXP - 20);
+    test_assert_ran_on(&before, (test_backend)_i);
+}
+END_TEST
+
+/* The second limb of a sum of doubles holds what lies far below its largest term. */
+START_TEST(doubles_keep_their_last_bits)
+{
+    gpuarr_context *ctx = test_own(test_context((test_backend)_i));
+    double terms[1 << 14] = {1}, got[5000] = {0};
+    int32_t indices[COUNT_OF(terms)] = {0};
+    for (int i = 1; i < COUNT_OF(terms); i++) {
+        indices[i] = i % 4096;
+        terms[i] = i % 4096 == 0 ? -0x1p-53 : 1 + 0x1p-50;
+    }
+    gpuarr *a = gpuarr_from_host(ctx, got, GPUARR_F64, SHAPE(COUNT_OF(got)));
+    assert_ok(gpuarr_add_at(a, gpuarr_from_host(ctx, indices, GPUARR_I32, SHAPE(COUNT_OF(terms))),
+                            gpuarr_from_host(ctx, terms, GPUARR_F64, SHAPE(COUNT_OF(terms))), 0));
+    assert_ok(gpuarr_to_host(a, got, sizeof got));
+    ck_assert(got[0] == 1 - 0x3p-53 && got[1] == 4 + 0x1p-48);
+}
+END_TEST
+
 START_TEST(infinities_and_zeros_survive_the_correction)
 {
     gpuarr_context *ctx = test_own(test_context((test_backend)_i));
-    float terms[70000] = {INFINITY, 1, 1, INFINITY, 1, 1, 1, -INFINITY};
-    int32_t indices[COUNT_OF(terms)] = {0, 0, 0, 1, 1, 1, 1, 1};
-    float got[20] = {0, 0, -0.0f, -0.0f};
-    for (int i = 8; i < COUNT_OF(terms); i++) {
+    float terms[70000] = {INFINITY, 1, 1, INFINITY, 1, 1, 1, -INFINITY, 0, NAN, 1, 1};
+    int32_t indices[COUNT_OF(terms)] = {0, 0, 0, 1, 1, 1, 1, 1, 4, 5, 5, 6};
+    for (int i = 12; i < COUNT_OF(terms); i++) {
         terms[i] = -0.0f;
         indices[i] = i % 3;
     }
-    gpuarr *a = gpuarr_from_host(ctx, got, GPUARR_F32, SHAPE(COUNT_OF(got)));
-    assert_ok(gpuarr_add_at(a, gpuarr_from_host(ctx, indices, GPUARR_I32, SHAPE(COUNT_OF(terms))),
-                            gpuarr_from_host(ctx, terms, GPUARR_F32, SHAPE(COUNT_OF(terms))), 0));
-    assert_ok(gpuarr_to_host(a, got, sizeof got));
-    ck_assert(got[0] == INFINITY && isnan(got[1]));
-    ck_assert(got[2] == 0 && signbit(got[2]) && got[3] == 0 && signbit(got[3]));
+    const gpuarr *at = gpuarr_from_host(ctx, indices, GPUARR_I32, SHAPE(COUNT_OF(terms)));
+    const gpuarr *values = gpuarr_from_host(ctx, terms, GPUARR_F32, SHAPE(COUNT_OF(terms)));
+    for (int64_t extent = 20; extent <= 6000; extent *= 300) {
+        float got[6000] = {0, 0, -0.0f, -0.0f, -0.0f, 0, -INFINITY};
+        gpuarr *a = gpuarr_from_host(ctx, got, GPUARR_F32, SHAPE(extent));
+        assert_ok(gpuarr_add_at(a, at, values, 0));
+        assert_ok(gpuarr_to_host(a, got, sizeof got));
+        ck_assert(got[0] == INFINITY && isnan(got[1]) && isnan(got[5]) && got[6] == -INFINITY);
+        ck_assert(got[2] == 0 && signbit(got[2]) && got[3] == 0 && signbit(got[3]));
+        ck_assert(got[4] == 0 && !signbit(got[4]));
+    }
 }
 END_TEST
 
@@ -251,6 +325,8 @@ void add_write_tests(Suite *suite)
                         TEST_BACKENDS);
     tcase_add_loop_test(values, infinities_and_zeros_survive_the_correction, TEST_HOST,
                         TEST_BACKENDS);
+    add_for_host_and_gpu(values, tiny_sums_are_exact_beside_huge_ones);
+    add_for_host_and_gpu(values, doubles_keep_their_last_bits);
     add_for_host_and_gpu(values, only_a_sole_owner_is_written_in_place);
     tcase_add_test(values, masks_are_written_through);
     tcase_add_test(values, writes_in_the_language_return_the_new_array);
