@@ -64,6 +64,7 @@ def numpy_names(text: str, xp: Any) -> Names:
     return look_up(text, xp, {
         "softmax": softmax,
         "set_slice": lambda a, index, value: assigned(a.copy(), index, value),
+        "set_index": lambda a, index, value: assigned(a.copy(), index, value),
         "relu": lambda a: xp.maximum(a, 0),
         "sigmoid": lambda a: 1 / (1 + xp.exp(-a)),
         "astype": lambda a, dtype: a.astype(dtype),
@@ -97,6 +98,10 @@ def torch_names(text: str, torch: Any, default_device: str = "cuda") -> Names:
         "take": lambda a, indices, axis=None: (
             a.take(indices) if axis is None else a.index_select(axis, indices)),
         "add_at": lambda a, indices, values: a.index_add(0, indices, values),
+        "set_index": lambda a, indices, values: a.index_copy(0, indices, values),
+        "histogram": lambda a, bins: (a.histc(bins),),
+        "pad": lambda a, width, mode: torch.nn.functional.pad(a[None], (width,) * 4, mode)[0],
+        "repeat": lambda a, repeats: a.repeat_interleave(repeats),
         "flip": lambda a, axis: a.flip(axis),
         "roll": lambda a, shift, axis: a.roll(shift, axis),
         "eye": lambda n, dtype: torch.eye(n, dtype=dtype, device=default_device),
