@@ -45,7 +45,8 @@ GPUARR_API gpuarr *gpuarr_norm_axes(const gpuarr *a, int naxes, const int *axes,
 
 /* The norms of the matrices that two axes span, typed as above. Order 1 is the largest sum of
  * magnitudes down a column, and INFINITY the largest along a row; -1 and -INFINITY are the
- * smallest. Fails for any other order. */
+ * smallest. Orders 2 and -2 are the largest and smallest of gpuarr_svdvals, and fail as that does.
+ * Fails for any other order. */
 GPUARR_API gpuarr *gpuarr_matrix_norm(const gpuarr *a, int row_axis, int column_axis, bool keepdims,
                                       double order);
 
