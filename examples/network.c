@@ -25,7 +25,6 @@ enum {
 
 #define FIRST_RATE 0.004
 #define RATE_DECAY 0.9 /* an epoch */
-#define LOSS_SCALE 256 /* keeps small gradients from being 0 as float16 */
 
 static gpuarr_context *ctx;
 
@@ -190,12 +189,8 @@ gpuarr *differentiate(model *net, dataset batch, gpuarr *gradients[PARAMETERS])
     for (int i = 0; i < PARAMETERS; i++)
         check(gpuarr_tape_watch(tape, net->parameters[i]));
     gpuarr *loss = gpuarr_cross_entropy(logits_of(net, batch.x), batch.labels);
-    const gpuarr *scale = gpuarr_scalar(LOSS_SCALE);
-    check(gpuarr_grad_seeded(tape, loss, scale, PARAMETERS, net->parameters, gradients));
+    check(gpuarr_grad_many(tape, loss, PARAMETERS, net->parameters, gradients));
     gpuarr_tape_end(tape);
-
-    for (int i = 0; i < PARAMETERS; i++)
-        gradients[i] = gpuarr_div(gradients[i], scale);
     return loss;
 }
 
