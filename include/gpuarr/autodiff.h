@@ -40,7 +40,8 @@ GPUARR_API gpuarr_status gpuarr_tape_resume(gpuarr_tape *tape);
  * on the tape. It is a new handle with the shape and type of `x`, and is 0 where `y` does not
  * depend on that. A tape can be asked any number of times.
  *
- * Fails if `x` or `y` is not on the tape, or if an operation between them has no rule. */
+ * Fails if `x` is not on the tape or was written after `y` was computed, or if an operation between
+ * them has no rule. It fails too if `y` is not on the tape, unless that has seen an empty array. */
 GPUARR_API gpuarr *gpuarr_grad(gpuarr_tape *tape, const gpuarr *y, const gpuarr *x);
 
 /* The same for each of `count` arrays, in one pass. `gradients` gets all of them, or none. The
