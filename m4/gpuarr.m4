@@ -1,15 +1,15 @@
 # The checks that configure.ac is made of.
 
-# GPUARR_IF_FLAGS(FLAGS, IF-ACCEPTED)
+# GPUARR_IF_FLAGS(FLAGS, IF-ACCEPTED, [IF-NOT], [SOURCE])
 AC_DEFUN([GPUARR_IF_FLAGS], [
   AC_MSG_CHECKING([whether $CC accepts $1])
   gpuarr_saved_cflags=$CFLAGS
   CFLAGS="$CFLAGS -Werror $1"
-  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[typedef int accepted;]])],
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[typedef int accepted; $4]])],
     [gpuarr_accepted=yes], [gpuarr_accepted=no])
   CFLAGS=$gpuarr_saved_cflags
   AC_MSG_RESULT([$gpuarr_accepted])
-  AS_IF([test $gpuarr_accepted = yes], [$2])
+  AS_IF([test $gpuarr_accepted = yes], [$2], [$3])
 ])
 
 # GPUARR_COMPILER_FLAGS
@@ -20,6 +20,9 @@ AC_DEFUN([GPUARR_COMPILER_FLAGS], [
   dnl The host's loops join tests with & and | on purpose: a branch would not be vectorised.
   GPUARR_IF_FLAGS([-Wbitwise-instead-of-logical],
     [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-bitwise-instead-of-logical"])
+  dnl To clang, an int that is given as an enum changes its sign. gcc goes on checking the real cases.
+  GPUARR_IF_FLAGS([-Wsign-conversion], [], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-sign-conversion"],
+    [enum side { LEFT } side_of(int i) { return i; }])
   AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
   AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
   AC_SUBST([WARNING_CFLAGS])
