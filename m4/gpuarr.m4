@@ -35,9 +35,11 @@ AC_DEFUN([GPUARR_COMPILER_FLAGS], [
 ])
 
 # GPUARR_INSTRUCTION_SET(NAME, FLAGS)
-# Sets NAME_CFLAGS and HAVE_NAME if the host's loops can be built with FLAGS.
+# Adds --disable-name, and sets NAME_CFLAGS and HAVE_NAME if the host's loops can be built with FLAGS.
 AC_DEFUN([GPUARR_INSTRUCTION_SET], [
-  AS_IF([test "$host_cpu" = x86_64], [GPUARR_IF_FLAGS([$2], [
+  AC_ARG_ENABLE(m4_tolower([$1]),
+    [AS_HELP_STRING([--disable-]m4_tolower([$1]), [leave out the host's loops for $1])])
+  AS_IF([test "$host_cpu" = x86_64 && test "$enable_[]m4_tolower([$1])" != no], [GPUARR_IF_FLAGS([$2], [
     $1_CFLAGS="$2"
     instruction_sets="$instruction_sets, m4_tolower([$1])"
     AC_DEFINE([HAVE_$1], [1], [Define if the host's loops are built for $1 too.])])])

@@ -1,6 +1,5 @@
 /* Being a guest in a process: threads, fork, exit, leaks and the locale. */
 #include <locale.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,12 +102,6 @@ START_TEST(threads_start_contexts_at_once)
 }
 END_TEST
 
-static int64_t heap_bytes(void)
-{
-    const struct mallinfo2 info = mallinfo2();
-    return (int64_t)(info.uordblks + info.hblkhd);
-}
-
 static int64_t thread_count(void)
 {
     FILE *status = fopen("/proc/self/status", "r");
@@ -126,7 +119,7 @@ START_TEST(contexts_come_and_go_without_a_trace)
     int64_t threads = 0;
     for (int turn = 0; turn < 23; turn++) {
         if (turn == 3) {
-            bytes = heap_bytes();
+            bytes = test_heap_bytes();
             threads = thread_count();
         }
         gpuarr_context *ctx = context_for(_i);
@@ -135,7 +128,7 @@ START_TEST(contexts_come_and_go_without_a_trace)
         gpuarr_context_free(ctx);
     }
     /* Drivers keep a little of their own, but one array is 2 MiB. */
-    ck_assert_int_le(heap_bytes() - bytes, _i ? 1 << 20 : 1 << 12);
+    ck_assert_int_le(test_heap_bytes() - bytes, _i ? 1 << 20 : 1 << 12);
     /* A thread that has been joined may be listed a moment longer. */
     ck_assert_int_le(thread_count(), threads + 2);
     ck_assert_int_eq(test_driver.buffers_made, test_driver.buffers_released);

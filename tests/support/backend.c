@@ -15,6 +15,8 @@ static const struct {
 
 gpuarr_context *test_caching_context(test_backend backend)
 {
+    if (test_is_device(backend))
+        test_sample_device();
     gpuarr_context *ctx = gpuarr_context_new();
     assert_ok(gpuarr_configure(ctx, "policy", backends[backend].policy));
     assert_ok(gpuarr_configure(ctx, backends[backend].setting, backends[backend].value));

@@ -2,6 +2,8 @@
 #include "support.h"
 
 #include <ftw.h>
+#include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +17,45 @@ enum {
 };
 
 /* Shared with the tests' processes, since Check has no result for a skip. */
-static int *skipped;
+static struct {
+    int skipped;
+    int left_out; /* by name, or of the sample */
+    int on_devices;
+} * tally;
+static pid_t runner_process;
+
+static _Noreturn void leave_out(void)
+{
+    tally->left_out++;
+    _exit(EXIT_SUCCESS);
+}
+
+static void select_by_name(void)
+{
+    const char *part = getenv("GPUARR_TEST_NAME");
+    if (part && !strstr(tcase_name(), part))
+        leave_out();
+}
+
+/* Only a test's own first thread can end it, and it decides once. */
+void test_sample_device(void)
+{
+    static atomic_bool has_decided;
+    const char *sample = getenv("GPUARR_TEST_SAMPLE");
+    const long every = sample ? strtol(sample, NULL, 10) : 1;
+    if (every <= 1 || getppid() != runner_process || gettid() != getpid() ||
+        atomic_exchange(&has_decided, true))
+        return;
+    /* The golden ratio spreads the sample evenly, and falls in step with no loop of back ends. */
+    if (fmod(tally->on_devices++ * 0.618033988749895, 1) * (double)every >= 1)
+        leave_out();
+}
 
 TCase *test_case(Suite *suite, const char *name)
 {
     TCase *tcase = tcase_create(name);
     tcase_set_timeout(tcase, test_full() ? 20 * HANG_SECONDS : HANG_SECONDS);
+    tcase_add_checked_fixture(tcase, select_by_name, NULL);
     suite_add_tcase(suite, tcase);
     return tcase;
 }
@@ -58,7 +93,7 @@ gpuarr_context *test_own(gpuarr_context *ctx)
 void test_skip(const char *reason)
 {
     printf("SKIP %s: %s\n", tcase_name(), reason);
-    ++*skipped;
+    tally->skipped++;
     exit(EXIT_SUCCESS);
 }
 
@@ -143,21 +178,23 @@ int main(void)
     const char *tmp = getenv("TMPDIR");
     char scratch[PATH_SIZE];
     snprintf(scratch, sizeof scratch, "%s/gpuarr-test-XXXXXX", tmp && *tmp ? tmp : "/tmp");
-    skipped = mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (skipped == MAP_FAILED || !mkdtemp(scratch)) {
+    tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (tally == MAP_FAILED || !mkdtemp(scratch)) {
         perror(scratch);
         return EXIT_FAILURE;
     }
     prepare_environment(scratch);
+    runner_process = getpid();
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     SRunner *runner = srunner_create(test_suite());
     srunner_run_all(runner, CK_ENV);
-    const int run = srunner_ntests_run(runner);
+    const int run = srunner_ntests_run(runner) - tally->left_out;
     const int failed = srunner_ntests_failed(runner);
     srunner_free(runner);
     nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 
-    printf("%d passed, %d failed, %d skipped\n", run - failed - *skipped, failed, *skipped);
+    printf("%d passed, %d failed, %d skipped\n", run - failed - tally->skipped, failed,
+           tally->skipped);
     return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,7 +1,9 @@
 /* Other processes, threads, and the locale. */
 #include "support.h"
 
+#include <dlfcn.h>
 #include <locale.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -51,6 +53,8 @@ void test_in_threads(int count, size_t stack_bytes, void (*work)(int index, void
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
+    /* A sanitizer puts room around each local variable. */
+    stack_bytes *= dlsym(RTLD_DEFAULT, "__asan_init") ? 16 : 1;
     if (stack_bytes > 0)
         ck_assert_int_eq(pthread_attr_setstacksize(&attributes, stack_bytes), 0);
     pthread_barrier_t start;
@@ -67,6 +71,12 @@ void test_in_threads(int count, size_t stack_bytes, void (*work)(int index, void
     free(errands);
     pthread_barrier_destroy(&start);
     pthread_attr_destroy(&attributes);
+}
+
+int64_t test_heap_bytes(void)
+{
+    const struct mallinfo2 info = mallinfo2();
+    return (int64_t)(info.uordblks + info.hblkhd);
 }
 
 static void build_german_locale(void *folder)

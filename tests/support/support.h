@@ -37,6 +37,9 @@ gpuarr_context *test_own(gpuarr_context *ctx);
 /* Ends the test, which counts as skipped, and prints why. */
 _Noreturn void test_skip(const char *reason);
 
+/* Is called before a test uses a device, and ends the test if GPUARR_TEST_SAMPLE leaves it out. */
+void test_sample_device(void);
+
 /* Whether GPUARR_TEST_FULL asks for the cases that take too many kernel builds for every run. */
 bool test_full(void);
 
@@ -127,6 +130,9 @@ void test_in_process(void (*work)(void *argument), void *argument);
  * for the usual stacks. */
 void test_in_threads(int count, size_t stack_bytes, void (*work)(int index, void *argument),
                      void *argument);
+
+/* The bytes that this process has from malloc, a driver's included. */
+int64_t test_heap_bytes(void);
 
 /* Gives this process a locale with a decimal comma, or skips the test if none can be built. */
 void test_use_german_locale(void);
