@@ -10,8 +10,11 @@ EXTRA_DIST += \
 	scripts/conformance \
 	scripts/demo \
 	scripts/distcheck \
+	scripts/fuzz \
+	scripts/instrumented.sh \
 	scripts/lint \
 	scripts/portability \
+	scripts/sanitize \
 	scripts/test \
 	tests/conformance/README.md \
 	tests/conformance/arrays.py \

@@ -51,6 +51,8 @@ AM_TESTS_ENVIRONMENT = \
 	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)'; \
 	export GPUARR_TEST_CACHE="$${GPUARR_TEST_CACHE:-$(abs_top_builddir)/tests/cache}";
 
+EXTRA_DIST += tests/sanitize
+
 clean-local:
 	rm -rf tests/cache
 
@@ -84,6 +86,9 @@ SUITES += tests/test_memory
 tests_test_memory_LDADD = $(TEST_LIBS)
 SUITES += tests/test_process
 tests_test_process_LDADD = $(TEST_LIBS)
+SUITES += tests/test_soak
+tests_test_soak_SOURCES = tests/test_soak.c tests/support/heap.c tests/support/heap.h
+tests_test_soak_LDADD = $(TEST_LIBS) -ldl
 SUITES += tests/test_arrays
 tests_test_arrays_LDADD = $(TEST_LIBS)
 SUITES += tests/test_views
@@ -103,6 +108,7 @@ tests_test_log_LDADD = $(TEST_LIBS)
 include tests/custom.mk
 include tests/dispatch.mk
 include tests/front.mk
+include tests/fuzz/local.mk
 include tests/library.mk
 include tests/matmul.mk
 include tests/memory.mk
