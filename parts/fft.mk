@@ -40,3 +40,4 @@ TESTS += tests/test_filter.sh
 EXTRA_DIST += tests/test_filter.sh
 dist_manual_DATA += doc/fft.md
 EXTRA_DIST += tests/conformance/cases/fft.txt
+libgpuarr_la_SOURCES += lib/opencl/butterfly.c lib/opencl/butterfly.h

@@ -4,6 +4,7 @@
 #include "opencl/vkfft.h"
 
 #include "base/error.h"
+#include "opencl/butterfly.h"
 
 #ifdef HAVE_VKFFT
 
@@ -34,6 +35,7 @@ typedef struct recorder {
     gpuarr_fft_script *script;
     gpuarr_fft_launch next; /* as far as it is known */
     block *blocks;
+    int64_t butterfly; /* where the one that is being written begins, in the kernel's text */
     jmp_buf on_failure;
 } recorder;
 
@@ -141,6 +143,16 @@ static void describe(cl_device_info what, size_t size, void *value)
 #define free(memory) ((void)(memory))
 #define setlocale(category, name) NULL
 
+/* VkFFT's butterflies for 11 and 13 round three times as much as its others. Each lies between two
+ * calls of VkPermute, where ours is written over it. The first word of the arguments tells those
+ * calls from the function's definition. */
+#define VkPermute(first, ...) PERMUTE_##first, __VA_ARGS__)
+#define PERMUTE_VkFFTSpecializationConstantsLayout their_permute(VkFFTSpecializationConstantsLayout
+#define PERMUTE_sc (VkFFTResult) permute_or_rewrite(stageAngle, LFending, sc
+
+static int permute_or_rewrite(double angle, const char *suffix, void *writer, const uint64_t *order,
+                              uint64_t radix, uint64_t is_last, char **results, const char *spare);
+
 /* Optimising its 30,000 lines takes minutes, and all that they do is to print a kernel. */
 #ifndef __clang__
 #pragma GCC optimize("O0")
@@ -150,6 +162,29 @@ static void describe(cl_device_info what, size_t size, void *value)
 #include <vkFFT.h>
 
 #undef free
+
+static int permute_or_rewrite(double angle, const char *suffix, void *writer, const uint64_t *order,
+                              uint64_t radix, uint64_t is_last, char **results, const char *spare)
+{
+    VkFFTSpecializationConstantsLayout *sc = writer;
+    if (radix != 11 && radix != 13)
+        return (int)their_permute(sc, order, radix, is_last, results, spare);
+    if (!is_last) {
+        current->butterfly = sc->currentLen;
+        return VKFFT_SUCCESS;
+    }
+    gpuarr_butterfly butterfly = {
+        (int)radix, angle > 0, *suffix == 'f' ? "float" : "double", {0}, {0}};
+    for (uint64_t i = 0; i < radix; i++) {
+        butterfly.inputs[i] = sc->locID[i];
+        butterfly.results[i] = results[i];
+    }
+    char *text = checked(gpuarr_butterfly_text(&butterfly));
+    sc->currentLen = current->butterfly;
+    const VkFFTResult result = VkAppendLineFromInput(sc, text);
+    free(text);
+    return (int)result;
+}
 
 static VkFFTConfiguration configuration_for(const gpuarr_fft_chunk *chunk)
 {
