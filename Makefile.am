@@ -31,11 +31,3 @@ include bench/local.mk
 include tests/local.mk
 include doc/local.mk
 include scripts/local.mk
-include parts/autodiff.mk
-include parts/train.mk
-include parts/genetic.mk
-include parts/fft.mk
-include parts/convolve.mk
-include parts/decompose.mk
-include parts/sparse.mk
-include parts/matmul.mk

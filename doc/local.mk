@@ -7,13 +7,18 @@ manualdir = $(docdir)/doc
 dist_manual_DATA = \
 	doc/architecture.md \
 	doc/arrays.md \
+	doc/autodiff.md \
 	doc/cache.md \
 	doc/calibration.md \
 	doc/command.md \
+	doc/convolution.md \
 	doc/crossover.svg \
+	doc/decompositions.md \
 	doc/dispatch.md \
 	doc/dlpack.md \
 	doc/expressions.md \
+	doc/fft.md \
+	doc/genetic.md \
 	doc/indexing.md \
 	doc/install.md \
 	doc/kernels.md \
@@ -30,4 +35,6 @@ dist_manual_DATA = \
 	doc/settings.md \
 	doc/shaping.md \
 	doc/sorting.md \
-	doc/summaries.md
+	doc/sparse.md \
+	doc/summaries.md \
+	doc/training.md

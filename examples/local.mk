@@ -27,3 +27,17 @@ endif
 examples_classifier_mpi_SOURCES = examples/classifier_mpi.c examples/network.c examples/network.h
 examples_classifier_mpi_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 examples_classifier_mpi_LDADD = libgpuarr.la $(MPI_LIBS) -lm
+
+# Training and searching, signals, and matrices.
+noinst_PROGRAMS += examples/pca
+examples_pca_LDADD = libgpuarr.la
+noinst_PROGRAMS += examples/filter
+examples_filter_LDADD = libgpuarr.la -lm
+noinst_PROGRAMS += examples/can
+examples_can_LDADD = libgpuarr.la -lm
+noinst_PROGRAMS += examples/poisson
+examples_poisson_LDADD = libgpuarr.la
+noinst_PROGRAMS += examples/classifier examples/regression
+examples_classifier_SOURCES = examples/classifier.c examples/network.c examples/network.h
+examples_classifier_LDADD = libgpuarr.la -lm
+examples_regression_LDADD = libgpuarr.la -lm

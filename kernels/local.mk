@@ -5,13 +5,29 @@ KERNELS += \
 	kernels/add_dealt.cl \
 	kernels/add_sorted.cl \
 	kernels/adding.cl \
+	kernels/cholesky_panel.cl \
 	kernels/compact.cl \
 	kernels/complex.cl \
 	kernels/epilogue.cl \
+	kernels/fft_frame.cl \
+	kernels/fft_pairs.cl \
+	kernels/fft_pass.cl \
+	kernels/fft_reform.cl \
+	kernels/filter.cl \
+	kernels/filter_cpu.cl \
+	kernels/filter_gpu.cl \
 	kernels/forms.cl \
 	kernels/gather.cl \
 	kernels/half.cl \
+	kernels/linalg.cl \
+	kernels/linalg_survey.cl \
+	kernels/linalg_update.cl \
 	kernels/locate.cl \
+	kernels/lu_load.cl \
+	kernels/lu_panel.cl \
+	kernels/lu_rows.cl \
+	kernels/lu_small.cl \
+	kernels/lu_store.cl \
 	kernels/map.cl \
 	kernels/output.cl \
 	kernels/output_reduced.cl \
@@ -29,18 +45,29 @@ KERNELS += \
 	kernels/scan_state.cl \
 	kernels/scatter.cl \
 	kernels/search.cl \
+	kernels/slide.cl \
 	kernels/sort_count.cl \
 	kernels/sort_keys.cl \
 	kernels/sort_move.cl \
 	kernels/sort_network.cl \
 	kernels/sort_places.cl \
 	kernels/sort_radix.cl \
+	kernels/sparse_carries.cl \
+	kernels/sparse_path.cl \
+	kernels/sparse_strips.cl \
+	kernels/sparse_tiles.cl \
 	kernels/state_moments.cl \
 	kernels/state_total.cl \
 	kernels/state_winner.cl \
+	kernels/svd.cl \
+	kernels/svd_load.cl \
+	kernels/svd_measure.cl \
+	kernels/svd_round.cl \
+	kernels/svd_store.cl \
 	kernels/tally.cl \
 	kernels/tiles.cl \
-	kernels/vectors.cl
+	kernels/vectors.cl \
+	kernels/windows.cl
 
 EMBED = $(AM_V_GEN)$(MKDIR_P) kernels && (cd $(srcdir) && $(AWK) -f kernels/embed.awk
 

@@ -62,5 +62,7 @@ include lib/opencl/local.mk
 include lib/runtime/local.mk
 include lib/graph/local.mk
 include lib/ops/local.mk
+include lib/autodiff/local.mk
 include lib/io/local.mk
+include lib/optim/local.mk
 include lib/expr/local.mk

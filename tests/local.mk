@@ -24,6 +24,8 @@ endif
 tests_libsupport_la_SOURCES = \
 	tests/harness/complex.c \
 	tests/harness/complex.def \
+	tests/harness/differences.c \
+	tests/harness/differences.h \
 	tests/harness/harness.h \
 	tests/harness/number.c \
 	tests/harness/number.h \
@@ -109,6 +111,9 @@ include tests/custom.mk
 include tests/dispatch.mk
 include tests/front.mk
 include tests/fuzz/local.mk
+include tests/learning.mk
 include tests/library.mk
 include tests/matmul.mk
+include tests/matrices.mk
 include tests/memory.mk
+include tests/signals.mk

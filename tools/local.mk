@@ -14,10 +14,17 @@ tools_gpuarr_SOURCES = \
 	tools/json.c \
 	tools/json.h \
 	tools/main.c \
+	tools/optimize.c \
+	tools/optimum.c \
+	tools/optimum.h \
 	tools/plot.c \
 	tools/plot.h \
+	tools/ranges.c \
+	tools/ranges.h \
 	tools/sweep.c \
 	tools/sweep.h \
+	tools/typed.c \
+	tools/typed.h \
 	tools/utf8.c \
 	tools/utf8.h \
 	tools/warm.c \

@@ -24,5 +24,7 @@ libgpuarr_la_SOURCES += \
 	lib/graph/plan.h \
 	lib/graph/product.c \
 	lib/graph/product.h \
+	lib/graph/record.c \
+	lib/graph/record.h \
 	lib/graph/walk.c \
 	lib/graph/walk.h

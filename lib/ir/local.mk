@@ -4,7 +4,11 @@ libgpuarr_la_SOURCES += \
 	lib/ir/backend.h \
 	lib/ir/compaction.h \
 	lib/ir/complex_ops.def \
+	lib/ir/convolution.c \
+	lib/ir/convolution.h \
 	lib/ir/custom.h \
+	lib/ir/decomposition.c \
+	lib/ir/decomposition.h \
 	lib/ir/dtype.c \
 	lib/ir/dtype.h \
 	lib/ir/epilogue.c \
@@ -15,6 +19,7 @@ libgpuarr_la_SOURCES += \
 	lib/ir/indexing.c \
 	lib/ir/indexing.h \
 	lib/ir/kernel.h \
+	lib/ir/layer.c \
 	lib/ir/layout.c \
 	lib/ir/layout.h \
 	lib/ir/lexeme.c \
@@ -35,4 +40,10 @@ libgpuarr_la_SOURCES += \
 	lib/ir/signature.h \
 	lib/ir/sorting.c \
 	lib/ir/sorting.h \
-	lib/ir/value.c
+	lib/ir/sparse_product.h \
+	lib/ir/transform.c \
+	lib/ir/transform.h \
+	lib/ir/user_rule.h \
+	lib/ir/value.c \
+	lib/ir/widen.c \
+	lib/ir/widen.h

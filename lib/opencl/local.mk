@@ -5,6 +5,8 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/build.h \
 	lib/opencl/build_log.c \
 	lib/opencl/build_log.h \
+	lib/opencl/butterfly.c \
+	lib/opencl/butterfly.h \
 	lib/opencl/cache.c \
 	lib/opencl/cache.h \
 	lib/opencl/cache_claim.c \
@@ -16,12 +18,20 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/compile.h \
 	lib/opencl/compute.c \
 	lib/opencl/compute.h \
+	lib/opencl/convolve.c \
+	lib/opencl/decompose.c \
+	lib/opencl/decompose.h \
 	lib/opencl/describe.c \
 	lib/opencl/describe.h \
 	lib/opencl/discover.c \
 	lib/opencl/discover.h \
+	lib/opencl/eliminate.c \
 	lib/opencl/epilogue.c \
 	lib/opencl/epilogue.h \
+	lib/opencl/fft.c \
+	lib/opencl/fft_passes.c \
+	lib/opencl/fft_plan.c \
+	lib/opencl/fft_plan.h \
 	lib/opencl/foreign.c \
 	lib/opencl/functions.c \
 	lib/opencl/functions.h \
@@ -46,10 +56,14 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/sort.h \
 	lib/opencl/sort_network.c \
 	lib/opencl/sort_radix.c \
+	lib/opencl/sparse.c \
+	lib/opencl/svd.c \
 	lib/opencl/transfer.c \
 	lib/opencl/transfer.h \
 	lib/opencl/variant.c \
 	lib/opencl/variant.h \
+	lib/opencl/vkfft.c \
+	lib/opencl/vkfft.h \
 	lib/opencl/watch.c \
 	lib/opencl/watch.h
 

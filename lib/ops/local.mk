@@ -11,9 +11,16 @@ libgpuarr_la_SOURCES += \
 	lib/ops/complex.c \
 	lib/ops/compose.c \
 	lib/ops/compose.h \
+	lib/ops/convolve.c \
+	lib/ops/convolve_fft.c \
 	lib/ops/create.c \
+	lib/ops/decompose.c \
+	lib/ops/decomposing.c \
+	lib/ops/decomposing.h \
 	lib/ops/dlpack.c \
 	lib/ops/elementwise.c \
+	lib/ops/fft.c \
+	lib/ops/frequency.c \
 	lib/ops/generator.c \
 	lib/ops/generator.h \
 	lib/ops/histogram.c \
@@ -23,6 +30,7 @@ libgpuarr_la_SOURCES += \
 	lib/ops/launch.c \
 	lib/ops/launch_nodes.c \
 	lib/ops/launch_nodes.h \
+	lib/ops/layers.c \
 	lib/ops/linalg.c \
 	lib/ops/map.c \
 	lib/ops/map.h \
@@ -35,6 +43,8 @@ libgpuarr_la_SOURCES += \
 	lib/ops/random.c \
 	lib/ops/reduce.c \
 	lib/ops/reduce.h \
+	lib/ops/routine.c \
+	lib/ops/routine.h \
 	lib/ops/scan.c \
 	lib/ops/select.c \
 	lib/ops/selection.c \
@@ -46,6 +56,14 @@ libgpuarr_la_SOURCES += \
 	lib/ops/slice.c \
 	lib/ops/softmax.c \
 	lib/ops/sort.c \
+	lib/ops/sparse.c \
+	lib/ops/sparse.h \
+	lib/ops/sparse_create.c \
+	lib/ops/sparse_matmul.c \
+	lib/ops/sparsity.c \
+	lib/ops/sparsity.h \
 	lib/ops/summary.c \
 	lib/ops/take.c \
-	lib/ops/unique.c
+	lib/ops/unique.c \
+	lib/ops/windows.c \
+	lib/ops/windows.h

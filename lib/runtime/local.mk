@@ -13,9 +13,13 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/class.h \
 	lib/runtime/context.c \
 	lib/runtime/context.h \
+	lib/runtime/convolve_work.c \
+	lib/runtime/convolve_work.h \
 	lib/runtime/counters.c \
 	lib/runtime/decide.c \
 	lib/runtime/decide.h \
+	lib/runtime/decompose_work.c \
+	lib/runtime/decompose_work.h \
 	lib/runtime/device_api.c \
 	lib/runtime/devices.c \
 	lib/runtime/devices.h \
@@ -28,6 +32,8 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/estimate.h \
 	lib/runtime/execute.c \
 	lib/runtime/execute.h \
+	lib/runtime/fft_work.c \
+	lib/runtime/fft_work.h \
 	lib/runtime/measure.c \
 	lib/runtime/measure.h \
 	lib/runtime/memory_api.c \
@@ -53,6 +59,8 @@ libgpuarr_la_SOURCES += \
 	lib/runtime/settings.h \
 	lib/runtime/sort_work.c \
 	lib/runtime/sort_work.h \
+	lib/runtime/sparse_work.c \
+	lib/runtime/sparse_work.h \
 	lib/runtime/statistics.c \
 	lib/runtime/storage.c \
 	lib/runtime/storage.h \

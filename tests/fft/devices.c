@@ -22,6 +22,7 @@ static gpuarr_context *device_context(void)
 
 static const problem usual[] = {
     {FFT, F32, 300, 12, 1, FORWARD, 1}, /* chunks of rows, of which the last overlaps */
+    {IFFT, F32, 300, 143, 1, ORTHO, 0}, /* our own butterflies */
     {RFFT, F32, 2, 15, 1, ORTHO, 1},    /* VkFFT's real transforms */
     {IRFFT, F32, 2, 8, 1, BACKWARD, 1},
     {RFFT, F32, 2, 1250, 1, FORWARD, 2}, /* in pairs, within a work-group */
