@@ -62,7 +62,10 @@ set_up() {
     [[ -x $root/configure ]] || autoreconf --install "$root"
     if [[ ! -f $build/Makefile ]]; then
         mkdir -p "$build"
-        (cd "$build" && "$root/configure" --quiet --disable-static)
+        local flags
+        read -ra flags <<<"${CONFIGURE_FLAGS:-}"
+        # Libtool runs for each file, and is quicker under dash.
+        (cd "$build" && CONFIG_SHELL=/bin/sh /bin/sh "$root/configure" --quiet --disable-static "${flags[@]}")
     fi
     in_build all
 }

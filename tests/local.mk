@@ -58,11 +58,13 @@ EXTRA_DIST += tests/sanitize
 clean-local:
 	rm -rf tests/cache
 
-# The slowest come first, so that they are not left to run alone.
+# These take minutes, so scripts/test runs them apart from the rest.
+SWEEPS = tests/test_elementwise$(EXEEXT) tests/test_reductions$(EXEEXT)
 SUITES += tests/test_elementwise
 tests_test_elementwise_LDADD = $(TEST_LIBS)
 SUITES += tests/test_reductions
 tests_test_reductions_LDADD = $(TEST_LIBS)
+
 SUITES += tests/test_graphs
 tests_test_graphs_LDADD = $(TEST_LIBS)
 SUITES += tests/test_fusion
