@@ -60,6 +60,7 @@ class Reference:
             raise Failure(f"the result has shape {tuple(result.shape)}, "
                           f"not {tuple(expected.shape)}")
         if xp is np:
+            result = result.cpu() if hasattr(result, "cpu") else result
             actual = result.get() if hasattr(result, "get") else np.asarray(result)
         else:
             actual = xp.as_tensor(result, device=expected.device)

@@ -45,7 +45,8 @@ static gpuarr_node *one_like(const gpuarr_map_call *like)
 static gpuarr_node *constant_power(const gpuarr_map_call *map, double exponent)
 {
     gpuarr_node *base = map->operands[0];
-    if (exponent == 0)
+    /* A constant would leave a tape. */
+    if (exponent == 0 && !(base->stamp && gpuarr_is_float(map->working)))
         return one_like(map);
     if (exponent == 1)
         return gpuarr_map_like(map, GPUARR_OP_CAST, gpuarr_node_retain(base), NULL);

@@ -200,6 +200,7 @@ static const char *const vacuous[] = {
     "sum(take(x, zeros(0, int64)))",
     "sum(diff(x, 2))",
     "sum(repeat(x, 0))",
+    "sum(x**0)",
     "trace(outer(x, x), 7)",
     "cross_entropy(zeros((0, 2)) + x, zeros(0, int32))",
 };
