@@ -18,6 +18,7 @@ dist_manual_DATA = \
 	doc/dlpack.md \
 	doc/expressions.md \
 	doc/fft.md \
+	doc/from-numpy.md \
 	doc/genetic.md \
 	doc/indexing.md \
 	doc/install.md \
@@ -37,4 +38,15 @@ dist_manual_DATA = \
 	doc/sorting.md \
 	doc/sparse.md \
 	doc/summaries.md \
-	doc/training.md
+	doc/training.md \
+	doc/troubleshooting.md \
+	doc/tutorial.md
+
+nodist_manual_DATA = doc/reference.md
+CLEANFILES += doc/reference.md
+EXTRA_DIST += doc/reference.awk
+
+doc/reference.md: doc/reference.awk $(include_HEADERS) $(pkginclude_HEADERS)
+	$(AM_V_GEN)$(MKDIR_P) doc && \
+		(cd $(srcdir) && $(AWK) -f doc/reference.awk $(include_HEADERS) $(pkginclude_HEADERS)) >$@.tmp && \
+		mv $@.tmp $@
