@@ -109,6 +109,14 @@ tests_test_shortcuts_LDADD = $(TEST_LIBS)
 SUITES += tests/test_log
 tests_test_log_LDADD = $(TEST_LIBS)
 
+TESTS += tests/test_manual.sh
+EXTRA_DIST += \
+	tests/manual/context.h \
+	tests/manual/extract.awk \
+	tests/manual/links.awk \
+	tests/manual/rows.h \
+	tests/test_manual.sh
+
 include tests/custom.mk
 include tests/dispatch.mk
 include tests/front.mk
