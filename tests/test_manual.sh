@@ -32,7 +32,7 @@ check() {
         passed=$((passed + 1))
     else
         failed=$((failed + 1))
-        printf 'FAILED: %s\n%s\n' "${1##*/} ${2:-}" "$output"
+        printf 'FAILED: %s\n%s\n' "${*:1:3}" "$output"
     fi
 }
 
