@@ -62,6 +62,14 @@ static inline VECTOR_OF(double) power_of_doubles(VECTOR_OF(double) x, VECTOR_OF(
 #define SIGNED copysign
 #define ROOT sqrt
 #define POWER MATH(pow, u10)
+
+/* glibc's cube root of a double can be over 3 ULP off. */
+static inline double nearest_cbrt(double x)
+{
+    return (double)cbrtl(x);
+}
+#undef cbrt
+#define cbrt nearest_cbrt
 #endif
 
 #define JOIN_TOKENS(a, b) a##b
