@@ -1,40 +1,20 @@
 /* The ways in which a device scans long rows all give the same bits: one pass, several, and one in
- * which some groups never run. The dynamic linker finds the OpenCL functions here first. */
+ * which some groups never run. The dynamic linker finds the OpenCL function here first. */
 #include <dlfcn.h>
 #include <gpuarr/opencl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../support/driver.h"
 #include "../support/support.h"
 
 #define NEXT(function) (__extension__(__typeof__(function) *) dlsym(RTLD_NEXT, #function))
 
-static bool is_stranger;      /* the device is of no make that gpuarr knows */
 static cl_uint stalled_tiles; /* are taken by groups that never get on */
 static int fills;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the headers' vary */
-
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void *value,
-                         size_t *needed)
-{
-    const cl_int code = NEXT(clGetPlatformInfo)(platform, what, room, value, needed);
-    if (is_stranger && what == CL_PLATFORM_NAME && value && room > 1)
-        *(char *)value = '?';
-    return code;
-}
-
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void *value,
-                       size_t *needed)
-{
-    const cl_int code = NEXT(clGetDeviceInfo)(device, what, room, value, needed);
-    if (value && what == CL_DEVICE_VENDOR_ID && is_stranger)
-        *(cl_uint *)value = 0;
-    if (value && what == CL_DEVICE_MAX_WORK_GROUP_SIZE)
-        *(size_t *)value = 7; /* small tiles make for a ledger of four levels */
-    return code;
-}
 
 /* A single pass begins by clearing its ledger, whose first word counts the tiles handed out. */
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
@@ -92,7 +72,7 @@ typedef struct errand {
 static void scan_as_a_stranger(void *argument)
 {
     const errand *task = argument;
-    is_stranger = true;
+    pretend_device.is_stranger = true;
     float *sums = sums_of_rows(task->rows);
     ck_assert_int_eq(fills, 0);
     test_write_file(task->path, sums, SIZE * sizeof *sums);
@@ -102,6 +82,7 @@ static void scan_as_a_stranger(void *argument)
 START_TEST(every_way_gives_the_same_bits)
 {
     static const int64_t row_counts[] = {3, 1};
+    pretend_device.largest_group = 7; /* small tiles make for a ledger of four levels */
     errand task = {row_counts[_i], test_path(test_temp_dir(), "sums")};
     test_in_process(scan_as_a_stranger, &task);
     size_t bytes = 0;

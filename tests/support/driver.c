@@ -62,6 +62,8 @@ static cl_int waited(const char *call, cl_int code, cl_int standing)
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
+    if (test_driver.before_discovery)
+        test_driver.before_discovery();
     test_driver.discoveries++;
     MAY_FAIL(0);
     return REAL(clGetPlatformIDs)(room, platforms, count);
@@ -91,6 +93,8 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     MAY_FAIL(0);
     if (name == CL_PLATFORM_NAME && pretend_device.nvidia_name)
         return answer("NVIDIA", sizeof "NVIDIA", room, value, needed);
+    if (name == CL_PLATFORM_NAME && pretend_device.is_stranger)
+        return answer("Stranger", sizeof "Stranger", room, value, needed);
     return REAL(clGetPlatformInfo)(platform, name, room, value, needed);
 }
 
@@ -151,6 +155,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
         {CL_DEVICE_SINGLE_FP_CONFIG, d->divide_roughly,
          &(cl_device_fp_config){CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN}, sizeof(cl_ulong)},
         {CL_DEVICE_VENDOR_ID, d->nvidia_name, &(cl_uint){NVIDIA_VENDOR_ID}, sizeof(cl_uint)},
+        {CL_DEVICE_VENDOR_ID, d->is_stranger, &(cl_uint){0}, sizeof(cl_uint)},
         {CL_DEVICE_NAME, d->nvidia_name, d->nvidia_name, bytes_of(d->nvidia_name)},
         {CL_DRIVER_VERSION, d->version, d->version, bytes_of(d->version)},
         {CL_DEVICE_MAX_COMPUTE_UNITS, d->units, &d->units, sizeof(cl_uint)},

@@ -1,5 +1,5 @@
-/* Stands between gpuarr and the OpenCL loader, in any suite that names a variable here. It counts
- * calls, as a check on gpuarr's own counters, and makes the real driver lack a feature or fail. */
+/* Stands between gpuarr and the OpenCL loader. It counts calls, as a check on gpuarr's own
+ * counters, and makes the real driver lack a feature or fail. */
 #ifndef TESTS_SUPPORT_DRIVER_H
 #define TESTS_SUPPORT_DRIVER_H
 
@@ -31,7 +31,8 @@ typedef struct test_driver_state {
     /* If set, gives each call that can fail its code, or 0. Giving up a holding cannot. */
     int (*fault)(const char *call);
 
-    /* Called when a program is about to be built. */
+    /* Called when the drivers are about to be loaded, and a program to be built. */
+    void (*before_discovery)(void);
     void (*before_build)(void);
 } test_driver_state;
 
@@ -39,6 +40,7 @@ typedef struct test_driver_state {
  * driver's answer. A buffer or a launch that passes such a limit is refused. */
 typedef struct pretended_device {
     bool gpu, lack_doubles, divide_roughly;
+    bool is_stranger; /* of no make that gpuarr knows */
     const char *nvidia_name, *version;
     uint32_t units, vector_floats;
     int64_t local_memory, largest_group, largest_buffer;

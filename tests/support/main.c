@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "driver.h"
+
 enum {
     HANG_SECONDS = 240,
     PATH_SIZE = 4096
@@ -97,10 +99,15 @@ void test_skip(const char *reason)
     exit(EXIT_SUCCESS);
 }
 
+static bool is_on(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
 bool test_full(void)
 {
-    const char *value = getenv("GPUARR_TEST_FULL");
-    return value && *value && strcmp(value, "0") != 0;
+    return is_on("GPUARR_TEST_FULL");
 }
 
 void test_assert_error(const char *file, int line, bool failed, gpuarr_status status,
@@ -155,6 +162,13 @@ static void redirect_caches(const char *scratch)
     set_path("CUDA_CACHE_PATH", folder, "nvidia");
 }
 
+void test_skip_for_opencl(void)
+{
+    if (getpid() != runner_process && getppid() != runner_process)
+        _exit(TEST_EXIT_NEEDS_OPENCL);
+    test_skip("it needs OpenCL, and GPUARR_TEST_HOST_ONLY is set");
+}
+
 static void prepare_environment(const char *scratch)
 {
     forget_settings();
@@ -165,6 +179,8 @@ static void prepare_environment(const char *scratch)
     const char *device = getenv("GPUARR_TEST_DEVICE");
     if (device)
         setenv("GPUARR_DEVICE", device, 1);
+    if (is_on("GPUARR_TEST_HOST_ONLY"))
+        test_driver.before_discovery = test_skip_for_opencl;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)

@@ -37,6 +37,11 @@ gpuarr_context *test_own(gpuarr_context *ctx);
 /* Ends the test, which counts as skipped, and prints why. */
 _Noreturn void test_skip(const char *reason);
 
+/* What GPUARR_TEST_HOST_ONLY makes of a search for drivers. A process that the test has spawned
+ * exits with the status below instead, and test_wait then skips the test. */
+_Noreturn void test_skip_for_opencl(void);
+#define TEST_EXIT_NEEDS_OPENCL 77
+
 /* Is called before a test uses a device, and ends the test if GPUARR_TEST_SAMPLE leaves it out. */
 void test_sample_device(void);
 
