@@ -155,7 +155,8 @@ says 0 out '^device: none$' gpuarr bench --device none --largest 2^7 --classes '
 [[ $(awk '$4 == "-" && $7 == "host" { print $1 }' out | xargs) == '10 32 100 128 9 25 100 121' ]]
 verdict 'the sizes of vectors and of square matrices'
 says 0 out '"device": null, "auto": \{' gpuarr bench --device none --largest 10 --json --svg all.svg
-[[ $(grep -c '"data_on": "host"' out) == 12 && $(grep -c '^<g ' all.svg) == 12 ]]
+classes=$((10 + $(grep -cE 'define HAVE_(LAPACKE|VKFFT) ' "$build/config.h")))
+[[ $(grep -c '"data_on": "host"' out) == "$classes" && $(grep -c '^<g ' all.svg) == "$classes" ]]
 verdict 'a curve and a panel for each class'
 
 # However many calls came before it, one that runs away from its two inputs has to copy them.

@@ -3,6 +3,11 @@
 set -uo pipefail
 
 build=${top_builddir:?must name the build folder}
+if ! grep -q 'define HAVE_LAPACKE' "$build/config.h"; then
+    echo "skipped: gpuarr was built without LAPACKE"
+    exit 77
+fi
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

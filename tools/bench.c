@@ -220,6 +220,11 @@ static int measure(const invocation *call, const char *classes, testbed *bed, sw
     for (const workload *work = workloads; work < workloads + workload_count; work++) {
         if (!is_listed(classes, work->name))
             continue;
+        if (library_missing_for(work)) {
+            fprintf(stderr, "gpuarr: leaving out %s, since gpuarr was built without %s\n",
+                    work->name, library_missing_for(work));
+            continue;
+        }
         sweep *s = &sweeps[count++];
         s->work = work;
         if (!run_sweep(bed, s))

@@ -1,4 +1,6 @@
 /* The work that stands for each class. */
+#include "config.h"
+
 #include "workloads.h"
 
 #include "command.h"
@@ -109,3 +111,17 @@ const workload workloads[] = {
 };
 
 const int workload_count = COUNT_OF(workloads);
+
+const char *library_missing_for(const workload *work)
+{
+    (void)work;
+#ifndef HAVE_VKFFT
+    if (work->build == spectra)
+        return "VkFFT";
+#endif
+#ifndef HAVE_LAPACKE
+    if (work->build == solved)
+        return "LAPACKE";
+#endif
+    return NULL;
+}

@@ -22,4 +22,7 @@ typedef struct workload {
 extern const workload workloads[];
 extern const int workload_count;
 
+/* The library that this build would need to run the work on both sides, or NULL. */
+const char *library_missing_for(const workload *work);
+
 #endif

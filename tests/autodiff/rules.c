@@ -10,6 +10,8 @@
  *     [first order] on the host, without second derivatives
  *     [no rule]     for a line `expression => name`: its gradient is an error that has the name.
  *                   Only an operation that gives complex numbers may be without one */
+#include "config.h"
+
 #include <ctype.h>
 #include <glob.h>
 #include <stdio.h>
@@ -165,9 +167,19 @@ static void check_on_host(line *l, void *ctx)
     }
 }
 
+/* Differences are always taken on the host. */
+static const char *list_to_check(int index)
+{
+#ifndef HAVE_LAPACKE
+    if (strstr(lists.gl_pathv[index], "/decompose.txt"))
+        test_skip("gpuarr was built without LAPACKE");
+#endif
+    return lists.gl_pathv[index];
+}
+
 START_TEST(the_host_agrees_with_differences)
 {
-    read_list(lists.gl_pathv[_i], check_on_host, test_own(test_context(TEST_HOST)));
+    read_list(list_to_check(_i), check_on_host, test_own(test_context(TEST_HOST)));
 }
 END_TEST
 
@@ -193,7 +205,7 @@ START_TEST(a_device_agrees_with_differences)
     places at = {test_own(test_context(TEST_HOST)), test_own(test_context(TEST_GPU_SHAPE)),
                  TEST_GPU_SHAPE};
     assert_ok(gpuarr_configure(at.device, "kernel_shape", "auto"));
-    read_list(lists.gl_pathv[_i], check_on_device, &at);
+    read_list(list_to_check(_i), check_on_device, &at);
 }
 END_TEST
 

@@ -1,4 +1,6 @@
 /* What calibration finds on the synthetic machine, and the file that keeps it. */
+#include "config.h"
+
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +76,9 @@ START_TEST(calibration_finds_the_machines_speeds)
     assert_near(gpuarr_predict_work(host, "sort", 300000), 6e-3, 0.01);
     assert_near(gpuarr_predict_work(host, "fft", 300000), 1.5e-3, 0.01);
     assert_near(gpuarr_predict_work(host, "conv", 300000), 2.1e-3, 0.01);
+#ifdef HAVE_LAPACKE
     assert_near(gpuarr_predict_work(host, "linalg", 500 * 500), 1.25e-3, 0.01);
+#endif
     assert_near(gpuarr_predict_work(host, "sparse", 300000), 0.9e-3, 0.01);
     assert_near(gpuarr_predict_work(gpu, "matmul", 5000 * 5000), 0.125, 0.01);
     assert_near(gpuarr_predict_copy(host, gpu, 1000000), 105e-6, 0.01);

@@ -17,6 +17,16 @@ static gpuarr *call(const gpuarr *a, bool multiplies, int axis)
     return multiplies ? gpuarr_cumprod_axis(a, axis) : gpuarr_cumsum_axis(a, axis);
 }
 
+/* CMPLXL, which glibc does not define for clang. */
+static long double complex complex_of(long double real, long double imag)
+{
+    const union {
+        long double parts[2];
+        long double complex whole;
+    } both = {{real, imag}};
+    return both.whole;
+}
+
 /* Scans `count` elements, `step` apart from `first`. */
 static void scan_line(twin *result, const twin *source, bool multiplies, int64_t first,
                       int64_t step, int64_t count)
@@ -31,7 +41,7 @@ static void scan_line(twin *result, const twin *source, bool multiplies, int64_t
             continue;
         }
         const long double complex next =
-            CMPLXL(source->values[at], source->imag ? source->imag[at] : 0);
+            complex_of(source->values[at], source->imag ? source->imag[at] : 0);
         total = at == first ? next : multiplies ? total * next : total + next;
         result->values[at] = number_cast(creall(total), GPUARR_F64, part_type(result->dtype));
         if (source->imag) {
