@@ -15,7 +15,7 @@ build_packages=(
     build-essential autoconf automake libtool pkg-config
     ocl-icd-opencl-dev opencl-headers pocl-opencl-icd
     libclblast-dev libopenblas-dev liblapacke-dev libsleef-dev libxxhash-dev libdlpack-dev
-    libvkfft-dev check locales
+    libvkfft-dev mpich libmpich-dev check locales
 )
 
 die() {
