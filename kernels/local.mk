@@ -29,6 +29,7 @@ KERNELS += \
 	kernels/lu_small.cl \
 	kernels/lu_store.cl \
 	kernels/map.cl \
+	kernels/mosaic.cl \
 	kernels/output.cl \
 	kernels/output_reduced.cl \
 	kernels/philox.cl \

@@ -175,6 +175,46 @@ START_TEST(several_arrays_are_updated_in_place_after_a_product)
 }
 END_TEST
 
+START_TEST(small_pieces_are_joined_in_one_launch)
+{
+    static const gpuarr_dtype dtypes[] = {GPUARR_F32, GPUARR_U8, GPUARR_I16, GPUARR_I64,
+                                          GPUARR_C128};
+    const test_backend backend = (test_backend)_i;
+    gpuarr_context *ctx = test_own(test_context(backend));
+    for (int t = 0; t < (test_is_device(backend) && !test_full() ? 1 : COUNT_OF(dtypes)); t++) {
+        const gpuarr *a = ramp(ctx, dtypes[t], 24);
+        const gpuarr *m = gpuarr_reshape(a, SHAPE(2, 3, 4));
+        const gpuarr *joined = GPUARR_EXPR(ctx, "concatenate((a[20:], a[2::-1], a[5:12:3]))", a);
+        const gpuarr *padded = GPUARR_EXPR(ctx, "pad(m[1, :2, :2], 1, 'reflect')", m);
+        const gpuarr *deep = GPUARR_EXPR(ctx, "concatenate((m[:, ::2, 2:], m[:, :2, :1]), 2)", m);
+        const test_counters before = test_counters_of(ctx);
+        assert_ok(gpuarr_eval_many(3, (const gpuarr *[]){joined, padded, deep}));
+        ck_assert_int_eq(test_launches(&before), 3);
+        test_assert_ran_on(&before, backend);
+        assert_values(gpuarr_real(joined), 20, 21, 22, 23, 2, 1, 0, 5, 8, 11);
+        assert_values(gpuarr_real(padded), 17, 16, 17, 16, 13, 12, 13, 12, 17, 16, 17, 16, 13, 12,
+                      13, 12);
+        assert_values(gpuarr_real(deep), 2, 3, 0, 10, 11, 4, 14, 15, 12, 22, 23, 16);
+    }
+}
+END_TEST
+
+START_TEST(what_a_mosaic_cannot_take_follows_it)
+{
+    gpuarr_context *ctx = test_own(test_context((test_backend)_i));
+    const gpuarr *a = ramp(ctx, GPUARR_F32, 15);
+    const gpuarr *pieces[15];
+    for (int i = 0; i < COUNT_OF(pieces); i++)
+        pieces[i] = gpuarr_slice_axis(a, 0, i, i + 1, 1);
+    assert_line(gpuarr_concatenate(COUNT_OF(pieces), pieces, 0), 0, 1);
+    assert_values(GPUARR_EXPR(ctx, "concatenate((a[:2], a[3:5], a[:2] * 7, a[9:10]))", a), 0, 1, 3,
+                  4, 0, 7, 9);
+    assert_values(
+        GPUARR_EXPR(ctx, "set_slice(concatenate((a[:2], a[3:5])), slice(1, 3), a[8:10])", a), 0, 8,
+        9, 4);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("shortcuts");
@@ -185,5 +225,8 @@ Suite *test_suite(void)
     tcase_add_test(group, threads_share_a_large_array_in_bands);
     tcase_add_test(group, long_columns_are_not_folded);
     tcase_add_test(group, several_arrays_are_updated_in_place_after_a_product);
+    TCase *mosaics = test_scoped_case(suite, "mosaics");
+    tcase_add_loop_test(mosaics, small_pieces_are_joined_in_one_launch, TEST_HOST, TEST_BACKENDS);
+    tcase_add_loop_test(mosaics, what_a_mosaic_cannot_take_follows_it, TEST_HOST, TEST_BACKENDS);
     return suite;
 }

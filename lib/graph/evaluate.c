@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "graph/donors.h"
+#include "graph/mosaic.h"
 #include "graph/product.h"
 #include "runtime/dispatch.h"
 #include "runtime/doubt.h"
@@ -54,21 +55,34 @@ static gpuarr_status run_kernel(gpuarr_context *ctx, const gpuarr_plan *plan, in
                                 gpuarr_lowered *lowered)
 {
     const gpuarr_planned_kernel *kernel = &plan->kernels.items[index];
-    apply_force(ctx, kernel->leader);
-    if (kernel->leader->kind == GPUARR_NODE_ROUTINE) {
-        GPUARR_TRY(kernel->leader->routine(plan->walk.nodes.items[kernel->first]));
-    } else {
-        gpuarr_lower(plan, index, lowered);
-        GPUARR_TRY(kernel->product
-                       ? gpuarr_run_with_product(kernel->product, lowered)
-                       : run_program(ctx, lowered, gpuarr_find_donors(plan, index, lowered)));
-    }
-    /* Settling a node can free only those before it. */
-    for (int i = kernel->first; i >= 0; i = plan->visits.items[i].next) {
+    if (kernel->leader->kind == GPUARR_NODE_ROUTINE)
+        return kernel->leader->routine(plan->walk.nodes.items[kernel->first]);
+    gpuarr_lower(plan, index, lowered);
+    return kernel->product ? gpuarr_run_with_product(kernel->product, lowered)
+                           : run_program(ctx, lowered, gpuarr_find_donors(plan, index, lowered));
+}
+
+/* Settling a node can free only those before it. */
+static void settle_kernel(const gpuarr_context *ctx, const gpuarr_plan *plan, int index)
+{
+    for (int i = plan->kernels.items[index].first; i >= 0; i = plan->visits.items[i].next) {
         gpuarr_node *node = plan->walk.nodes.items[i];
         node->was_computed = true;
         if (plan->visits.items[i].is_output)
             settle(ctx, node);
+    }
+}
+
+static gpuarr_status run_plan(gpuarr_context *ctx, const gpuarr_plan *plan, gpuarr_lowered *lowered)
+{
+    for (int i = plan->kernels.count - 1; i >= 0; i--) {
+        apply_force(ctx, plan->kernels.items[i].leader);
+        const int together = gpuarr_run_mosaic(plan, i, lowered);
+        if (together > 0)
+            i -= together - 1;
+        else
+            GPUARR_TRY(run_kernel(ctx, plan, i, lowered));
+        settle_kernel(ctx, plan, i);
     }
     return GPUARR_OK;
 }
@@ -81,8 +95,8 @@ static gpuarr_status store_all(gpuarr_context *ctx, int count, gpuarr_node *cons
 
     gpuarr_plan plan;
     gpuarr_status status = gpuarr_plan_init(&plan, ctx, count, roots);
-    for (int i = plan.kernels.count - 1; status == GPUARR_OK && i >= 0; i--)
-        status = run_kernel(ctx, &plan, i, &lowered);
+    if (status == GPUARR_OK)
+        status = run_plan(ctx, &plan, &lowered);
     gpuarr_plan_free(&plan);
     return status;
 }

@@ -16,6 +16,8 @@ libgpuarr_la_SOURCES += \
 	lib/graph/lower.h \
 	lib/graph/mapping.c \
 	lib/graph/mapping.h \
+	lib/graph/mosaic.c \
+	lib/graph/mosaic.h \
 	lib/graph/node.c \
 	lib/graph/node.h \
 	lib/graph/place.c \

@@ -14,7 +14,7 @@ static bool is_whole(const gpuarr_node *base, const gpuarr_region *region)
 }
 
 static gpuarr_node *place(gpuarr_context *ctx, gpuarr_node *base, const gpuarr_region *region,
-                          gpuarr_node *value, gpuarr_rest rest)
+                          gpuarr_node *value, gpuarr_rest rest, bool is_painted)
 {
     gpuarr_placing *placing = gpuarr_malloc(sizeof *placing);
     gpuarr_node *node =
@@ -24,7 +24,8 @@ static gpuarr_node *place(gpuarr_context *ctx, gpuarr_node *base, const gpuarr_r
         free(placing);
         return NULL;
     }
-    *placing = (gpuarr_placing){node->dtype, node->rank, node->shape, *region, rest, {0}};
+    *placing =
+        (gpuarr_placing){node->dtype, node->rank, node->shape, *region, rest, {0}, is_painted};
     if (rest == GPUARR_REST_FILLED)
         placing->filling = base->value;
     node->details = placing;
@@ -51,7 +52,7 @@ gpuarr_node *gpuarr_node_place(gpuarr_node *base, const gpuarr_region *region, g
     /* A view is made dense first, and that copy is then updated in place. */
     gpuarr_node *dense = base->kind == GPUARR_NODE_VIEW ? gpuarr_node_cast(ctx, base, base->dtype)
                                                         : gpuarr_node_retain(base);
-    gpuarr_node *node = dense ? place(ctx, dense, region, value, rest) : NULL;
+    gpuarr_node *node = dense ? place(ctx, dense, region, value, rest, is_blank) : NULL;
     gpuarr_node_release(dense);
     return gpuarr_reported(node, is_blank ? GPUARR_EVENT_PAINT : GPUARR_EVENT_PLACE, NULL, region,
                            sizeof *region);

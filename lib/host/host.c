@@ -12,6 +12,7 @@
 #include "host/fft_plan.h"
 #include "host/loops.h"
 #include "host/routines.h"
+#include "ir/mosaic.h"
 
 /* Additions that take about as long as handing work to another thread. */
 #define WORK_PER_THREAD 131072.0
@@ -131,6 +132,7 @@ gpuarr_backend *gpuarr_host_open(gpuarr_services *services)
         .search = gpuarr_host_search,
         .gather = gpuarr_host_gather,
         .scatter = gpuarr_host_scatter,
+        .mosaic = gpuarr_mosaic_by_pieces,
         .fft = gpuarr_host_fft,
         .convolve = gpuarr_host_convolve,
         .decompose = gpuarr_host_decompose,

@@ -102,6 +102,7 @@ struct gpuarr_compaction;
 struct gpuarr_sorting;
 struct gpuarr_search;
 struct gpuarr_indexing;
+struct gpuarr_mosaic;
 struct gpuarr_transform;
 struct gpuarr_convolution;
 struct gpuarr_decomposition;
@@ -127,6 +128,8 @@ typedef struct gpuarr_backend_ops {
                             void *const *inputs, void *const *outputs);
     gpuarr_status (*scatter)(gpuarr_backend *backend, const struct gpuarr_indexing *request,
                              void *const *inputs, void *const *outputs);
+    gpuarr_status (*mosaic)(gpuarr_backend *backend, const struct gpuarr_mosaic *request,
+                            void *const *inputs, void *const *outputs);
     gpuarr_status (*fft)(gpuarr_backend *backend, const struct gpuarr_transform *request,
                          void *const *inputs, void *const *outputs);
     gpuarr_status (*convolve)(gpuarr_backend *backend, const struct gpuarr_convolution *request,

@@ -24,6 +24,8 @@ libgpuarr_la_SOURCES += \
 	lib/ir/layout.h \
 	lib/ir/lexeme.c \
 	lib/ir/lexeme.h \
+	lib/ir/mosaic.c \
+	lib/ir/mosaic.h \
 	lib/ir/op.c \
 	lib/ir/op.h \
 	lib/ir/ops.def \

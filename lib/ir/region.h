@@ -23,6 +23,7 @@ typedef struct gpuarr_placing {
     gpuarr_region region;
     gpuarr_rest rest;
     gpuarr_value filling;
+    bool is_painted; /* no earlier write to the array has covered any of the region */
 } gpuarr_placing;
 
 /* Makes `program`, whose space is the region, write there. */

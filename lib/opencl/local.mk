@@ -42,6 +42,7 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/launch.h \
 	lib/opencl/locate.c \
 	lib/opencl/locate.h \
+	lib/opencl/mosaic.c \
 	lib/opencl/opencl.h \
 	lib/opencl/queue.c \
 	lib/opencl/queue.h \

@@ -153,6 +153,7 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
         .search = gpuarr_cl_search,
         .gather = gpuarr_cl_gather,
         .scatter = gpuarr_cl_scatter,
+        .mosaic = gpuarr_cl_mosaic,
         .fft = gpuarr_cl_fft,
         .convolve = gpuarr_cl_convolve,
         .decompose = gpuarr_cl_decompose,

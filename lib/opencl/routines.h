@@ -21,6 +21,8 @@ gpuarr_status gpuarr_cl_gather(gpuarr_backend *backend, const struct gpuarr_inde
                                void *const *inputs, void *const *outputs);
 gpuarr_status gpuarr_cl_scatter(gpuarr_backend *backend, const struct gpuarr_indexing *request,
                                 void *const *inputs, void *const *outputs);
+gpuarr_status gpuarr_cl_mosaic(gpuarr_backend *backend, const struct gpuarr_mosaic *request,
+                               void *const *inputs, void *const *outputs);
 gpuarr_status gpuarr_cl_fft(gpuarr_backend *backend, const struct gpuarr_transform *request,
                             void *const *inputs, void *const *outputs);
 gpuarr_status gpuarr_cl_convolve(gpuarr_backend *backend, const struct gpuarr_convolution *request,
