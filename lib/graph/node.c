@@ -14,6 +14,9 @@
 static gpuarr_node *make(gpuarr_context *ctx, gpuarr_node_kind kind, size_t operands,
                          gpuarr_dtype dtype, int rank, const int64_t *shape)
 {
+    /* An operation checks its result, but an operand may be widened or broadcast on the way. */
+    if (gpuarr_check_shape("an intermediate array", dtype, rank, shape) != GPUARR_OK)
+        return NULL;
     const size_t numbers = (size_t)rank * (kind == GPUARR_NODE_VIEW ? 2 : 1);
     gpuarr_node *node =
         gpuarr_malloc(sizeof *node + numbers * sizeof *shape + operands * sizeof(gpuarr_node *));

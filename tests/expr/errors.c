@@ -108,6 +108,8 @@ static const struct {
     {"sum(a, 2**32)", 8, GPUARR_ERROR_LIMIT, "overflows 32 bits"},
     {"zeros(2**64)", 7, GPUARR_ERROR_LIMIT, "overflows 64 bits"},
     {"zeros((2**32, 2**32))", 1, GPUARR_ERROR_LIMIT, "overflows"},
+    {"isclose(ones(2**61, int8), 0)", 1, GPUARR_ERROR_LIMIT, "overflows"},
+    {"set_slice(ones((2, 9), int8), arange(2**59), 0)", 1, GPUARR_ERROR_LIMIT, "overflows"},
 };
 
 START_TEST(a_fault_is_named_and_placed)
