@@ -109,6 +109,7 @@ START_TEST(a_lone_search_finds_the_first_of_a_row)
         const gpuarr *nans = planted(ctx, GPUARR_F32, length, INFINITY, NAN, places);
         assert_elements(GPUARR_EXPR(ctx, "argmax(nans, axis=1)", nans), places, "argmax of NaN");
         assert_elements(GPUARR_EXPR(ctx, "argmin(nans, axis=1)", nans), places, "argmin of NaN");
+        assert_elements(GPUARR_EXPR(ctx, "argmax(-nans, axis=1)", nans), places, "argmax of -inf");
         const gpuarr *few = planted(ctx, GPUARR_BOOL, length, false, true, places);
         assert_values(GPUARR_EXPR(ctx, "any(few, axis=1)", few), false, true, true, true);
         assert_values(GPUARR_EXPR(ctx, "all(~few, axis=1)", few), true, false, false, false);

@@ -126,6 +126,10 @@ static bool TYPED(winner_absorb_run)(const gpuarr_fold *fold, void *state, const
         const int candidate = is_it ? i : count;
         place = candidate < place ? candidate : place;
     }
+    /* Clang starts a reduction from the last finite number, so that leads a block of infinities. */
+    if (place == count && turn > 0)
+        return false;
+    place = place == count ? 0 : place;
     best->value[0] = value[place];
     best->index[0] = row + place;
     return has_nan;
