@@ -39,12 +39,12 @@ use_address_build() {
     use_build address "${sets[@]}" CC="clang -fsanitize=address,undefined -shared-libasan" \
         CFLAGS="${flags[*]}" LDFLAGS="-Wl,-rpath,${runtime%/*}"
     # shellcheck disable=SC2016  # this is for make
-    printf '%s\n' 'include Makefile' '$(filter lib/host/% lib/ir/%,$(libgpuarr_la_OBJECTS)): CFLAGS += -O1' \
-        >"$build/GNUmakefile"
+    printf '%s\n' 'include Makefile' \
+        '$(filter lib/host/% lib/ir/%,$(libgpuarr_la_OBJECTS)): CFLAGS += -O1' >"$build/GNUmakefile"
 
-    # Tests ask for more memory than there is, and expect an error.
-    export ASAN_OPTIONS=allocator_may_return_null=1:${ASAN_OPTIONS:-}
-    export LSAN_OPTIONS=suppressions=$root/tests/sanitize/leaks.txt:print_suppressions=0:${LSAN_OPTIONS:-}
+    # Tests ask for more memory than there is, and expect an error. A driver's compiler replaces
+    # the signal stack of a thread, which the sanitizer would then try to free.
+    export ASAN_OPTIONS=allocator_may_return_null=1:use_sigaltstack=0:${ASAN_OPTIONS:-}
     export UBSAN_OPTIONS=print_stacktrace=1:${UBSAN_OPTIONS:-}
 }
 
@@ -54,7 +54,7 @@ use_thread_build() {
     use_build thread --disable-avx2 --disable-avx512 --without-vkfft CC="gcc -fsanitize=thread" \
         CFLAGS="-O0 -g1 -w"
     runtime=$(gcc -print-file-name=libtsan.so)
-    export TSAN_OPTIONS=suppressions=$root/tests/sanitize/races.txt:halt_on_error=1:die_after_fork=0:allocator_may_return_null=1:${TSAN_OPTIONS:-}
+    export TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:allocator_may_return_null=1:${TSAN_OPTIONS:-}
 }
 
 # Prints a variable of the Makefile.

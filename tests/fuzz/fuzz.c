@@ -18,7 +18,8 @@ int LLVMFuzzerInitialize(const int *count, char **const *arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* libFuzzer puts the C++ library before the sanitizer's, which does no harm to a program in C. */
-const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__asan_default_options(void);
 const char *__asan_default_options(void)
 {
     return "verify_asan_link_order=0:allocator_may_return_null=1";

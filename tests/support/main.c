@@ -21,43 +21,46 @@ enum {
 /* Shared with the tests' processes, since Check has no result for a skip. */
 static struct {
     int skipped;
-    int left_out; /* by name, or of the sample */
-    int on_devices;
+    int left_out; /* of a sample */
+    int begun, on_devices;
 } * tally;
 static pid_t runner_process;
 
-static _Noreturn void leave_out(void)
+/* Ends all but one in as many tests as `variable` says, of those that `seen` counts. The golden
+ * ratio spreads the sample evenly, and falls in step with no loop over types or back ends. */
+static void sample(const char *variable, int *seen)
 {
+    const char *every = getenv(variable);
+    if (!every || fmod((*seen)++ * 0.618033988749895, 1) * (double)strtol(every, NULL, 10) < 1)
+        return;
     tally->left_out++;
     _exit(EXIT_SUCCESS);
 }
 
-static void select_by_name(void)
+/* Under CK_FORK=no a test has no process of its own to end. */
+static bool can_end_test(void)
 {
-    const char *part = getenv("GPUARR_TEST_NAME");
-    if (part && !strstr(tcase_name(), part))
-        leave_out();
+    return getppid() == runner_process && gettid() == getpid();
 }
 
-/* Only a test's own first thread can end it, and it decides once. */
+static void sample_test(void)
+{
+    if (can_end_test())
+        sample("GPUARR_TEST_SAMPLE", &tally->begun);
+}
+
 void test_sample_device(void)
 {
     static atomic_bool has_decided;
-    const char *sample = getenv("GPUARR_TEST_SAMPLE");
-    const long every = sample ? strtol(sample, NULL, 10) : 1;
-    if (every <= 1 || getppid() != runner_process || gettid() != getpid() ||
-        atomic_exchange(&has_decided, true))
-        return;
-    /* The golden ratio spreads the sample evenly, and falls in step with no loop of back ends. */
-    if (fmod(tally->on_devices++ * 0.618033988749895, 1) * (double)every >= 1)
-        leave_out();
+    if (can_end_test() && !atomic_exchange(&has_decided, true))
+        sample("GPUARR_TEST_DEVICE_SAMPLE", &tally->on_devices);
 }
 
 TCase *test_case(Suite *suite, const char *name)
 {
     TCase *tcase = tcase_create(name);
     tcase_set_timeout(tcase, test_full() ? 20 * HANG_SECONDS : HANG_SECONDS);
-    tcase_add_checked_fixture(tcase, select_by_name, NULL);
+    tcase_add_checked_fixture(tcase, sample_test, NULL);
     suite_add_tcase(suite, tcase);
     return tcase;
 }

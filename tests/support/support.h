@@ -42,7 +42,7 @@ _Noreturn void test_skip(const char *reason);
 _Noreturn void test_skip_for_opencl(void);
 #define TEST_EXIT_NEEDS_OPENCL 77
 
-/* Is called before a test uses a device, and ends the test if GPUARR_TEST_SAMPLE leaves it out. */
+/* Is called before a test uses a device, and ends the test if a sample leaves it out. */
 void test_sample_device(void);
 
 /* Whether GPUARR_TEST_FULL asks for the cases that take too many kernel builds for every run. */
