@@ -210,6 +210,8 @@ static void fork_or_work(int index, void *ctx)
 
 START_TEST(fork_while_other_threads_compute)
 {
+    if (getenv("QEMU_LD_PREFIX"))
+        test_skip("qemu-user aborts when the child of a threaded process starts a thread");
     gpuarr_context *ctx = test_own(context_for(0));
     assert_ok(gpuarr_set_threads(ctx, 2));
     test_in_threads(2, 0, fork_or_work, ctx);
