@@ -76,8 +76,16 @@ static void run_without_waiting(void *compiles)
     ck_assert_int_eq(naps, 0);
 }
 
+/* For a test that waits for its processes to reach the driver, which they would never do. */
+static void skip_if_host_only(void)
+{
+    if (test_driver.before_discovery == test_skip_for_opencl)
+        test_skip_for_opencl();
+}
+
 START_TEST(eight_processes_race_and_one_is_killed)
 {
+    skip_if_host_only();
     const char *folder = use_empty_cache();
     share_board();
     test_driver.before_build = die_once_rivals_wait;
@@ -157,6 +165,7 @@ static void stop(void)
 /* A process that has a claim, and is stopped. */
 static pid_t stall_a_builder(void)
 {
+    skip_if_host_only();
     test_driver.before_build = stop;
     const pid_t builder = test_spawn(run_kernel, &(int){1});
     test_driver.before_build = NULL;
