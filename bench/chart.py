@@ -14,7 +14,7 @@ from typing import Any, Iterator
 
 LEFT, PLOT, RIGHT = 250, 440, 60  # widths: of the labels, the bars, and the room for figures
 LINE = 15
-TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
+TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
 INK, GRID, MET, MISSED = "#222", "#ddd", "#4878a8", "#d1603d"
 
 

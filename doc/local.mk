@@ -37,6 +37,7 @@ dist_manual_DATA = \
 	doc/shaping.md \
 	doc/sorting.md \
 	doc/sparse.md \
+	doc/speed.svg \
 	doc/summaries.md \
 	doc/training.md \
 	doc/troubleshooting.md \
