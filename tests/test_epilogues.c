@@ -226,6 +226,31 @@ START_TEST(an_epilogue_takes_no_buffer_for_the_product)
 }
 END_TEST
 
+/* The limit has room for three of the four matrices. */
+START_TEST(what_does_not_fit_together_runs_apart)
+{
+    enum {
+        SIDE = 256
+    };
+    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    assert_ok(gpuarr_set_memory_limit(ctx, SIDE * SIDE * sizeof(float) * 7 / 2));
+    static float data[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++)
+        data[i] = 2;
+    const gpuarr *a = gpuarr_from_host(ctx, data, GPUARR_F32, SHAPE(SIDE, SIDE));
+    const gpuarr *b = gpuarr_from_host(ctx, data, GPUARR_F32, SHAPE(SIDE, SIDE));
+    const gpuarr *c = gpuarr_from_host(ctx, data, GPUARR_F32, SHAPE(SIDE, SIDE));
+    const test_counters before = test_counters_of(ctx);
+    assert_ok(gpuarr_to_host(GPUARR_EXPR(ctx, "a @ b + c", a, b, c), data, sizeof data));
+    test_assert_ran_on(&before, TEST_GPU_SHAPE);
+    ck_assert_int_eq(test_launches(&before), 2);
+    ck_assert_int_eq(gpuarr_last_status(), GPUARR_OK);
+    for (int i = 0; i < SIDE * SIDE; i++)
+        if (data[i] != 4 * SIDE + 2)
+            ck_abort_msg("element %d is %g", i, data[i]);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("epilogues");
@@ -235,5 +260,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(group, a_product_that_a_handle_names_is_computed_once, 0, 2);
     tcase_add_test(group, an_epilogue_may_read_a_factor_that_it_replaces);
     tcase_add_test(group, an_epilogue_takes_no_buffer_for_the_product);
+    tcase_add_test(test_scoped_case(suite, "memory"), what_does_not_fit_together_runs_apart);
     return suite;
 }

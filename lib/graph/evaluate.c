@@ -73,17 +73,38 @@ static void settle_kernel(const gpuarr_context *ctx, const gpuarr_plan *plan, in
     }
 }
 
-static gpuarr_status run_plan(gpuarr_context *ctx, const gpuarr_plan *plan, gpuarr_lowered *lowered)
+/* A product and its epilogue need all their arrays at once. Apart, they may fit where that does
+ * not. */
+static gpuarr_status run_product_alone(gpuarr_context *ctx, const gpuarr_plan *plan, int index)
 {
+    const gpuarr_node *product = plan->kernels.items[index].product;
+    gpuarr_node *node = plan->walk.nodes.items[gpuarr_walk_place(&plan->walk, product)];
+    GPUARR_TRY(gpuarr_run_product(node));
+    settle(ctx, node);
+    return GPUARR_OK;
+}
+
+/* Sets `*is_done` unless it stops early for a new plan to be made. */
+static gpuarr_status run_plan(gpuarr_context *ctx, const gpuarr_plan *plan, gpuarr_lowered *lowered,
+                              bool *is_done)
+{
+    gpuarr_error before;
     for (int i = plan->kernels.count - 1; i >= 0; i--) {
-        apply_force(ctx, plan->kernels.items[i].leader);
+        const gpuarr_planned_kernel *kernel = &plan->kernels.items[i];
+        apply_force(ctx, kernel->leader);
+        if (kernel->product)
+            gpuarr_save_error(&before);
         const int together = gpuarr_run_mosaic(plan, i, lowered);
-        if (together > 0)
-            i -= together - 1;
-        else
-            GPUARR_TRY(run_kernel(ctx, plan, i, lowered));
+        const gpuarr_status status = together > 0 ? GPUARR_OK : run_kernel(ctx, plan, i, lowered);
+        if (kernel->product && status == GPUARR_ERROR_MEMORY) {
+            gpuarr_restore_error(&before);
+            return run_product_alone(ctx, plan, i);
+        }
+        GPUARR_TRY(status);
+        i -= together > 0 ? together - 1 : 0;
         settle_kernel(ctx, plan, i);
     }
+    *is_done = true;
     return GPUARR_OK;
 }
 
@@ -93,11 +114,14 @@ static gpuarr_status store_all(gpuarr_context *ctx, int count, gpuarr_node *cons
     if (count == 1 && gpuarr_lower_simple(roots[0], &lowered))
         return run_simple(ctx, roots[0], &lowered);
 
-    gpuarr_plan plan;
-    gpuarr_status status = gpuarr_plan_init(&plan, ctx, count, roots);
-    if (status == GPUARR_OK)
-        status = run_plan(ctx, &plan, &lowered);
-    gpuarr_plan_free(&plan);
+    gpuarr_status status = GPUARR_OK;
+    for (bool is_done = false; status == GPUARR_OK && !is_done;) {
+        gpuarr_plan plan;
+        status = gpuarr_plan_init(&plan, ctx, count, roots);
+        if (status == GPUARR_OK)
+            status = run_plan(ctx, &plan, &lowered, &is_done);
+        gpuarr_plan_free(&plan);
+    }
     return status;
 }
 

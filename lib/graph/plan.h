@@ -53,7 +53,7 @@ static inline bool gpuarr_kernel_reduces(const gpuarr_planned_kernel *kernel)
     return kernel->folds || kernel->leader->kind == GPUARR_NODE_REDUCE;
 }
 
-/* Plans to store `roots`, which are neither stored nor views. The context must be locked, and the
+/* Plans to store `roots`, which are not views. The context must be locked, and the
  * plan freed even if this fails. */
 gpuarr_status gpuarr_plan_init(gpuarr_plan *plan, gpuarr_context *ctx, int count,
                                gpuarr_node *const *roots);
