@@ -55,6 +55,8 @@ AM_TESTS_ENVIRONMENT = \
 
 EXTRA_DIST += tests/sanitize
 
+EXTRA_DIST += tests/support/settings.sh
+
 clean-local:
 	rm -rf tests/cache
 

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # examples/filter, which checks its own result: on the host, and in a full run on the device.
 set -uo pipefail
+# shellcheck source=tests/support/settings.sh
+source "$(dirname "$0")/support/settings.sh"
 
 build=${top_builddir:?must name the build folder}
 scratch=$(mktemp -d)
@@ -10,11 +12,7 @@ policies=(host)
 if [[ -n ${GPUARR_TEST_FULL:-} ]] && grep -q 'define HAVE_VKFFT' "$build/config.h"; then
     policies+=(device)
 fi
-cache=${GPUARR_TEST_CACHE:-$scratch}
-device=${GPUARR_TEST_DEVICE:-}
-unset "${!GPUARR_@}"
-export GPUARR_DEVICE=$device GPUARR_CACHE_DIR=$cache/gpuarr XDG_CACHE_HOME=$cache
-export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
+use_test_settings "$scratch"
 
 passed=0
 failed=0

@@ -2,6 +2,8 @@
 # The manual's code compiles and prints what is shown, its links resolve, and its names exist.
 # manual/extract.awk says what counts as code. With GPUARR_TEST_FULL=1, programs run on a device too.
 set -uo pipefail
+# shellcheck source=tests/support/settings.sh
+source "$(dirname "$0")/support/settings.sh"
 
 root=${top_srcdir:?must name the source folder}
 build=${top_builddir:?must name the build folder}
@@ -11,11 +13,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 policies=(host)
 [[ ${GPUARR_TEST_FULL:-} == 1 && ${GPUARR_TEST_HOST_ONLY:-} != 1 ]] && policies+=(device)
-cache=${GPUARR_TEST_CACHE:-$scratch}
-device=${GPUARR_TEST_DEVICE:-}
-unset "${!GPUARR_@}"
-export GPUARR_DEVICE=$device GPUARR_CACHE_DIR=$cache/gpuarr XDG_CACHE_HOME=$cache
-export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
+use_test_settings "$scratch"
 export GPUARR_POLICY=host PATH=$build/tools:$PATH LC_ALL=C
 
 # The build's own flags, since a sanitizer has to be in the program too.

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # examples/pca, on samples whose components are known.
 set -uo pipefail
+# shellcheck source=tests/support/settings.sh
+source "$(dirname "$0")/support/settings.sh"
 
 build=${top_builddir:?must name the build folder}
 if ! grep -q 'define HAVE_LAPACKE' "$build/config.h"; then
@@ -11,13 +13,9 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-cache=${GPUARR_TEST_CACHE:-$scratch}
-device=${GPUARR_TEST_DEVICE:-}
 policies=(host)
 [[ ${GPUARR_TEST_FULL:-} == 1 ]] && policies+=(device)
-unset "${!GPUARR_@}"
-export GPUARR_DEVICE=$device GPUARR_CACHE_DIR=$cache/gpuarr XDG_CACHE_HOME=$cache
-export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
+use_test_settings "$scratch"
 
 passed=0
 failed=0

@@ -1,18 +1,16 @@
 #!/usr/bin/env bash
 # Matrix Market files through gpuarr eval, and the example that solves Poisson's equation.
 set -uo pipefail
+# shellcheck source=tests/support/settings.sh
+source "$(dirname "$0")/support/settings.sh"
 
 build=${top_builddir:?must name the build folder}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
 
-cache=${GPUARR_TEST_CACHE:-$scratch}
-device=${GPUARR_TEST_DEVICE:-}
 full=${GPUARR_TEST_FULL:-}
-unset "${!GPUARR_@}"
-export GPUARR_DEVICE=$device GPUARR_CACHE_DIR=$cache/gpuarr XDG_CACHE_HOME=$cache
-export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
+use_test_settings "$scratch"
 
 passed=0
 failed=0

@@ -1,19 +1,17 @@
 #!/usr/bin/env bash
 # The examples that train: on the host, and with GPUARR_TEST_FULL=1 on the device too.
 set -uo pipefail
+# shellcheck source=tests/support/settings.sh
+source "$(dirname "$0")/../support/settings.sh"
 
 build=${top_builddir:?must name the build folder}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-cache=${GPUARR_TEST_CACHE:-$scratch}
-device=${GPUARR_TEST_DEVICE:-}
 digits=${GPUARR_TEST_DATA:-$scratch}/digits
 policies=(host)
 [[ ${GPUARR_TEST_FULL:-0} == 0 ]] || policies+=(device)
-unset "${!GPUARR_@}"
-export GPUARR_DEVICE=$device GPUARR_CACHE_DIR=$cache/gpuarr XDG_CACHE_HOME=$cache
-export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
+use_test_settings "$scratch"
 
 passed=0
 failed=0
