@@ -3,31 +3,31 @@
  * neighbours share a block, so that an aligned run of four words costs one. */
 #if !FOR_GPU && WIDTH == 16
 #define AT_ONCE 1
-#define EACH(name) name##16
+#define PER_LANE(name) name##16
 #define HIGH_HALF(x, factor) convert_uint16(convert_ulong16(x) * (ulong)(factor) >> 32)
 #define LOW_HALF(x, factor) convert_uint16(convert_ulong16(x) * (ulong)(factor))
 #else
 #define AT_ONCE 0
-#define EACH(name) name
+#define PER_LANE(name) name
 /* Given a 64-bit product, LLVM widens all the rest too, which a GPU does in two halves. */
 #define HIGH_HALF(x, factor) mul_hi(x, factor)
 #define LOW_HALF(x, factor) ((x) * (factor))
 #endif
 
 typedef struct {
-    EACH(uint) w0, w1, w2, w3;
+    PER_LANE(uint) w0, w1, w2, w3;
 } philox_block;
 
-INLINE philox_block philox_encipher(EACH(ulong) number, ulong seed, ulong stream)
+INLINE philox_block philox_encipher(PER_LANE(ulong) number, ulong seed, ulong stream)
 {
     philox_block x;
-    x.w0 = EACH(convert_uint)(number);
-    x.w1 = EACH(convert_uint)(number >> 32);
+    x.w0 = PER_LANE(convert_uint)(number);
+    x.w1 = PER_LANE(convert_uint)(number >> 32);
     x.w2 = (uint)stream;
     x.w3 = (uint)(stream >> 32);
     UNROLL
     for (uint turn = 0; turn < 10; turn++) {
-        const EACH(uint) w0 = x.w0, w2 = x.w2;
+        const PER_LANE(uint) w0 = x.w0, w2 = x.w2;
         x.w0 = HIGH_HALF(w2, 0xCD9E8D57U) ^ x.w1 ^ ((uint)seed + turn * 0x9E3779B9U);
         x.w1 = LOW_HALF(w2, 0xCD9E8D57U);
         x.w2 = HIGH_HALF(w0, 0xD2511F53U) ^ x.w3 ^ ((uint)(seed >> 32) + turn * 0xBB67AE85U);
@@ -37,12 +37,13 @@ INLINE philox_block philox_encipher(EACH(ulong) number, ulong seed, ulong stream
 }
 
 /* The part of its block that is at `place`, where a block has 2 or 4 `parts`. */
-INLINE EACH(ulong) philox_part(philox_block x, EACH(ulong) place, uint parts)
+INLINE PER_LANE(ulong) philox_part(philox_block x, PER_LANE(ulong) place, uint parts)
 {
-    const EACH(uint) part = EACH(convert_uint)(place);
-    const EACH(uint) low = (part & parts / 2) == 0 ? x.w0 : x.w2;
-    const EACH(uint) high = (part & parts / 2) == 0 ? x.w1 : x.w3;
-    return parts == 2 ? upsample(high, low) : EACH(convert_ulong)((part & 1U) == 0 ? low : high);
+    const PER_LANE(uint) part = PER_LANE(convert_uint)(place);
+    const PER_LANE(uint) low = (part & parts / 2) == 0 ? x.w0 : x.w2;
+    const PER_LANE(uint) high = (part & parts / 2) == 0 ? x.w1 : x.w3;
+    return parts == 2 ? upsample(high, low)
+                      : PER_LANE(convert_ulong)((part & 1U) == 0 ? low : high);
 }
 
 INLINE T philox_parts(T places, uint parts, ulong seed, ulong stream)

@@ -68,10 +68,10 @@ typedef double (*formula)(const layer *l, int64_t i);
 
 static double product(const layer *l, int64_t i)
 {
-    const int64_t row = i / l->n;
+    const int64_t row = i / l->n, matrix = row / M;
     double sum = 0;
     for (int64_t k = 0; k < l->k; k++)
-        sum += l->a[row * l->k + k] * l->b[(row / M * l->k + k) * l->n + i % l->n];
+        sum += l->a[row * l->k + k] * l->b[(matrix * l->k + k) * l->n + i % l->n];
     return sum;
 }
 
@@ -87,7 +87,7 @@ static double stepped(const layer *l, int64_t i)
 
 static double compared(const layer *l, int64_t i)
 {
-    return product(l, i) > l->w[i / (M * l->n) * M * l->n + i % l->n];
+    return product(l, i) > l->w[i - i % (M * l->n) + i % l->n];
 }
 
 static double in_thirds(const layer *l, int64_t i)
@@ -211,7 +211,7 @@ START_TEST(an_epilogue_may_read_a_factor_that_it_replaces)
     gpuarr_free(x);
     float data[4];
     assert_ok(gpuarr_to_host(next, data, sizeof data));
-    ck_assert_mem_eq(data, ((const float[]){-6, -8, -12, -18}), sizeof data);
+    ck_assert(data[0] == -6 && data[1] == -8 && data[2] == -12 && data[3] == -18);
 }
 END_TEST
 

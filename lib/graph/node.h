@@ -68,8 +68,8 @@ struct gpuarr_node {
     int64_t shape[];
 };
 
-/* A node with one reference, whose particulars the caller fills in. NULL and an error if memory runs
- * out, or the shape is too large for the type. */
+/* A node with one reference, whose particulars the caller fills in. NULL and an error if memory
+ * runs out, or the shape is too large for the type. */
 gpuarr_node *gpuarr_node_new(gpuarr_context *ctx, gpuarr_node_kind kind, gpuarr_dtype dtype,
                              int rank, const int64_t *shape);
 

@@ -4,12 +4,13 @@ import re
 import zlib
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
 from cases import TYPES
 
-Chance = np.random.Generator
+Chance: TypeAlias = np.random.Generator
 Maker = Callable[[Chance, np.dtype], np.ndarray]
 
 
