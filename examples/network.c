@@ -165,7 +165,7 @@ model new_model(const problem *task)
 
 dataset begin_epoch(model *net, const problem *task, int64_t epoch)
 {
-    check(gpuarr_optimizer_set(net->adam, GPUARR_LEARNING_RATE,
+    check(gpuarr_optimizer_set(net->adam, GPUARR_HYPER_LEARNING_RATE,
                                FIRST_RATE * pow(RATE_DECAY, (double)epoch)));
     return shuffled(task->seen, task->seed, FIRST_EPOCH_STREAM + epoch);
 }

@@ -244,6 +244,15 @@ START_TEST(item_reads_one_element)
 }
 END_TEST
 
+START_TEST(an_array_knows_its_context)
+{
+    ck_assert_ptr_eq(gpuarr_context_of(gpuarr_mul(ramp(ctx, GPUARR_F32, 2), gpuarr_scalar(2))),
+                     ctx);
+    ck_assert_ptr_eq(gpuarr_context_of(gpuarr_scalar(2)), gpuarr_default_context());
+    assert_error(!gpuarr_context_of(NULL), GPUARR_ERROR_ARGUMENT, "context_of");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("arrays");
@@ -262,5 +271,6 @@ Suite *test_suite(void)
     tcase_add_test(arrays, arange_is_numpys);
     tcase_add_test(arrays, to_host_needs_room_and_no_alignment);
     tcase_add_test(arrays, item_reads_one_element);
+    tcase_add_test(arrays, an_array_knows_its_context);
     return suite;
 }

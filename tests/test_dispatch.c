@@ -114,8 +114,8 @@ START_TEST(each_class_has_its_own_threshold)
     gpuarr_context *ctx = auto_context("");
     gpuarr_device *device = gpuarr_preferred_device(ctx);
     for (int chosen = 0; chosen < COUNT_OF(classes); chosen++) {
-        assert_ok(gpuarr_set_threshold(device, "all", GPUARR_NEVER, GPUARR_NEVER));
-        assert_ok(gpuarr_set_threshold(device, classes[chosen], 64 * 64, 64 * 64));
+        assert_ok(gpuarr_device_set_threshold(device, "all", GPUARR_NEVER, GPUARR_NEVER));
+        assert_ok(gpuarr_device_set_threshold(device, classes[chosen], 64 * 64, 64 * 64));
         ck_assert(!runs_on_device(ctx, work_of_class(ctx, chosen, 63)));
         for (int index = 0; index < COUNT_OF(classes); index++)
             ck_assert_msg(runs_on_device(ctx, work_of_class(ctx, index, 64)) == (index == chosen),
@@ -136,7 +136,7 @@ static gpuarr *resident_line(gpuarr_context *ctx, int64_t length)
 START_TEST(the_threshold_is_lower_for_data_that_is_there)
 {
     gpuarr_context *ctx = auto_context("");
-    assert_ok(gpuarr_set_threshold(gpuarr_preferred_device(ctx), "all", 1000, 9000));
+    assert_ok(gpuarr_device_set_threshold(gpuarr_preferred_device(ctx), "all", 1000, 9000));
     ck_assert(!fresh_line_runs_on_device(ctx, 8999));
     ck_assert(fresh_line_runs_on_device(ctx, 9000));
     ck_assert(!runs_on_device(ctx, affine(resident_line(ctx, 999), 2)));
@@ -161,8 +161,8 @@ START_TEST(work_moves_from_host_to_one_device_to_another_as_it_grows)
     gpuarr_device *large = gpuarr_device_at(ctx, last - 1);
     gpuarr_device *medium = gpuarr_device_at(ctx, last);
     assert_ok(gpuarr_set_devices(ctx, "cpu"));
-    assert_ok(gpuarr_set_threshold(medium, "all", 1000, 1000));
-    assert_ok(gpuarr_set_threshold(large, "all", 10000, 10000));
+    assert_ok(gpuarr_device_set_threshold(medium, "all", 1000, 1000));
+    assert_ok(gpuarr_device_set_threshold(large, "all", 10000, 10000));
 
     ck_assert(!fresh_line_runs_on_device(ctx, 999));
     const gpuarr *x = ramp(ctx, GPUARR_F32, 10000);
@@ -236,7 +236,7 @@ START_TEST(every_policy_gives_the_same_results)
     assert_ok(gpuarr_device_set_speedup(device, "all", 100));
     assert_ok(gpuarr_set_threshold_scale(ctx, 1e-5));
     if (_i == 3)
-        assert_ok(gpuarr_set_threshold(device, "all", 1, 1));
+        assert_ok(gpuarr_device_set_threshold(device, "all", 1, 1));
     gpuarr *x = ramp(ctx, GPUARR_F32, 100000);
     assert_ok(gpuarr_move(x, device));
     for (int turn = 0; turn < 50; turn++)

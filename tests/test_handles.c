@@ -246,8 +246,8 @@ START_TEST(null_passes_the_first_error_on)
         gpuarr_set_cache_dir(NULL, ""),
         gpuarr_set_memory_limit(NULL, 0),
         gpuarr_set_matmul_kernel(NULL, GPUARR_MATMUL_AUTO),
-        gpuarr_set_threshold(NULL, "all", 0, 0),
-        gpuarr_get_threshold(NULL, "reduce", &integer, &integer),
+        gpuarr_device_set_threshold(NULL, "all", 0, 0),
+        gpuarr_device_get_threshold(NULL, "reduce", &integer, &integer),
     };
     for (int i = 0; i < COUNT_OF(statuses); i++)
         ck_assert_msg(statuses[i] == GPUARR_ERROR_SHAPE, "call %d gave %d", i, statuses[i]);

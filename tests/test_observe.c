@@ -10,7 +10,7 @@
 static double statistic(const gpuarr_device *device, const char *op_class, gpuarr_statistic which)
 {
     double value = -1;
-    assert_ok(gpuarr_get_statistic(device, op_class, which, &value));
+    assert_ok(gpuarr_device_get_statistic(device, op_class, which, &value));
     return value;
 }
 
@@ -94,10 +94,10 @@ START_TEST(bad_questions_are_errors)
 {
     const gpuarr_device *host = gpuarr_host_device(gpuarr_default_context());
     double value = 0;
-    assert_error(gpuarr_get_statistic(host, "fused", GPUARR_STATISTIC_CALLS, &value),
-                 GPUARR_ERROR_ARGUMENT, "get_statistic", "fused", "matmul");
-    assert_error(gpuarr_get_statistic(host, "all", 9, &value), GPUARR_ERROR_ARGUMENT, "9");
-    assert_error(gpuarr_get_statistic(host, "all", GPUARR_STATISTIC_CALLS, NULL),
+    assert_error(gpuarr_device_get_statistic(host, "fused", GPUARR_STATISTIC_CALLS, &value),
+                 GPUARR_ERROR_ARGUMENT, "device_get_statistic", "fused", "matmul");
+    assert_error(gpuarr_device_get_statistic(host, "all", 9, &value), GPUARR_ERROR_ARGUMENT, "9");
+    assert_error(gpuarr_device_get_statistic(host, "all", GPUARR_STATISTIC_CALLS, NULL),
                  GPUARR_ERROR_ARGUMENT, "NULL");
     for (int i = 0; gpuarr_class_name(i); i++)
         ck_assert(statistic(host, gpuarr_class_name(i), GPUARR_STATISTIC_CALLS) == 0);

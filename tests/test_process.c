@@ -234,7 +234,8 @@ START_TEST(a_decimal_comma_changes_nothing)
         test_assert_ran_on(&before, (test_backend)backend);
         int64_t lower = 0;
         int64_t upper = 0;
-        assert_ok(gpuarr_get_threshold(gpuarr_preferred_device(ctx), "reduce", &lower, &upper));
+        assert_ok(
+            gpuarr_device_get_threshold(gpuarr_preferred_device(ctx), "reduce", &lower, &upper));
         ck_assert_int_eq(upper, 1500);
     }
     ck_assert_str_eq(localeconv()->decimal_point, ",");

@@ -67,7 +67,7 @@ static int64_t threshold_of(gpuarr_context *ctx, const char *op_class)
 {
     int64_t lower = -1;
     int64_t upper = -1;
-    assert_ok(gpuarr_get_threshold(gpuarr_preferred_device(ctx), op_class, &lower, &upper));
+    assert_ok(gpuarr_device_get_threshold(gpuarr_preferred_device(ctx), op_class, &lower, &upper));
     ck_assert(lower >= 0 && lower <= upper);
     return upper;
 }
@@ -194,10 +194,11 @@ START_TEST(a_refused_setting_changes_nothing)
     assert_error(gpuarr_set_memory_limit(ctx, -1), argument, "-1");
     assert_error(gpuarr_set_devices(ctx, NULL), argument, "NULL");
     assert_error(gpuarr_set_cache_dir(ctx, NULL), argument, "NULL");
-    assert_error(gpuarr_set_threshold(device, "reduce", 9, 8), argument, "9", "8");
-    assert_error(gpuarr_set_threshold(device, "reduce", -1, 8), argument, "-1");
-    assert_error(gpuarr_set_threshold(device, "redux", 1, 8), argument, "redux");
-    assert_error(gpuarr_set_threshold(gpuarr_host_device(ctx), "all", 1, 8), argument, "host");
+    assert_error(gpuarr_device_set_threshold(device, "reduce", 9, 8), argument, "9", "8");
+    assert_error(gpuarr_device_set_threshold(device, "reduce", -1, 8), argument, "-1");
+    assert_error(gpuarr_device_set_threshold(device, "redux", 1, 8), argument, "redux");
+    assert_error(gpuarr_device_set_threshold(gpuarr_host_device(ctx), "all", 1, 8), argument,
+                 "host");
 
     ck_assert_int_eq(threshold_of(ctx, "reduce"), 5);
     ck_assert_int_eq(gpuarr_get_threads(ctx), 3);

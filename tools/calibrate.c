@@ -55,7 +55,8 @@ static void print_classes(gpuarr_device *device, gpuarr_device *host)
                1e3 * seconds);
         int64_t lower = 0;
         int64_t upper = 0;
-        if (device != host && gpuarr_get_threshold(device, name, &lower, &upper) == GPUARR_OK) {
+        if (device != host &&
+            gpuarr_device_get_threshold(device, name, &lower, &upper) == GPUARR_OK) {
             printf(" %11.2f", gpuarr_predict_work(host, name, LARGE) / seconds);
             print_threshold(lower);
             print_threshold(upper);

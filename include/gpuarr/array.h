@@ -49,6 +49,10 @@ GPUARR_API int64_t gpuarr_size(const gpuarr *a);
 GPUARR_API int64_t gpuarr_nbytes(const gpuarr *a);
 GPUARR_API gpuarr_dtype gpuarr_dtype_of(const gpuarr *a);
 
+/* The context of an array, which is valid for as long as the handle's value is, and is not the
+ * caller's to free. Scalars belong to none, so for them this is the default context. */
+GPUARR_API gpuarr_context *gpuarr_context_of(const gpuarr *a);
+
 /* Starts computing an array, and may return before that is done. The result stays where it was
  * computed. */
 GPUARR_API gpuarr_status gpuarr_eval(const gpuarr *a);

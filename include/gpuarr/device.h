@@ -61,12 +61,13 @@ GPUARR_API gpuarr_status gpuarr_device_trim(gpuarr_device *device);
  * the inputs are already there, `upper` when they all have to be copied, and in proportion in
  * between. They hold as they stand, under `cost` and `adaptive` too. `op_class` is a name such as
  * "elementwise", "reduce" or "matmul", or "all". Fails unless 0 <= lower <= upper. */
-GPUARR_API gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class,
-                                              int64_t lower, int64_t upper);
+GPUARR_API gpuarr_status gpuarr_device_set_threshold(gpuarr_device *device, const char *op_class,
+                                                     int64_t lower, int64_t upper);
 
 /* Reads the thresholds in force for one class. */
-GPUARR_API gpuarr_status gpuarr_get_threshold(const gpuarr_device *device, const char *op_class,
-                                              int64_t *lower, int64_t *upper);
+GPUARR_API gpuarr_status gpuarr_device_get_threshold(const gpuarr_device *device,
+                                                     const char *op_class, int64_t *lower,
+                                                     int64_t *upper);
 
 GPUARR_END_DECLS
 

@@ -115,10 +115,11 @@ GPUARR_API gpuarr_status gpuarr_genetic_set_seed(gpuarr_genetic *ga, uint64_t se
 GPUARR_API gpuarr_status gpuarr_genetic_set_dtype(gpuarr_genetic *ga, gpuarr_dtype dtype);
 
 /* Called after each generation, and returns whether to go on. */
-typedef bool (*gpuarr_genetic_progress)(const gpuarr_genetic *ga, void *user);
+typedef bool (*gpuarr_generation_callback)(const gpuarr_genetic *ga, void *user);
 
 GPUARR_API gpuarr_status gpuarr_genetic_set_progress(gpuarr_genetic *ga,
-                                                     gpuarr_genetic_progress progress, void *user);
+                                                     gpuarr_generation_callback progress,
+                                                     void *user);
 GPUARR_API gpuarr_status gpuarr_genetic_clear_progress(gpuarr_genetic *ga);
 
 /* Evolves a population from the seed, and replaces the results. Fails without a parameter or a

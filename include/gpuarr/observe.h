@@ -20,8 +20,9 @@ typedef enum gpuarr_statistic {
 
 /* A statistic of a device or of the host, for one class or "all". Asking for seconds waits for the
  * device. */
-GPUARR_API gpuarr_status gpuarr_get_statistic(const gpuarr_device *device, const char *op_class,
-                                              gpuarr_statistic statistic, double *value);
+GPUARR_API gpuarr_status gpuarr_device_get_statistic(const gpuarr_device *device,
+                                                     const char *op_class,
+                                                     gpuarr_statistic statistic, double *value);
 
 /* Sets every statistic of a context to 0. Its counters go on. */
 GPUARR_API gpuarr_status gpuarr_reset_statistics(gpuarr_context *ctx);

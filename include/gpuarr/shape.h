@@ -7,9 +7,6 @@
 
 GPUARR_BEGIN_DECLS
 
-/* An omitted start, stop or step of a slice. */
-#define GPUARR_NONE INT64_MIN
-
 /* The same elements, in row-major order, in another shape. One extent may be -1, for whatever is
  * left. If strides cannot express the result, evaluating it copies. Fails if the sizes differ. */
 GPUARR_API gpuarr *gpuarr_reshape(const gpuarr *a, int ndim, const int64_t *shape);

@@ -10,10 +10,13 @@
 
 GPUARR_BEGIN_DECLS
 
-/* `a` with each line along an axis in ascending order. Fails if there is no such axis. */
+/* `a` with each line along the last axis, or the one given, in ascending order. Fails if there is
+ * no such axis. */
+GPUARR_API gpuarr *gpuarr_sort(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_sort_axis(const gpuarr *a, int axis);
 
 /* The int64 indices along the axis that sort each line. Equal elements keep their order. */
+GPUARR_API gpuarr *gpuarr_argsort(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_argsort_axis(const gpuarr *a, int axis);
 
 /* The `k` largest or smallest elements of each line along an axis, the most extreme first, and

@@ -30,12 +30,12 @@ typedef struct gpuarr_optimizer gpuarr_optimizer;
 
 /* Every value must be finite. */
 typedef enum gpuarr_hyperparameter {
-    GPUARR_LEARNING_RATE = 0, /* from 0 */
-    GPUARR_WEIGHT_DECAY = 1,  /* from 0, which is the default */
-    GPUARR_MOMENTUM = 2,      /* of SGD: from 0, and below 1 */
-    GPUARR_BETA1 = 3,         /* of Adam: likewise; 0.9 by default */
-    GPUARR_BETA2 = 4,         /* of Adam: likewise; 0.999 by default */
-    GPUARR_EPSILON = 5        /* of Adam: from 1e-37; 1e-8 by default */
+    GPUARR_HYPER_LEARNING_RATE = 0, /* from 0 */
+    GPUARR_HYPER_WEIGHT_DECAY = 1,  /* from 0, which is the default */
+    GPUARR_HYPER_MOMENTUM = 2,      /* of SGD: from 0, and below 1 */
+    GPUARR_HYPER_BETA1 = 3,         /* of Adam: likewise; 0.9 by default */
+    GPUARR_HYPER_BETA2 = 4,         /* of Adam: likewise; 0.999 by default */
+    GPUARR_HYPER_EPSILON = 5        /* of Adam: from 1e-37; 1e-8 by default */
 } gpuarr_hyperparameter;
 
 /* Optimisers that take the steps of PyTorch's SGD and AdamW. The caller owns them, and no scope

@@ -27,6 +27,9 @@
 /* The most dimensions that an array can have. */
 #define GPUARR_MAX_DIMS 32
 
+/* An integer argument that is omitted, as None is in Python: a slice's start, stop or step, say. */
+#define GPUARR_NONE INT64_MIN
+
 GPUARR_BEGIN_DECLS
 
 /* A handle to an array's value. */

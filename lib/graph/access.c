@@ -90,6 +90,13 @@ gpuarr_dtype gpuarr_dtype_of(const gpuarr *a)
     return a ? a->node->dtype : GPUARR_DTYPE_INVALID;
 }
 
+gpuarr_context *gpuarr_context_of(const gpuarr *a)
+{
+    if (!a)
+        return GPUARR_PASS_NULL("context_of");
+    return a->node->ctx ? a->node->ctx : gpuarr_default_context();
+}
+
 gpuarr_status gpuarr_eval(const gpuarr *a)
 {
     if (!a)

@@ -102,9 +102,19 @@ static gpuarr *sort_whole(const char *operation, const gpuarr *a, int axis, bool
     return scope ? gpuarr_compose_end(operation, scope, sort_along(a, axis, how)) : NULL;
 }
 
+gpuarr *gpuarr_sort(const gpuarr *a)
+{
+    return gpuarr_sort_axis(a, -1);
+}
+
 gpuarr *gpuarr_sort_axis(const gpuarr *a, int axis)
 {
     return sort_whole("sort", a, axis, false);
+}
+
+gpuarr *gpuarr_argsort(const gpuarr *a)
+{
+    return gpuarr_argsort_axis(a, -1);
 }
 
 gpuarr *gpuarr_argsort_axis(const gpuarr *a, int axis)

@@ -9,13 +9,13 @@ static const struct {
     double least, limit; /* which it stays below */
     const char *range;
 } hyperparameters[GPUARR_HYPERPARAMETER_COUNT] = {
-    [GPUARR_LEARNING_RATE] = {"learning rate", 0, INFINITY, "finite, and at least 0"},
-    [GPUARR_WEIGHT_DECAY] = {"weight decay", 0, INFINITY, "finite, and at least 0"},
-    [GPUARR_MOMENTUM] = {"momentum", 0, 1, "at least 0, and below 1"},
-    [GPUARR_BETA1] = {"beta1", 0, 1, "at least 0, and below 1"},
-    [GPUARR_BETA2] = {"beta2", 0, 1, "at least 0, and below 1"},
+    [GPUARR_HYPER_LEARNING_RATE] = {"learning rate", 0, INFINITY, "finite, and at least 0"},
+    [GPUARR_HYPER_WEIGHT_DECAY] = {"weight decay", 0, INFINITY, "finite, and at least 0"},
+    [GPUARR_HYPER_MOMENTUM] = {"momentum", 0, 1, "at least 0, and below 1"},
+    [GPUARR_HYPER_BETA1] = {"beta1", 0, 1, "at least 0, and below 1"},
+    [GPUARR_HYPER_BETA2] = {"beta2", 0, 1, "at least 0, and below 1"},
     /* A smaller one could be 0 as a float32, and a gradient of 0 would then give NaN. */
-    [GPUARR_EPSILON] = {"epsilon", 1e-37, INFINITY, "finite, and at least 1e-37"},
+    [GPUARR_HYPER_EPSILON] = {"epsilon", 1e-37, INFINITY, "finite, and at least 1e-37"},
 };
 
 static bool has_setting(gpuarr_descent descent, int which)
@@ -67,8 +67,8 @@ gpuarr_optimizer *gpuarr_optimizer_new(const char *operation, gpuarr_descent des
 gpuarr_optimizer *gpuarr_optimizer_new_sgd(double learning_rate, double momentum)
 {
     const double settings[GPUARR_HYPERPARAMETER_COUNT] = {
-        [GPUARR_LEARNING_RATE] = learning_rate,
-        [GPUARR_MOMENTUM] = momentum,
+        [GPUARR_HYPER_LEARNING_RATE] = learning_rate,
+        [GPUARR_HYPER_MOMENTUM] = momentum,
     };
     return gpuarr_optimizer_new("optimizer_new_sgd", GPUARR_DESCENT_SGD, settings);
 }
@@ -76,10 +76,10 @@ gpuarr_optimizer *gpuarr_optimizer_new_sgd(double learning_rate, double momentum
 gpuarr_optimizer *gpuarr_optimizer_new_adam(double learning_rate)
 {
     const double settings[GPUARR_HYPERPARAMETER_COUNT] = {
-        [GPUARR_LEARNING_RATE] = learning_rate,
-        [GPUARR_BETA1] = 0.9,
-        [GPUARR_BETA2] = 0.999,
-        [GPUARR_EPSILON] = 1e-8,
+        [GPUARR_HYPER_LEARNING_RATE] = learning_rate,
+        [GPUARR_HYPER_BETA1] = 0.9,
+        [GPUARR_HYPER_BETA2] = 0.999,
+        [GPUARR_HYPER_EPSILON] = 1e-8,
     };
     return gpuarr_optimizer_new("optimizer_new_adam", GPUARR_DESCENT_ADAM, settings);
 }

@@ -14,7 +14,7 @@ typedef enum gpuarr_descent {
 } gpuarr_descent;
 
 enum {
-    GPUARR_HYPERPARAMETER_COUNT = GPUARR_EPSILON + 1,
+    GPUARR_HYPERPARAMETER_COUNT = GPUARR_HYPER_EPSILON + 1,
     GPUARR_MOST_MOMENTS = 2
 };
 

@@ -104,14 +104,14 @@ static gpuarr_status find_class(const char *operation, const gpuarr_device *devi
     return gpuarr_class_from_name(operation, name, may_be_all, op_class);
 }
 
-gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class, int64_t lower,
-                                   int64_t upper)
+gpuarr_status gpuarr_device_set_threshold(gpuarr_device *device, const char *op_class,
+                                          int64_t lower, int64_t upper)
 {
     gpuarr_class named = GPUARR_CLASS_ALL;
-    GPUARR_TRY(find_class("set_threshold", device, op_class, true, &named));
+    GPUARR_TRY(find_class("device_set_threshold", device, op_class, true, &named));
     if (lower < 0 || lower > upper)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
-                           "set_threshold: expected 0 <= lower <= upper, not %" PRId64
+                           "device_set_threshold: expected 0 <= lower <= upper, not %" PRId64
                            " and %" PRId64,
                            lower, upper);
     gpuarr_context *ctx = device->ctx;
@@ -130,13 +130,14 @@ gpuarr_status gpuarr_set_threshold(gpuarr_device *device, const char *op_class, 
     return status;
 }
 
-gpuarr_status gpuarr_get_threshold(const gpuarr_device *device, const char *op_class,
-                                   int64_t *lower, int64_t *upper)
+gpuarr_status gpuarr_device_get_threshold(const gpuarr_device *device, const char *op_class,
+                                          int64_t *lower, int64_t *upper)
 {
     gpuarr_class named = GPUARR_CLASS_ALL;
-    GPUARR_TRY(find_class("get_threshold", device, op_class, false, &named));
+    GPUARR_TRY(find_class("device_get_threshold", device, op_class, false, &named));
     if (!lower || !upper)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "get_threshold: a place for the result is NULL");
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "device_get_threshold: a place for the result is NULL");
     gpuarr_context *ctx = device->ctx;
     gpuarr_lock(ctx);
     const gpuarr_status status = gpuarr_choose_devices(ctx);

@@ -30,19 +30,19 @@ static gpuarr_status catch_up(const gpuarr_device *device)
     return is_running ? gpuarr_confirm(device->ctx, device->backend) : GPUARR_OK;
 }
 
-gpuarr_status gpuarr_get_statistic(const gpuarr_device *device, const char *op_class,
-                                   gpuarr_statistic statistic, double *value)
+gpuarr_status gpuarr_device_get_statistic(const gpuarr_device *device, const char *op_class,
+                                          gpuarr_statistic statistic, double *value)
 {
     if (!device)
-        return gpuarr_pass_error("get_statistic");
+        return gpuarr_pass_error("device_get_statistic");
     gpuarr_class named = GPUARR_CLASS_ALL;
-    GPUARR_TRY(gpuarr_class_from_name("get_statistic", op_class, true, &named));
+    GPUARR_TRY(gpuarr_class_from_name("device_get_statistic", op_class, true, &named));
     if ((unsigned)statistic > GPUARR_STATISTIC_FALLBACKS)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "get_statistic: %d is not a statistic",
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "device_get_statistic: %d is not a statistic",
                            (int)statistic);
     if (!value)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
-                           "get_statistic: the place for the result is NULL");
+                           "device_get_statistic: the place for the result is NULL");
 
     gpuarr_context *ctx = device->ctx;
     gpuarr_lock(ctx);
@@ -54,7 +54,7 @@ gpuarr_status gpuarr_get_statistic(const gpuarr_device *device, const char *op_c
         calls += sum_of(&ctx->devices[i], named).calls;
     gpuarr_unlock(ctx);
     if (status != GPUARR_OK)
-        return gpuarr_blame("get_statistic");
+        return gpuarr_blame("device_get_statistic");
 
     const double values[] = {
         [GPUARR_STATISTIC_CALLS] = (double)here.calls,

@@ -38,8 +38,8 @@ static void edit(const char *old, const char *new_text)
 static gpuarr_threshold threshold_of(gpuarr_context *ctx, const char *op_class)
 {
     gpuarr_threshold threshold = {0};
-    assert_ok(gpuarr_get_threshold(gpuarr_device_at(ctx, 0), op_class, &threshold.lower,
-                                   &threshold.upper));
+    assert_ok(gpuarr_device_get_threshold(gpuarr_device_at(ctx, 0), op_class, &threshold.lower,
+                                          &threshold.upper));
     return threshold;
 }
 

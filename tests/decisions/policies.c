@@ -208,7 +208,7 @@ START_TEST(the_scale_multiplies_thresholds)
     int64_t lower = 0;
     int64_t upper = 0;
     assert_ok(gpuarr_configure(ctx, "threshold_scale", " 0.1 "));
-    assert_ok(gpuarr_get_threshold(gpu_of(ctx), "elementwise", &lower, &upper));
+    assert_ok(gpuarr_device_get_threshold(gpu_of(ctx), "elementwise", &lower, &upper));
     assert_near(lower, 1000, 0.02);
     assert_near(upper, 19000, 0.02);
     ck_assert_int_eq(place_of_fresh_add(ctx, 18500), HOST);

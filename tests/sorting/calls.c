@@ -35,6 +35,14 @@ START_TEST(the_language_has_numpys_keywords)
 }
 END_TEST
 
+START_TEST(the_plain_forms_sort_the_last_axis)
+{
+    const gpuarr *a = eval("array([[3, 1], [0, 2]])");
+    assert_values(gpuarr_sort(a), 1, 3, 0, 2);
+    assert_values(gpuarr_argsort(a), 1, 0, 0, 1);
+}
+END_TEST
+
 START_TEST(quantiles_have_numpys_shapes_and_types)
 {
     assert_shape(eval("quantile(ones((2, 3, 4)), [[0.5], [1]], axis=1, keepdims=True)"), 2, 1, 2, 1,
@@ -140,7 +148,7 @@ START_TEST(a_sort_that_does_not_fit_fails_or_falls_back)
     ck_assert_int_le(gpuarr_device_memory_used(gpuarr_preferred_device(ctx)), 1 << 20);
 
     assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_AUTO));
-    assert_ok(gpuarr_set_threshold(gpuarr_preferred_device(ctx), "sort", 0, 0));
+    assert_ok(gpuarr_device_set_threshold(gpuarr_preferred_device(ctx), "sort", 0, 0));
     const test_counters before = test_counters_of(ctx);
     assert_line(sorted, 0, 1);
     assert_delta(&before, "fallbacks", 1);
@@ -154,6 +162,7 @@ Suite *test_suite(void)
     add_derived_tests(suite);
     TCase *calls = test_scoped_case(suite, "calls");
     tcase_add_test(calls, the_language_has_numpys_keywords);
+    tcase_add_test(calls, the_plain_forms_sort_the_last_axis);
     tcase_add_test(calls, quantiles_have_numpys_shapes_and_types);
     tcase_add_test(calls, bad_calls_name_the_operation_and_the_values);
     tcase_add_test(calls, null_passes_the_first_error_on);

@@ -87,14 +87,14 @@ START_TEST(an_unused_optimizer_and_odd_parameters_can_be_saved)
                        gpuarr_zeros(ctx, GPUARR_F32, SHAPE(0)),
                        gpuarr_ones(ctx, GPUARR_F32, 0, NULL)};
     gpuarr_optimizer *adam = gpuarr_optimizer_new_adam(0.5);
-    assert_ok(gpuarr_optimizer_set(adam, GPUARR_BETA2, 0.75));
+    assert_ok(gpuarr_optimizer_set(adam, GPUARR_HYPER_BETA2, 0.75));
     assert_ok(gpuarr_save_checkpoint(adam, 3, saved, path));
     gpuarr_optimizer_free(adam);
 
     gpuarr *loaded[] = {gpuarr_neg(saved[0]), gpuarr_neg(saved[1]), gpuarr_neg(saved[2])};
     adam = gpuarr_load_checkpoint(3, loaded, path);
     double beta = 0;
-    assert_ok(gpuarr_optimizer_get(adam, GPUARR_BETA2, &beta));
+    assert_ok(gpuarr_optimizer_get(adam, GPUARR_HYPER_BETA2, &beta));
     ck_assert_double_eq(beta, 0.75);
     assert_values(loaded[0], 0, 2, 1, 3);
     assert_ok(gpuarr_optimizer_step(adam, 3, loaded, saved));

@@ -38,8 +38,8 @@ static gpuarr_optimizer *optimizer_for(recipe how)
     gpuarr_optimizer *optimizer =
         how.is_adam ? gpuarr_optimizer_new_adam(1) : gpuarr_optimizer_new_sgd(1, how.momentum);
     if (how.is_adam && how.momentum != 0.9)
-        assert_ok(gpuarr_optimizer_set(optimizer, GPUARR_BETA1, how.momentum));
-    assert_ok(gpuarr_optimizer_set(optimizer, GPUARR_WEIGHT_DECAY, how.decay));
+        assert_ok(gpuarr_optimizer_set(optimizer, GPUARR_HYPER_BETA1, how.momentum));
+    assert_ok(gpuarr_optimizer_set(optimizer, GPUARR_HYPER_WEIGHT_DECAY, how.decay));
     return optimizer;
 }
 
@@ -61,7 +61,7 @@ static void follow(gpuarr_context *ctx, recipe how, gpuarr_dtype dtype, gpuarr_d
         gpuarr *gradient = random_array(ctx, &random, of_gradients, values, SHAPE(SIZE));
         for (int i = 0; i < SIZE; i++)
             advance(&elements[i], how, rate, values[i], step);
-        assert_ok(gpuarr_optimizer_set(optimizer, GPUARR_LEARNING_RATE, rate));
+        assert_ok(gpuarr_optimizer_set(optimizer, GPUARR_HYPER_LEARNING_RATE, rate));
         const test_counters before = test_counters_of(ctx);
         assert_ok(gpuarr_optimizer_step(optimizer, 1, &parameter, &gradient));
         if (step > 1) {
@@ -161,7 +161,7 @@ START_TEST(momentum_can_begin_and_pause)
     const double momenta[] = {0, 0.5, 0.5, 0, 0.5};
     const double expected[] = {-1, -2, -3.5, -4.5, -6.25};
     for (int i = 0; i < COUNT_OF(momenta); i++) {
-        assert_ok(gpuarr_optimizer_set(sgd, GPUARR_MOMENTUM, momenta[i]));
+        assert_ok(gpuarr_optimizer_set(sgd, GPUARR_HYPER_MOMENTUM, momenta[i]));
         assert_ok(gpuarr_optimizer_step(sgd, 1, &parameter, &one));
         assert_values(parameter, expected[i]);
     }
@@ -197,14 +197,15 @@ START_TEST(bad_settings_are_refused)
 
     gpuarr_optimizer *adam = gpuarr_optimizer_new_adam(0.1);
     double value = 0;
-    assert_error(gpuarr_optimizer_set(adam, GPUARR_EPSILON, 0), GPUARR_ERROR_ARGUMENT,
+    assert_error(gpuarr_optimizer_set(adam, GPUARR_HYPER_EPSILON, 0), GPUARR_ERROR_ARGUMENT,
                  "optimizer_set: epsilon is 0");
-    assert_error(gpuarr_optimizer_set(adam, GPUARR_MOMENTUM, 0.5), GPUARR_ERROR_ARGUMENT,
+    assert_error(gpuarr_optimizer_set(adam, GPUARR_HYPER_MOMENTUM, 0.5), GPUARR_ERROR_ARGUMENT,
                  "Adam has no momentum");
     assert_error(gpuarr_optimizer_get(adam, (gpuarr_hyperparameter)6, &value),
                  GPUARR_ERROR_ARGUMENT, "6 is not a hyperparameter");
-    assert_error(gpuarr_optimizer_get(adam, GPUARR_EPSILON, NULL), GPUARR_ERROR_ARGUMENT, "NULL");
-    assert_ok(gpuarr_optimizer_get(adam, GPUARR_EPSILON, &value));
+    assert_error(gpuarr_optimizer_get(adam, GPUARR_HYPER_EPSILON, NULL), GPUARR_ERROR_ARGUMENT,
+                 "NULL");
+    assert_ok(gpuarr_optimizer_get(adam, GPUARR_HYPER_EPSILON, &value));
     ck_assert_double_eq(value, 1e-8);
     gpuarr_optimizer_free(adam);
     gpuarr_optimizer_free(NULL);

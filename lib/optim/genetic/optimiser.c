@@ -86,7 +86,7 @@ gpuarr_status gpuarr_genetic_set_fitness(gpuarr_genetic *ga, gpuarr_fitness fitn
     return GPUARR_OK;
 }
 
-gpuarr_status gpuarr_genetic_set_progress(gpuarr_genetic *ga, gpuarr_genetic_progress progress,
+gpuarr_status gpuarr_genetic_set_progress(gpuarr_genetic *ga, gpuarr_generation_callback progress,
                                           void *user)
 {
     GPUARR_TRY(check_callback("genetic_set_progress", ga, progress != NULL));

@@ -72,7 +72,7 @@ struct gpuarr_genetic {
     int option_count; /* of all the parameters */
     gpuarr_genetic_fitness fitness;
     gpuarr_genetic_settings settings;
-    gpuarr_genetic_progress progress; /* or NULL */
+    gpuarr_generation_callback progress; /* or NULL */
     void *progress_user;
     bool is_running;
     gpuarr_genetic_results results;
