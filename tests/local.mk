@@ -44,6 +44,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/main.c \
 	tests/support/process.c \
 	tests/support/random.c \
+	tests/support/selection.c \
+	tests/support/selection.h \
 	tests/support/support.h
 tests_libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
 tests_libsupport_la_LIBADD = -ldl

@@ -79,8 +79,7 @@ static void run_without_waiting(void *compiles)
 /* For a test that waits for its processes to reach the driver, which they would never do. */
 static void skip_if_host_only(void)
 {
-    if (test_driver.before_discovery == test_skip_for_opencl)
-        test_skip_for_opencl();
+    test_need_device();
 }
 
 START_TEST(eight_processes_race_and_one_is_killed)

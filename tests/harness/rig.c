@@ -12,6 +12,8 @@ enum {
 
 test_rig *rig_open(test_backend backend, uint64_t seed)
 {
+    if (!test_is_device(backend))
+        test_sample_host();
     test_rig *rig = test_alloc(1, sizeof *rig);
     rig->backend = backend;
     rig->ctx = test_context(backend);

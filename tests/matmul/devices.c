@@ -42,7 +42,7 @@ START_TEST(each_gpu_tile)
 {
     gpuarr_context *ctx = open_small_nvidia(tiles[_i].units);
     ck_assert_ptr_nonnull(gpuarr_preferred_device(ctx));
-    if (real_device.least_local_memory <= 32768)
+    if (real_device.local_memory <= 32768)
         test_skip("some tiles need more than 32 KiB of local memory");
     check_with(ctx, TEST_GPU_SHAPE, &tiles[_i].problem, tiles[_i].words);
     gpuarr_context_free(ctx);

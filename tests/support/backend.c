@@ -17,7 +17,11 @@ gpuarr_context *test_caching_context(test_backend backend)
 {
     if (test_is_device(backend))
         test_sample_device();
+    else if (backend != TEST_HOST)
+        test_sample_host();
     gpuarr_context *ctx = gpuarr_context_new();
+    if (test_is_device(backend))
+        test_skip_at_doubles();
     assert_ok(gpuarr_configure(ctx, "policy", backends[backend].policy));
     assert_ok(gpuarr_configure(ctx, backends[backend].setting, backends[backend].value));
     assert_ok(gpuarr_set_zero_copy(ctx, false));

@@ -12,7 +12,7 @@ enum {
 
 test_driver_state test_driver;
 pretended_device pretend_device;
-real_devices real_device = {UINT64_MAX, 0, true};
+device_facts real_device;
 
 /* The loader's function of that name. */
 #define REAL(function) (__extension__(__typeof__(function) *) dlsym(RTLD_NEXT, #function))
@@ -108,17 +108,24 @@ static cl_uint real_capability(cl_device_id device)
     return 10 * major + minor;
 }
 
-static void note_what_is_real(cl_device_id device)
+static cl_ulong real_number(cl_device_id device, cl_device_info name)
 {
-    cl_ulong local_memory = 0, floats = 0;
-    REAL(clGetDeviceInfo)
-    (device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_memory, &local_memory, NULL);
-    REAL(clGetDeviceInfo)(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
-    if (real_capability(device) > real_device.capability)
-        real_device.capability = real_capability(device);
-    if (local_memory < real_device.least_local_memory)
-        real_device.least_local_memory = local_memory;
-    real_device.has_subnormals &= (floats & CL_FP_DENORM) != 0;
+    cl_ulong number = 0;
+    REAL(clGetDeviceInfo)(device, name, sizeof number, &number, NULL);
+    return number;
+}
+
+device_facts test_facts_of(void *device)
+{
+    const cl_ulong floats = real_number(device, CL_DEVICE_SINGLE_FP_CONFIG);
+    return (device_facts){
+        .exists = true,
+        .has_doubles = real_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+        .has_subnormals = (floats & CL_FP_DENORM) != 0,
+        .divides_exactly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+        .local_memory = (int64_t)real_number(device, CL_DEVICE_LOCAL_MEM_SIZE),
+        .capability = real_capability(device),
+    };
 }
 
 static cl_uint claimed_capability(cl_device_id device)
@@ -138,8 +145,6 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
                        size_t *needed)
 {
     MAY_FAIL(0);
-    if (name == CL_DEVICE_TYPE)
-        note_what_is_real(device);
     const pretended_device *d = &pretend_device;
     const bool has_capability = d->capability || d->most_capability || d->nvidia_name;
     const cl_uint capability = has_capability ? claimed_capability(device) : 0;

@@ -48,15 +48,19 @@ typedef struct pretended_device {
     const char *refused_word;             /* a source that holds it does not build */
 } pretended_device;
 
-/* What is true of the devices whose type has been asked for. */
-typedef struct real_devices {
-    uint64_t least_local_memory;
-    uint32_t capability; /* the highest, or 0 */
-    bool has_subnormals; /* all of them, in floats */
-} real_devices;
+/* What is true of a device, whatever is pretended. */
+typedef struct device_facts {
+    bool exists, has_doubles;
+    bool has_subnormals, divides_exactly; /* in floats */
+    int64_t local_memory;
+    uint32_t capability; /* NVIDIA's, or 0 */
+} device_facts;
+
+/* Takes a cl_device_id. */
+device_facts test_facts_of(void *device);
 
 extern test_driver_state test_driver;
 extern pretended_device pretend_device;
-extern real_devices real_device;
+extern device_facts real_device; /* the preferred one, known before any test begins */
 
 #endif

@@ -2,65 +2,24 @@
 #include "support.h"
 
 #include <ftw.h>
-#include <math.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver.h"
+#include "selection.h"
 
 enum {
     HANG_SECONDS = 240,
     PATH_SIZE = 4096
 };
 
-/* Shared with the tests' processes, since Check has no result for a skip. */
-static struct {
-    int skipped;
-    int left_out; /* of a sample */
-    int begun, on_devices;
-} * tally;
-static pid_t runner_process;
-
-/* Ends all but one in as many tests as `variable` says, of those that `seen` counts. The golden
- * ratio spreads the sample evenly, and falls in step with no loop over types or back ends. */
-static void sample(const char *variable, int *seen)
-{
-    const char *every = getenv(variable);
-    if (!every || fmod((*seen)++ * 0.618033988749895, 1) * (double)strtol(every, NULL, 10) < 1)
-        return;
-    tally->left_out++;
-    _exit(EXIT_SUCCESS);
-}
-
-/* Under CK_FORK=no a test has no process of its own to end. */
-static bool can_end_test(void)
-{
-    return getppid() == runner_process && gettid() == getpid();
-}
-
-static void sample_test(void)
-{
-    if (can_end_test())
-        sample("GPUARR_TEST_SAMPLE", &tally->begun);
-}
-
-void test_sample_device(void)
-{
-    static atomic_bool has_decided;
-    if (can_end_test() && !atomic_exchange(&has_decided, true))
-        sample("GPUARR_TEST_DEVICE_SAMPLE", &tally->on_devices);
-}
-
 TCase *test_case(Suite *suite, const char *name)
 {
     TCase *tcase = tcase_create(name);
     tcase_set_timeout(tcase, test_full() ? 20 * HANG_SECONDS : HANG_SECONDS);
-    tcase_add_checked_fixture(tcase, sample_test, NULL);
+    tcase_add_checked_fixture(tcase, test_begin, NULL);
     suite_add_tcase(suite, tcase);
     return tcase;
 }
@@ -93,24 +52,6 @@ gpuarr_context *test_own(gpuarr_context *ctx)
     ck_assert_msg(ctx, "no context: %s", gpuarr_last_error());
     ck_assert_int_lt(owned_count, COUNT_OF(owned));
     return owned[owned_count++] = ctx;
-}
-
-void test_skip(const char *reason)
-{
-    printf("SKIP %s: %s\n", tcase_name(), reason);
-    tally->skipped++;
-    exit(EXIT_SUCCESS);
-}
-
-static bool is_on(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && *value && strcmp(value, "0") != 0;
-}
-
-bool test_full(void)
-{
-    return is_on("GPUARR_TEST_FULL");
 }
 
 void test_assert_error(const char *file, int line, bool failed, gpuarr_status status,
@@ -165,13 +106,6 @@ static void redirect_caches(const char *scratch)
     set_path("CUDA_CACHE_PATH", folder, "nvidia");
 }
 
-void test_skip_for_opencl(void)
-{
-    if (getpid() != runner_process && getppid() != runner_process)
-        _exit(TEST_EXIT_NEEDS_OPENCL);
-    test_skip("it needs OpenCL, and GPUARR_TEST_HOST_ONLY is set");
-}
-
 static void prepare_environment(const char *scratch)
 {
     forget_settings();
@@ -182,8 +116,6 @@ static void prepare_environment(const char *scratch)
     const char *device = getenv("GPUARR_TEST_DEVICE");
     if (device)
         setenv("GPUARR_DEVICE", device, 1);
-    if (is_on("GPUARR_TEST_HOST_ONLY"))
-        test_driver.before_discovery = test_skip_for_opencl;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
@@ -197,14 +129,13 @@ int main(void)
     const char *tmp = getenv("TMPDIR");
     char scratch[PATH_SIZE];
     snprintf(scratch, sizeof scratch, "%s/gpuarr-test-XXXXXX", tmp && *tmp ? tmp : "/tmp");
-    tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (tally == MAP_FAILED || !mkdtemp(scratch)) {
+    if (!mkdtemp(scratch)) {
         perror(scratch);
         return EXIT_FAILURE;
     }
     prepare_environment(scratch);
-    runner_process = getpid();
     setvbuf(stdout, NULL, _IOLBF, 0);
+    const test_tally *tally = test_begin_selection();
 
     SRunner *runner = srunner_create(test_suite());
     srunner_run_all(runner, CK_ENV);
@@ -215,5 +146,5 @@ int main(void)
 
     printf("%d passed, %d failed, %d skipped\n", run - failed - tally->skipped, failed,
            tally->skipped);
-    return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run + tally->left_out > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -24,8 +24,8 @@ int test_wait(pid_t child)
 {
     int status = 0;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == TEST_EXIT_NEEDS_OPENCL)
-        test_skip_for_opencl();
+    if (WIFEXITED(status) && WEXITSTATUS(status) == TEST_EXIT_SKIPPED)
+        test_skip("a process that it spawned found something missing");
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

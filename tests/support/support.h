@@ -34,16 +34,23 @@ TCase *test_scoped_case(Suite *suite, const char *name);
 /* Returns a new context, which must not be NULL, and frees it when such a test ends. */
 gpuarr_context *test_own(gpuarr_context *ctx);
 
-/* Ends the test, which counts as skipped, and prints why. */
+/* Ends the test, which counts as skipped, and prints why. A process that the test has spawned exits
+ * with the status below instead, and test_wait then skips the test. */
 _Noreturn void test_skip(const char *reason);
+#define TEST_EXIT_SKIPPED 77
 
-/* What GPUARR_TEST_HOST_ONLY makes of a search for drivers. A process that the test has spawned
- * exits with the status below instead, and test_wait then skips the test. */
-_Noreturn void test_skip_for_opencl(void);
-#define TEST_EXIT_NEEDS_OPENCL 77
+/* Is called by a test of the host alone, and ends it if only devices are to be tested. */
+void test_sample_host(void);
 
 /* Is called before a test uses a device, and ends the test if a sample leaves it out. */
 void test_sample_device(void);
+
+/* Skip the test unless there is a device, or one with doubles. */
+void test_need_device(void);
+void test_need_doubles(void);
+
+/* From now on, a test that asks a device for doubles which it really lacks is skipped there. */
+void test_skip_at_doubles(void);
 
 /* Whether GPUARR_TEST_FULL asks for the cases that take too many kernel builds for every run. */
 bool test_full(void);
