@@ -21,7 +21,7 @@ static gpuarr_status report(const gpuarr *s, int64_t samples, int64_t count)
         puts("component     variance   explained  cumulative");
     for (int64_t i = 0; status == GPUARR_OK && i < count; i++) {
         double value = 0;
-        status = gpuarr_item(gpuarr_index_axis(s, 0, i), &value);
+        status = gpuarr_item(gpuarr_slice_at(s, 0, i), &value);
         const double percent = norm > 0 ? 100 * (value / norm) * (value / norm) : 0;
         so_far += percent;
         printf("%9" PRId64 " %12.6g %10.2f%% %10.2f%%\n", i + 1,

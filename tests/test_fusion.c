@@ -99,7 +99,7 @@ START_TEST(views_and_empty_results_launch_nothing)
     const test_counters before = test_counters_of(ctx);
     const gpuarr *matrix = gpuarr_reshape(x, SHAPE(10, -1));
     assert_ok(gpuarr_eval(gpuarr_transpose(matrix)));
-    assert_line(gpuarr_index_axis(matrix, 0, 3), 300, 1);
+    assert_line(gpuarr_slice_at(matrix, 0, 3), 300, 1);
     assert_ok(gpuarr_to_host(gpuarr_sin(gpuarr_slice_axis(x, 0, 5, 5, 1)), NULL, 0));
     assert_values(gpuarr_sqrt(gpuarr_add(gpuarr_scalar(7), gpuarr_scalar_int(9))), 4);
     ck_assert_int_eq(test_launches(&before), 0);
@@ -127,7 +127,7 @@ START_TEST(data_moves_once_and_only_when_needed)
     assert_line(second, 4, 6);
     assert_delta(&before, "bytes_downloaded", BYTES);
 
-    assert_values(gpuarr_index_axis(first, 0, 7), 15);
+    assert_values(gpuarr_slice_at(first, 0, 7), 15);
     assert_delta(&before, "bytes_downloaded", BYTES + 4);
     assert_delta(&before, "bytes_uploaded", BYTES);
     assert_delta(&before, "device_launches", 3);

@@ -206,7 +206,7 @@ START_TEST(null_passes_the_first_error_on)
         gpuarr_transpose_axes(NULL, AXES(0)),
         gpuarr_slice(NULL, 1, &one, &one, &one),
         gpuarr_slice_axis(NULL, 0, 0, 1, 1),
-        gpuarr_index_axis(NULL, 0, 0),
+        gpuarr_slice_at(NULL, 0, 0),
         gpuarr_broadcast_to(NULL, 1, &one),
         gpuarr_matmul(good, NULL),
         gpuarr_dot(NULL, good),

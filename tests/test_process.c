@@ -161,7 +161,7 @@ static void be_a_child(void *argument)
     alarm(300);
     check_own_line(ground->ctx, LONG, 3);
     double value = 0;
-    assert_error(gpuarr_item(gpuarr_index_axis(ground->pending, 0, 1), &value), GPUARR_ERROR_DEVICE,
+    assert_error(gpuarr_item(gpuarr_slice_at(ground->pending, 0, 1), &value), GPUARR_ERROR_DEVICE,
                  "fork");
 
     gpuarr_context *fresh = context_for(1);

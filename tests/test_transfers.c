@@ -95,7 +95,7 @@ START_TEST(large_copies_are_staged_once_that_repays)
     assert_ok(gpuarr_eval_into(y, elements, VAST * sizeof *elements));
     assert_doubled(elements, data, VAST);
     assert_ok(gpuarr_unmap(pinned));
-    assert_values(gpuarr_index_axis(pinned, 0, 7), 15);
+    assert_values(gpuarr_slice_at(pinned, 0, 7), 15);
     assert_ok(gpuarr_eval(affine(pinned, 2)));
     assert_delta(&before, "bytes_uploaded", (N + VAST) * sizeof *elements);
     assert_delta(&before, "bytes_staged", 0);

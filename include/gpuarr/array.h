@@ -62,7 +62,8 @@ GPUARR_API gpuarr_status gpuarr_eval(const gpuarr *a);
 GPUARR_API gpuarr_status gpuarr_eval_many(int count, const gpuarr *const *arrays);
 
 /* Computes an array and copies it to `dst` in row-major order. Fails if `bytes`, the room at `dst`,
- * is less than gpuarr_nbytes. */
+ * is less than gpuarr_nbytes. The elements keep their type, so ask for another with gpuarr_astype.
+ */
 GPUARR_API gpuarr_status gpuarr_to_host(const gpuarr *a, void *dst, size_t bytes);
 
 /* Computes an array of one element, and gives that as a double. Fails for a complex one. */

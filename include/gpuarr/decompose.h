@@ -64,9 +64,10 @@ GPUARR_API gpuarr *gpuarr_eigvalsh(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_lstsq(const gpuarr *a, const gpuarr *b);
 
 /* The same, where singular values up to `rcond` times the largest count as 0. A negative `rcond`
- * stands for DBL_EPSILON times the longer extent, which gpuarr_lstsq uses, and one of 1 or more is
- * an error. `residuals` gets the sum of the squares of each column of b - a @ x, which is computed
- * only if it is read; `rank` an int32; and `s` the singular values. */
+ * stands for DBL_EPSILON times the longer extent, which gpuarr_lstsq uses; 0 stands for LAPACK's
+ * epsilon; and one of 1 or more is an error. `residuals` gets the sum of the squares of each column
+ * of b - a @ x, which is computed only if it is read; `rank` an int32; and `s` the singular values.
+ */
 GPUARR_API gpuarr_status gpuarr_lstsq_all(const gpuarr *a, const gpuarr *b, double rcond,
                                           gpuarr **x, gpuarr **residuals, gpuarr **rank,
                                           gpuarr **s);

@@ -13,7 +13,7 @@
  *     gpuarr_fftn_axes   along those listed, with a length for each and a scaling
  *
  * An axis is cut to its length, or padded with zeros. GPUARR_NONE takes it as it is. They fail if
- * there is no such axis, or if a length would be less than 1. */
+ * there is no such axis, or unless a length is from 1 to 2^60. */
 #ifndef GPUARR_FFT_H
 #define GPUARR_FFT_H
 

@@ -74,7 +74,8 @@ GPUARR_API gpuarr_status gpuarr_genetic_set_fitness_expr(gpuarr_genetic *ga, con
                                                          int count, const char *const *names,
                                                          const gpuarr *const *arrays);
 
-/* Settings. Each fails for a value outside the range that is given for it. */
+/* Settings. Each fails for a value outside the range that is given for it, or a count past 10^9.
+ */
 
 /* Whether lower scores are the better ones. At first, higher ones are. */
 GPUARR_API gpuarr_status gpuarr_genetic_set_minimize(gpuarr_genetic *ga, bool minimize);

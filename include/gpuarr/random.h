@@ -38,8 +38,7 @@ GPUARR_API gpuarr *gpuarr_random_uniform(gpuarr_generator *generator, double low
                                          gpuarr_dtype dtype, int ndim, const int64_t *shape);
 
 /* Normally distributed floats of the same types. They reach 7.4 deviations from the mean, or 9.3 in
- * float64. Fails for a negative deviation, or a mean or deviation that is not finite in the type.
- */
+ * float64. Fails for a negative deviation, or if what they reach is not finite in the type. */
 GPUARR_API gpuarr *gpuarr_random_normal(gpuarr_generator *generator, double mean, double deviation,
                                         gpuarr_dtype dtype, int ndim, const int64_t *shape);
 

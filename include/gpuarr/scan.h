@@ -8,7 +8,7 @@ GPUARR_BEGIN_DECLS
 
 /* Running sums and products: of all elements in row-major order, as a 1-d array, or along an axis,
  * which may be negative and fails if it is out of range. Booleans and signed integers give int64,
- * unsigned integers give uint64, and other types their own. */
+ * unsigned integers give uint64, and other types their own. A 0-d array counts as a vector. */
 GPUARR_API gpuarr *gpuarr_cumsum(const gpuarr *a);
 GPUARR_API gpuarr *gpuarr_cumsum_axis(const gpuarr *a, int axis);
 GPUARR_API gpuarr *gpuarr_cumprod(const gpuarr *a);

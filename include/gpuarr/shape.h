@@ -65,7 +65,7 @@ GPUARR_API gpuarr_status gpuarr_set_slice_axis(gpuarr *a, int axis, int64_t star
                                                int64_t step, const gpuarr *value);
 
 /* The elements at one index of an axis, without that axis. Fails for an index out of range. */
-GPUARR_API gpuarr *gpuarr_index_axis(const gpuarr *a, int axis, int64_t index);
+GPUARR_API gpuarr *gpuarr_slice_at(const gpuarr *a, int axis, int64_t index);
 
 /* `a` repeated along new leading axes and those of extent 1. Fails if it does not broadcast. */
 GPUARR_API gpuarr *gpuarr_broadcast_to(const gpuarr *a, int ndim, const int64_t *shape);

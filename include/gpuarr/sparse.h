@@ -19,7 +19,7 @@ GPUARR_BEGIN_DECLS
 typedef struct gpuarr_sparse gpuarr_sparse;
 
 /* The next three calls compute the places of the entries at once, and wait for them. They fail with
- * GPUARR_ERROR_LIMIT if `rows` times `columns` is 2^63 or more. */
+ * GPUARR_ERROR_LIMIT if `rows` times `columns` is 2^63 or more, or either is 2^59 or more. */
 
 /* The matrix with values[i] at row_indices[i] and column_indices[i], in any order. Values at one
  * place are added up. Fails unless the three are 1-d and of one length, and the indices are

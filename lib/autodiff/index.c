@@ -98,8 +98,8 @@ static void histogram(const gpuarr_backward *step, const gpuarr **gradients)
     const gpuarr *inner = gpuarr_slice_axis(edges, 0, 1, -1, 1);
     const gpuarr *bins = gpuarr_searchsorted(inner, samples, GPUARR_SIDE_RIGHT);
     const gpuarr *is_counted =
-        gpuarr_logical_and(gpuarr_greater_equal(samples, gpuarr_index_axis(edges, 0, 0)),
-                           gpuarr_less_equal(samples, gpuarr_index_axis(edges, 0, -1)));
+        gpuarr_logical_and(gpuarr_greater_equal(samples, gpuarr_slice_at(edges, 0, 0)),
+                           gpuarr_less_equal(samples, gpuarr_slice_at(edges, 0, -1)));
     gradients[2] = gpuarr_where(is_counted, gpuarr_take(step->seeds[0], bins), gpuarr_scalar(0));
 }
 

@@ -80,7 +80,7 @@ static const gpuarr *values_of(const gpuarr_genetic_parameter *parameter, const 
     const int first = parameter->first;
     const gpuarr *values = parameter->is_vector ? gpuarr_slice_axis(individuals, 1, first,
                                                                     first + parameter->length, 1)
-                                                : gpuarr_index_axis(individuals, 1, first);
+                                                : gpuarr_slice_at(individuals, 1, first);
     const bool is_whole =
         parameter->kind == GPUARR_GENE_INTEGER || parameter->kind == GPUARR_GENE_CATEGORY;
     return is_whole ? gpuarr_astype(values, GPUARR_I64) : values;

@@ -46,7 +46,7 @@ static gpuarr *insert_axis(const gpuarr *a, int axis)
     return gpuarr_reshape(a, rank, shape);
 }
 
-static gpuarr *index_axis(gpuarr *a, int axis, const gpuarr_term *index)
+static gpuarr *slice_at(gpuarr *a, int axis, const gpuarr_term *index)
 {
     if (index->kind == GPUARR_TERM_SLICE && index->count == 0)
         return a;
@@ -55,7 +55,7 @@ static gpuarr *index_axis(gpuarr *a, int axis, const gpuarr_term *index)
         return to_slice(index, &s) ? NULL : gpuarr_slice_axis(a, axis, s.start, s.stop, s.step);
     }
     int64_t position = 0;
-    return to_position(index, &position) ? NULL : gpuarr_index_axis(a, axis, position);
+    return to_position(index, &position) ? NULL : gpuarr_slice_at(a, axis, position);
 }
 
 static gpuarr *view_of(gpuarr_workspace *work, gpuarr *a, int count, const gpuarr_term *indices)
@@ -81,7 +81,7 @@ static gpuarr *view_of(gpuarr_workspace *work, gpuarr *a, int count, const gpuar
         else if (indices[i].kind == GPUARR_TERM_NONE)
             a = insert_axis(a, axis);
         else
-            a = index_axis(a, --axis, &indices[i]);
+            a = slice_at(a, --axis, &indices[i]);
         if (!a) {
             work->at = indices[i].at ? indices[i].at : work->at;
             break;

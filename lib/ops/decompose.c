@@ -191,7 +191,7 @@ gpuarr *gpuarr_solve(const gpuarr *a, const gpuarr *b)
         return NULL;
     const bool is_vector = b->node->rank == 1;
     const gpuarr *x = solve_matrices(&how, a, is_vector ? gpuarr_expand_dims(b, 1) : b);
-    return gpuarr_compose_end("solve", scope, is_vector ? gpuarr_index_axis(x, -1, 0) : x);
+    return gpuarr_compose_end("solve", scope, is_vector ? gpuarr_slice_at(x, -1, 0) : x);
 }
 
 /* The four results of gpuarr_lstsq_all. As in NumPy, the work is in double precision: in single,
@@ -214,7 +214,7 @@ static void fit(gpuarr_decomposition how, const gpuarr *a, const gpuarr *b, cons
     const gpuarr *misses = gpuarr_sub(sides, gpuarr_matmul(a, parts[0]));
     const gpuarr *sizes = gpuarr_is_complex(dtype) ? gpuarr_abs(misses) : misses;
     const gpuarr *sums = gpuarr_sum_axes(gpuarr_mul(sizes, sizes), 1, (const int[]){0}, false);
-    results[0] = gpuarr_as(is_vector ? gpuarr_index_axis(parts[0], 1, 0) : parts[0], dtype);
+    results[0] = gpuarr_as(is_vector ? gpuarr_slice_at(parts[0], 1, 0) : parts[0], dtype);
     results[1] = gpuarr_as(sums, real);
     results[2] = gpuarr_as(parts[1], GPUARR_I32);
     results[3] = gpuarr_as(parts[2], real);

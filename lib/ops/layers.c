@@ -139,7 +139,7 @@ static const gpuarr *conv2d(geometry g, const gpuarr *images, const gpuarr *weig
     if (lay_out(&g, x, &r) != GPUARR_OK)
         return NULL;
     const gpuarr *results = gpuarr_apply_bilinear(layer_parts, as_batch(images, &r), weights, &r);
-    return x->rank == 4 ? results : gpuarr_index_axis(results, 0, 0);
+    return x->rank == 4 ? results : gpuarr_slice_at(results, 0, 0);
 }
 
 gpuarr *gpuarr_conv2d(const gpuarr *images, const gpuarr *weights, const int64_t stride[2],

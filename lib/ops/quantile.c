@@ -35,7 +35,7 @@ static const gpuarr *spread_nans(const gpuarr *sorted, const gpuarr *result)
 {
     if (!gpuarr_is_inexact(sorted->node->dtype) || sorted->node->shape[0] == 0)
         return result;
-    const gpuarr *last = gpuarr_index_axis(sorted, 0, -1);
+    const gpuarr *last = gpuarr_slice_at(sorted, 0, -1);
     return gpuarr_where(gpuarr_not_equal(last, last), last, result);
 }
 
@@ -96,7 +96,7 @@ static gpuarr_status locate(const positions *found, const gpuarr *q, double scal
 static const gpuarr *pick(const gpuarr *sorted, const gpuarr_node *q, const int64_t *indices)
 {
     if (q->rank == 0)
-        return gpuarr_index_axis(sorted, 0, indices[0]);
+        return gpuarr_slice_at(sorted, 0, indices[0]);
     return gpuarr_take_axis(
         sorted, gpuarr_from_host(sorted->node->ctx, indices, GPUARR_I64, q->rank, q->shape), 0);
 }

@@ -78,7 +78,7 @@ gpuarr *gpuarr_slice_axis(const gpuarr *a, int axis, int64_t start, int64_t stop
     return gpuarr_result("slice", gpuarr_region_view(a->node, &region));
 }
 
-gpuarr *gpuarr_index_axis(const gpuarr *a, int axis, int64_t index)
+gpuarr *gpuarr_slice_at(const gpuarr *a, int axis, int64_t index)
 {
     if (!a)
         return GPUARR_PASS_NULL("index");

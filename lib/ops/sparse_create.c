@@ -52,7 +52,7 @@ static gpuarr_status check_list(const request *r, const char *name, const gpuarr
 /* One element of a list of integers, for a message. */
 static gpuarr_status spell_element(const gpuarr *list, int64_t position, char text[static 24])
 {
-    const gpuarr *element = gpuarr_index_axis(list, 0, position);
+    const gpuarr *element = gpuarr_slice_at(list, 0, position);
     gpuarr_value value = {0};
     if (list->node->dtype == GPUARR_U64) {
         GPUARR_TRY(gpuarr_item_uint(element, &value.u64));
@@ -100,8 +100,8 @@ static gpuarr_status check_offsets(const request *r, const gpuarr *offsets)
     const int64_t entries = r->values->node->size;
     const gpuarr *wide = gpuarr_as(offsets, GPUARR_I64);
     int64_t first = 0, last = 0, fall = 0;
-    GPUARR_TRY(gpuarr_item_int(gpuarr_index_axis(wide, 0, 0), &first));
-    GPUARR_TRY(gpuarr_item_int(gpuarr_index_axis(wide, 0, -1), &last));
+    GPUARR_TRY(gpuarr_item_int(gpuarr_slice_at(wide, 0, 0), &first));
+    GPUARR_TRY(gpuarr_item_int(gpuarr_slice_at(wide, 0, -1), &last));
     GPUARR_TRY(find_first(compare_with_last(gpuarr_less, wide), &fall));
     if (first == 0 && fall < 0 && last == entries)
         return GPUARR_OK;

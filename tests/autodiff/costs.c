@@ -68,7 +68,7 @@ START_TEST(rows_add_their_gradients_in_place)
     gpuarr_tape *tape = tape_on(x);
     const gpuarr *y = gpuarr_scalar(0);
     for (int i = 0; i < ROWS; i++)
-        y = gpuarr_add(y, gpuarr_square(gpuarr_index_axis(x, 0, i)));
+        y = gpuarr_add(y, gpuarr_square(gpuarr_slice_at(x, 0, i)));
     const gpuarr *g = gpuarr_grad(tape, gpuarr_sum(y), x);
     gpuarr_tape_end(tape);
     const test_counters before = test_counters_of(ctx);

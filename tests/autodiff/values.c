@@ -91,7 +91,7 @@ static const gpuarr *some_view(const gpuarr *a, test_random *random)
     case 2:
         return gpuarr_swapaxes(a, axis, other);
     case 3:
-        return axis == other ? gpuarr_index_axis(a, axis, start)
+        return axis == other ? gpuarr_slice_at(a, axis, start)
                              : gpuarr_diagonal(a, number - 2, axis, other);
     case 4:
         return size % (number + 1) == 0 ? gpuarr_reshape(a, SHAPE(number + 1, -1)) : a;

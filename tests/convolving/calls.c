@@ -125,7 +125,7 @@ END_TEST
 START_TEST(null_passes_the_first_error_on)
 {
     const gpuarr *a = eval("[2, 1]");
-    const gpuarr *none = gpuarr_index_axis(a, 0, 7);
+    const gpuarr *none = gpuarr_slice_at(a, 0, 7);
     const int64_t ones[] = {1, 1};
     assert_error(!gpuarr_convolve(a, none, GPUARR_CONVOLVE_FULL, GPUARR_CONVOLVE_AUTO) &&
                      !gpuarr_correlate2d(none, a, GPUARR_CONVOLVE_FULL, GPUARR_CONVOLVE_AUTO) &&

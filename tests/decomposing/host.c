@@ -108,8 +108,8 @@ START_TEST(least_squares)
         const matrices values = MATRIX(1, 4, 8, 4, 2, 1), b = matrices_random(&v, 1, m, 3);
         const matrices a = matrices_product(matrices_scaled(u, values), matrices_adjoint(right));
         gpuarr *x = NULL, *residuals = NULL, *rank = NULL, *s = NULL;
-        assert_ok(gpuarr_lstsq_all(gpuarr_index_axis(matrices_upload(&v, a), 0, 0),
-                                   gpuarr_index_axis(matrices_upload(&v, b), 0, 0), 1e-4, &x,
+        assert_ok(gpuarr_lstsq_all(gpuarr_slice_at(matrices_upload(&v, a), 0, 0),
+                                   gpuarr_slice_at(matrices_upload(&v, b), 0, 0), 1e-4, &x,
                                    &residuals, &rank, &s));
         const matrices along = matrices_product(matrices_adjoint(u), b);
         const double bound = 8 * venue_error(&v, m + n);

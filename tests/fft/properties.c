@@ -65,8 +65,7 @@ static void check_views(const sample *s)
     const gpuarr *flat = gpuarr_reshape(s->x, SHAPE(s->size));
     const gpuarr *copies = gpuarr_broadcast_to(flat, SHAPE(9, s->size));
     assert_close(
-        gpuarr_index_axis(gpuarr_ifft_axis(copies, 0, GPUARR_NONE, GPUARR_FFT_BACKWARD), 0, 0),
-        flat);
+        gpuarr_slice_at(gpuarr_ifft_axis(copies, 0, GPUARR_NONE, GPUARR_FFT_BACKWARD), 0, 0), flat);
     assert_close(gpuarr_fft(gpuarr_flip(s->x)),
                  gpuarr_fft(gpuarr_add(gpuarr_flip(s->x), gpuarr_scalar(0))));
 }

@@ -142,7 +142,7 @@ const twin *twin_index(const twin *source, int axis, int64_t index)
     for (int later = axis; later < view->shape.rank; later++)
         view->shape.of[later] = view->shape.of[later + 1];
     view->shape.of[view->shape.rank] = 0;
-    return twin_bind(view, gpuarr_index_axis(source->array, axis, index), "%s[axis %d: %lld]",
+    return twin_bind(view, gpuarr_slice_at(source->array, axis, index), "%s[axis %d: %lld]",
                      source->text, axis, (long long)index);
 }
 

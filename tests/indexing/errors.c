@@ -87,7 +87,7 @@ START_TEST(only_what_depends_on_a_stray_is_marked)
     ck_assert(!is_unreadable(results[1]) && !is_unreadable(good) && !is_unreadable(a));
     assert_ok(gpuarr_move(results[0], gpuarr_host_device(ctx)));
     assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_HOST));
-    const gpuarr *const marked[] = {results[0], bad, gpuarr_index_axis(bad, 0, 0),
+    const gpuarr *const marked[] = {results[0], bad, gpuarr_slice_at(bad, 0, 0),
                                     gpuarr_sum(results[0]), gpuarr_sort_axis(bad, 0)};
     for (int i = 0; i < COUNT_OF(marked); i++)
         assert_error(is_unreadable(marked[i]), GPUARR_ERROR_SHAPE, "take: index 9000");
@@ -166,7 +166,7 @@ START_TEST(a_loop_that_indexes_does_not_wait_at_each_step)
     assert_delta(&before, "device_launches", 2 * 2 * STEPS);
 
     double last = 0;
-    assert_ok(gpuarr_item(gpuarr_index_axis(total, 0, -1), &last));
+    assert_ok(gpuarr_item(gpuarr_slice_at(total, 0, -1), &last));
     ck_assert(last == 4 + STEPS);
     assert_error(is_unreadable(spoilt), GPUARR_ERROR_SHAPE, "index 7");
 }
@@ -238,8 +238,7 @@ START_TEST(bad_arguments_are_refused_at_the_call)
     assert_error(gpuarr_set_mask(a, a, zero), GPUARR_ERROR_TYPE, "set_mask", "not int64");
     const gpuarr *foreign = value_of(test_own(gpuarr_context_new()), "[0]");
     assert_error(gpuarr_put(a, zero, foreign), GPUARR_ERROR_ARGUMENT, "put", "contexts");
-    assert_error(gpuarr_add_at(a, gpuarr_index_axis(a, 5, 0), zero, 0), GPUARR_ERROR_SHAPE,
-                 "axis 5");
+    assert_error(gpuarr_add_at(a, gpuarr_slice_at(a, 5, 0), zero, 0), GPUARR_ERROR_SHAPE, "axis 5");
     assert_error(!gpuarr_histogram_weighted(a, a, NULL), GPUARR_ERROR_ARGUMENT, "histogram",
                  "NULL");
     ck_assert_ptr_nonnull(gpuarr_map(a));

@@ -124,10 +124,9 @@ START_TEST(positions_pass_32_bits)
                  7);
     test_assert_ran_on(&before, (test_backend)_i);
     double item = 0;
-    assert_error(
-        gpuarr_item(gpuarr_index_axis(GPUARR_EXPR(ctx, "take(a, [2**34], axis=1)", a), 0, 0),
-                    &item) != GPUARR_OK,
-        GPUARR_ERROR_SHAPE, "index 17179869184", "extent 17179869184");
+    assert_error(gpuarr_item(gpuarr_slice_at(GPUARR_EXPR(ctx, "take(a, [2**34], axis=1)", a), 0, 0),
+                             &item) != GPUARR_OK,
+                 GPUARR_ERROR_SHAPE, "index 17179869184", "extent 17179869184");
 }
 END_TEST
 

@@ -251,7 +251,7 @@ START_TEST(only_a_sole_owner_is_written_in_place)
     gpuarr *a = gpuarr_from_host(ctx, (const float[]){1, 2, 3, 4}, GPUARR_F32, SHAPE(2, 2));
     const gpuarr *indices = gpuarr_from_host(ctx, (const int32_t[]){3, 0}, GPUARR_I32, SHAPE(2));
     const gpuarr *values = gpuarr_from_host(ctx, (const float[]){8, 9}, GPUARR_F32, SHAPE(2));
-    const gpuarr *row = gpuarr_index_axis(a, 0, 0);
+    const gpuarr *row = gpuarr_slice_at(a, 0, 0);
     const test_counters before = test_counters_of(ctx);
     assert_ok(gpuarr_put(a, indices, values));
     assert_holds(a, SHAPE(2, 2), 9, 2, 3, 8);
@@ -263,7 +263,7 @@ START_TEST(only_a_sole_owner_is_written_in_place)
     assert_delta(&before, "updates_in_place", 5);
 
     /* The values are a view of what is being overwritten. */
-    gpuarr *own = gpuarr_index_axis(a, 1, 0);
+    gpuarr *own = gpuarr_slice_at(a, 1, 0);
     assert_ok(gpuarr_put(a, indices, own));
     gpuarr_free(own);
     assert_holds(a, SHAPE(2, 2), 3, 2, 3, 9);

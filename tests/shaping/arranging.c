@@ -256,7 +256,7 @@ START_TEST(indices_pass_32_bits)
     const gpuarr *line = gpuarr_linspace(ctx, 0, 1, far + 1, true, GPUARR_F64);
     assert_values(gpuarr_slice_axis(line, 0, 0, GPUARR_NONE, far / 2), 0, 0.5, 1);
     const gpuarr *tiles = gpuarr_tile(VECTOR(ctx, GPUARR_I32, 7), SHAPE(far));
-    assert_values(gpuarr_index_axis(tiles, 0, -1), 7);
+    assert_values(gpuarr_slice_at(tiles, 0, -1), 7);
 }
 END_TEST
 

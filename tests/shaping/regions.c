@@ -183,7 +183,7 @@ START_TEST(a_sole_owner_is_updated_in_place)
     const test_counters before = test_counters_of(ctx);
     for (int64_t row = 0; row < ROWS; row++)
         assert_ok(gpuarr_set_slice_axis(x, 0, 4 * row, 4 * row + 4, 1,
-                                        affine(gpuarr_index_axis(values, 0, row), 3)));
+                                        affine(gpuarr_slice_at(values, 0, row), 3)));
     assert_line(x, 1, 3);
     ck_assert_int_eq(test_launches(&before), ROWS);
     ck_assert_int_eq(buffers_taken(&before, TEST_HOST), 0);

@@ -107,7 +107,7 @@ END_TEST
 START_TEST(null_passes_the_first_error_on)
 {
     const gpuarr *a = eval("[2, 1]");
-    const gpuarr *none = gpuarr_index_axis(a, 0, 7);
+    const gpuarr *none = gpuarr_slice_at(a, 0, 7);
     gpuarr *result = NULL;
     ck_assert(!gpuarr_sort_axis(none, 0) && !gpuarr_argsort_axis(none, 0) && !gpuarr_unique(none) &&
               !gpuarr_searchsorted(a, none, GPUARR_SIDE_LEFT) && !gpuarr_median(none) &&

@@ -122,7 +122,7 @@ START_TEST(entropy_has_second_derivatives)
     gpuarr_tape *outer = gpuarr_tape_begin();
     assert_ok(gpuarr_tape_watch(outer, logits));
     const gpuarr *slopes = gradient_of(gpuarr_cross_entropy, logits, gpuarr_scalar_int(1));
-    assert_near(gpuarr_grad(outer, gpuarr_index_axis(slopes, 0, 0), logits),
+    assert_near(gpuarr_grad(outer, gpuarr_slice_at(slopes, 0, 0), logits),
                 (const double[]){7 / 64.0, -2 / 64.0, -5 / 64.0}, 1e-15);
     assert_ok(gpuarr_tape_end(outer));
 }

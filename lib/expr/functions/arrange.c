@@ -163,7 +163,7 @@ static array_list list_of(const gpuarr_call *call, gpuarr_dtype dtype, bool flat
     const gpuarr **items = gpuarr_calloc((size_t)count + 1, sizeof(const gpuarr *));
     for (int i = 0; items && i < count; i++) {
         const gpuarr *item =
-            is_array ? gpuarr_index_axis(term->array, 0, i)
+            is_array ? gpuarr_slice_at(term->array, 0, i)
                      : gpuarr_to_array(call->work->ctx, &term->items[i], GPUARR_DTYPE_INVALID);
         item = dtype == GPUARR_DTYPE_INVALID ? item : gpuarr_as(item, dtype);
         items[i] = flattened ? gpuarr_flat(item) : item;

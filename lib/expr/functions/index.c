@@ -175,7 +175,7 @@ static gpuarr_status read_range(const gpuarr_term *range, double *ends)
         return GPUARR_FAIL(GPUARR_ERROR_TYPE, "expected a range of two numbers, not %s",
                            gpuarr_term_describe(range));
     for (int i = 0; i < 2; i++) {
-        const gpuarr_term end = is_array ? gpuarr_item_of(gpuarr_index_axis(range->array, 0, i))
+        const gpuarr_term end = is_array ? gpuarr_item_of(gpuarr_slice_at(range->array, 0, i))
                                          : gpuarr_to_number(&range->items[i]);
         if (end.kind == GPUARR_TERM_FAILED)
             return gpuarr_failure();

@@ -63,7 +63,7 @@ static gpuarr *pad_with_several(gpuarr *a, int64_t widths[2][GPUARR_MAX_DIMS], c
             int64_t only[2][GPUARR_MAX_DIMS] = {{0}};
             only[side][axis] = widths[side][axis];
             a = gpuarr_pad_constant(a, axis + 1, only[0], only[1],
-                                    gpuarr_index_axis(gpuarr_index_axis(values, 0, axis), 0, side));
+                                    gpuarr_slice_at(gpuarr_slice_at(values, 0, axis), 0, side));
         }
     }
     return values ? a : NULL;
@@ -121,7 +121,7 @@ static gpuarr_status read_index(const gpuarr *a, const gpuarr_term *index, int a
     if (index->kind != GPUARR_TERM_SLICE) {
         int64_t position = 0;
         GPUARR_TRY(gpuarr_to_int64(index, INT64_MAX, &position));
-        gpuarr *in_range = gpuarr_index_axis(a, axis, position);
+        gpuarr *in_range = gpuarr_slice_at(a, axis, position);
         if (!in_range)
             return gpuarr_failure();
         gpuarr_free(in_range);
@@ -182,7 +182,7 @@ static gpuarr *set_slice(const gpuarr_call *call)
     /* The value is broadcast to a[index], and then gets back the axes that integers took away. */
     const gpuarr *value = value_for(call, a, &call->args[2].term);
     while (gpuarr_ndim(value) > gpuarr_ndim(part.array) && gpuarr_shape(value)[0] == 1)
-        value = gpuarr_index_axis(value, 0, 0);
+        value = gpuarr_slice_at(value, 0, 0);
     value = gpuarr_broadcast_to(value, gpuarr_ndim(part.array), gpuarr_shape(part.array));
     gpuarr *region = gpuarr_slice(a, rank, s.bounds[0], s.bounds[1], s.bounds[2]);
     value = region ? gpuarr_reshape(value, rank, gpuarr_shape(region)) : NULL;

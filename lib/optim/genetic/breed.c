@@ -99,8 +99,8 @@ static const gpuarr *cross(const gpuarr_evolution *run, const gpuarr *parents, c
     const int64_t shape[] = {run->settings.population, 1};
     const gpuarr *lot = gpuarr_random_uniform(run->generator, 0, 1, dtype, 2, shape);
     const gpuarr *along = gpuarr_random_uniform(run->generator, -reach, 1 + reach, dtype, 2, shape);
-    const gpuarr *a = gpuarr_index_axis(parents, 0, 0);
-    const gpuarr *b = gpuarr_index_axis(parents, 0, 1);
+    const gpuarr *a = gpuarr_slice_at(parents, 0, 0);
+    const gpuarr *b = gpuarr_slice_at(parents, 0, 1);
 
     const gpuarr *takes_b =
         gpuarr_logical_and(gpuarr_less(lot, gpuarr_scalar(rate)), field(luck, SIDE_AT, SIDE_BITS));

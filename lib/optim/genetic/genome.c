@@ -93,7 +93,7 @@ void gpuarr_genome_release(gpuarr_genome *genome)
 
 const gpuarr *gpuarr_genome_trait(const gpuarr_genome *genome, gpuarr_trait trait)
 {
-    return gpuarr_index_axis(genome->traits, 0, trait);
+    return gpuarr_slice_at(genome->traits, 0, trait);
 }
 
 const gpuarr *gpuarr_genome_from(const gpuarr_genome *genome, gpuarr_gene_kind kind)
