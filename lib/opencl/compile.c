@@ -153,25 +153,28 @@ static cl_int prime(const gpuarr_cl_recipe *recipe, cl_program program, const gp
 }
 
 /* A user's context may have other devices, for which the program has no binary. Ours is known by
- * that and not by its place, since PoCL leaves the others out of these lists. */
+ * that and not by its place, since PoCL leaves the others out of these lists. rusticl aborts unless
+ * the list of binaries has exactly its own length. */
 static cl_int query_binary(cl_program program, unsigned char **binary, size_t *bytes)
 {
-    size_t sizes[MOST_DEVICES] = {0};
+    size_t sizes[MOST_DEVICES] = {0}, filled = 0;
     const cl_int code =
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &filled);
     if (code != CL_SUCCESS)
         return code;
-    int ours = 0;
-    while (ours < MOST_DEVICES && sizes[ours] == 0)
+    const size_t count = filled / sizeof *sizes;
+    size_t ours = 0;
+    while (ours < count && sizes[ours] == 0)
         ours++;
-    if (ours == MOST_DEVICES)
+    if (ours == count)
         return CL_INVALID_BINARY;
 
     unsigned char *binaries[MOST_DEVICES] = {0};
     *bytes = sizes[ours];
     *binary = binaries[ours] = calloc(*bytes + 1, 1); /* one that is text is then a string */
-    return *binary ? clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL)
-                   : CL_OUT_OF_HOST_MEMORY;
+    if (!*binary)
+        return CL_OUT_OF_HOST_MEMORY;
+    return clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL);
 }
 
 /* NVIDIA's binary is PTX text. Its compiler writes that for sm_90, and refuses the instructions of
