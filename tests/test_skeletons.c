@@ -198,6 +198,15 @@ START_TEST(small_and_odd_work_groups)
 }
 END_TEST
 
+START_TEST(a_tile_is_no_wider_than_its_work_group)
+{
+    pretend_device.largest_group = 7;
+    test_rig *rig = rig_open(TEST_GPU_SHAPE, 9);
+    twin_check(turned_sum(rig, 19, 21));
+    rig_close(rig);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("skeletons");
@@ -211,5 +220,6 @@ Suite *test_suite(void)
     TCase *tiles = test_case(suite, "tiles");
     tcase_add_test(tiles, tiles_with_ragged_edges);
     tcase_add_test(tiles, small_and_odd_work_groups);
+    tcase_add_test(tiles, a_tile_is_no_wider_than_its_work_group);
     return suite;
 }

@@ -168,7 +168,7 @@ static bool turn_tiles(gpuarr_cl_variant *variant, const gpuarr_cl_device *devic
         gpuarr_least(length, program->shape[tiled.traits.down]) >= 2 * TURNED_TILE;
     int64_t side = is_cheap && is_large ? TURNED_TILE : TURNED_TILE / 2;
     while (side * (side + 1) * bytes > device->local_memory * 3 / 4 ||
-           side * side > variant->group * 4 * BATCH)
+           side * side > variant->group * 4 * BATCH || side > variant->group)
         side /= 2;
     if (side * side < variant->group)
         return false;
