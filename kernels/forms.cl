@@ -81,7 +81,8 @@ INLINE T pow_$type$w(T x, T y)
 
 #if $is_float
 /* PoCL's fmod takes seconds, or gives NaN, for operands at or near 0. This is long division, by
- * digits small enough for fma to leave the exact rest. */
+ * digits small enough for fma to leave the exact rest. A digit is the nearest, since a device's
+ * quotient may be 2.5 ULP short, and that of equal numbers would then be truncated to 0. */
 INLINE T fmod_$type$w(T x, T y)
 {
     const T base = ALL(DOUBLE(0x1p48f, 0x1p20f));
@@ -90,7 +91,7 @@ INLINE T fmod_$type$w(T x, T y)
         T unit = fabs(y);
         while (ANY(rest * (1 / base) > unit))
             unit = rest * (1 / base) > unit ? unit * base : unit;
-        const T left = fma(-trunc(rest / unit), unit, rest);
+        const T left = fma(-rint(rest / unit), unit, rest);
         rest = rest < unit ? rest : left < 0 ? left + unit : left;
     }
     return copysign(rest, x);
