@@ -47,14 +47,6 @@
     }                                                       \
     leave()
 
-INLINE void meet_globally(void)
-{
-#if GROUP > 1
-    barrier(CLK_GLOBAL_MEM_FENCE);
-#endif
-    leave();
-}
-
 INLINE void untangle_line(global const void *from, global void *to, uint item, REAL scale)
 {
     for (uint k = item; k <= PAIRS / 2; k += GROUP)

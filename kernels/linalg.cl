@@ -22,17 +22,6 @@
                   i##_first += GROUP, i += GROUP)                              \
         if ((count) % GROUP == 0 || i < (count))
 
-/* As `meet`, for global memory too. */
-INLINE void meet_globally(void)
-{
-#if GROUP > 1
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#ifdef POCL_DEVICE_ADDRESS_BITS
-    volatile char instruction = 0;
-#endif
-#endif
-}
-
 /* Notes a flaw in a gpuarr_flaws. */
 INLINE void report(global uint *ledger, long entry, int flaw, long place)
 {

@@ -4,9 +4,10 @@
  *     pos             an unsigned type that holds any position. Negative strides wrap round
  *     element         the type of the array's elements
  *     RANK, INDEXERS  how many axes the space has, and how many arrays of indices there are
- *     EACH_INDEXER    which applies a macro to the number and type of each of those, and whether it
- * wraps NUMBERS         the parameters that fill a `space`, and NUMBER_NAMES their names BINS
- * whether it is a histogram, and then `edge` is the type of the edges */
+ *     EACH_INDEXER    applies a macro to each of those: its number, its type, and whether it wraps
+ *     NUMBERS         the parameters that fill a `space`, and NUMBER_NAMES their names
+ *     BINS            whether it is a histogram, and then `edge` is the type of the edges
+ *     guesser         the floating-point type in which a sample's bin is guessed */
 
 typedef struct {
     pos offset, strides[RANK];

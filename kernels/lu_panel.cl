@@ -11,7 +11,7 @@
 
 #define STRIP (BLOCK < 8 ? BLOCK : 8)
 
-typedef local const real (*first_rows)[BLOCK + 1]; /* multipliers, and from the diagonal on U */
+typedef local real (*first_rows)[BLOCK + 1]; /* multipliers, and from the diagonal on U */
 
 /* `x` from row j down, and `old` above. */
 INLINE real4 from_row(int j, int q, real4 x, real4 old)

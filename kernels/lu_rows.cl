@@ -14,7 +14,7 @@ INLINE int source_of(local const int *pivots, int width, int row)
 
 /* Solves L y = x in place. Each element has its products taken off in order, as in the other steps
  * of the elimination, so rows that are equal cancel exactly. */
-INLINE void substitute(local const real (*triangle)[BLOCK + 1], int width, bool is_unit, real *x)
+INLINE void substitute(local real (*triangle)[BLOCK + 1], int width, bool is_unit, real *x)
 {
     UNROLLED_FOR (int k = 0; k < BLOCK; k++) {
         if (!is_unit && k < width)

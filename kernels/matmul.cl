@@ -10,9 +10,6 @@
 /* Unlike a call of fma, this costs nothing on a device that has no fused multiply-add. */
 #pragma OPENCL FP_CONTRACT ON
 
-#define JOIN_TOKENS(a, b) a##b
-#define JOIN(a, b) JOIN_TOKENS(a, b)
-
 /* Tiles are numbered down bands of this many, so those in flight share both factors in cache. */
 #define BAND 8
 

@@ -1,11 +1,14 @@
 /* What every kernel's source begins with. The library defines GROUP, the work-group size, first. */
 
 /* A fused expression must give the bits that its operations give one by one. Routines that want a
- * fused multiply-add call fma. */
+ * fused multiply-add call fma, or turn this on. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define JOIN_TOKENS(a, b) a##b
+#define JOIN(a, b) JOIN_TOKENS(a, b)
 
 /* Which work-group this is. A launch may fold its groups into three dimensions and round their
  * number up, so a kernel's first parameter is `ulong groups`, and groups from there on return. */
@@ -24,6 +27,17 @@ INLINE void meet(void)
 {
 #if GROUP > 1
     barrier(CLK_LOCAL_MEM_FENCE);
+#ifdef POCL_DEVICE_ADDRESS_BITS
+    volatile char instruction = 0;
+#endif
+#endif
+}
+
+/* The same for global memory too. */
+INLINE void meet_globally(void)
+{
+#if GROUP > 1
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #ifdef POCL_DEVICE_ADDRESS_BITS
     volatile char instruction = 0;
 #endif

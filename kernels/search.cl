@@ -20,21 +20,21 @@ INLINE bool is_before(rank a, rank b)
 /* Complex numbers with a NaN in either part come after all others. */
 typedef struct {
     bool has_nan;
-    KEY real, imaginary;
+    KEY real, imag;
 } rank;
 
 INLINE rank rank_at(coding how, global const WORD *elements, ulong index)
 {
     const KEY real = encode(how, elements[2 * index]);
-    const KEY imaginary = encode(how, elements[2 * index + 1]);
-    return (rank){max(real, imaginary) == how.nan, real, imaginary};
+    const KEY imag = encode(how, elements[2 * index + 1]);
+    return (rank){max(real, imag) == how.nan, real, imag};
 }
 
 INLINE bool is_before(rank a, rank b)
 {
     return a.has_nan != b.has_nan ? b.has_nan
            : a.real != b.real     ? a.real < b.real
-                                  : a.imaginary < b.imaginary;
+                                  : a.imag < b.imag;
 }
 
 #endif

@@ -9,10 +9,6 @@
 /* Unlike a call of fma, this costs nothing on a device that has no fused multiply-add. */
 #pragma OPENCL FP_CONTRACT ON
 
-#define JOIN_TOKENS(a, b) a##b
-#define JOIN(a, b) JOIN_TOKENS(a, b)
-#define UNROLL _Pragma("unroll")
-
 typedef struct {
     INDEX pixels, windows, taps;
     INDEX stride, dilation, padding;

@@ -3,8 +3,6 @@
  * The library defines WORD, the unsigned type of an element's size; KEY, which is WORD but at least
  * a uint; and INDEX, an unsigned type that holds the length of a row. */
 
-#define UNROLL _Pragma("unroll")
-
 #define LAST_KEY ((KEY)(WORD)(-1))
 #define TOP_BIT (LAST_KEY ^ LAST_KEY >> 1)
 

@@ -86,10 +86,10 @@ INLINE uint team_peers(uint digit, local uchar *board)
     board[id] = digit;
     team_barrier();
     uint peers = 0;
-    for (uint quad = 0; quad < TEAM / 4; quad++) {
-        const uint4 posted = convert_uint4(((local uchar4 *)board)[id / TEAM * (TEAM / 4) + quad]);
+    for (uint four = 0; four < TEAM / 4; four++) {
+        const uint4 posted = convert_uint4(((local uchar4 *)board)[id / TEAM * (TEAM / 4) + four]);
         const uint4 bits = (uint4)(1, 2, 4, 8) & as_uint4(posted == digit);
-        peers |= (bits.x | bits.y | bits.z | bits.w) << 4 * quad;
+        peers |= (bits.x | bits.y | bits.z | bits.w) << 4 * four;
     }
     return peers;
 }

@@ -9,8 +9,6 @@
  * The dense input, the results and the carries are counted in strips. */
 #pragma OPENCL FP_CONTRACT ON
 
-#define UNROLL _Pragma("unroll")
-
 #define PRODUCT_PARAMETERS                                                                       \
     global const VALUE *restrict values, ulong values_start, global const STRIP *restrict dense, \
         ulong dense_start, global const INDEX *restrict offsets, ulong offsets_start,            \

@@ -201,13 +201,13 @@ INLINE void find_places(local bench *b, int2 blocks, int k)
 }
 
 /* From -NOISE to NOISE, and 0 in a line's padding. */
-INLINE real4 noise_at(uint seed, long quad, long length)
+INLINE real4 noise_at(uint seed, long place, long length)
 {
-    uint4 x = ((uint4)(0, 1, 2, 3) + 4 * (uint)quad) * 0x9E3779B1u + seed * 0x7FEB352Du;
+    uint4 x = ((uint4)(0, 1, 2, 3) + 4 * (uint)place) * 0x9E3779B1u + seed * 0x7FEB352Du;
     x = (x ^ x >> 16) * 0x85EBCA6Bu;
     x = (x ^ x >> 13) * 0xC2B2AE35u;
     const int4 bits = as_int4(x ^ x >> 16);
-    const long left = length - 4 * quad;
+    const long left = length - 4 * place;
     return (real4)(bits.x, left > 1 ? bits.y : 0, left > 2 ? bits.z : 0, left > 3 ? bits.w : 0) *
            (NOISE * 0x1p-31f);
 }

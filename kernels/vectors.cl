@@ -22,7 +22,6 @@ typedef uint idx;
 #define OF_IDX(before, after) before##uint##after
 #endif
 
-#define UNROLL _Pragma("unroll")
 #define UNROLL_NOT _Pragma("unroll 1")
 
 /* A GPU needs lanes in registers. A CPU has more of them, and would be slow to compile each. */

@@ -107,8 +107,10 @@ KERNEL void windows(ulong groups, global const ELEMENT *restrict from, long from
             const bool is_joined =
                 find_partner(y, row, tap_y, &i) & find_partner(x, column, tap_x, &j);
             const INDEX tap = tap_y * x.taps + tap_x;
-            const INDEX source = TRANSPOSED ? first_window + tap * tap_pitch + i * x.windows + j
-                                            : first_pixel + i * row_pitch + j;
+            /* Without a partner, i and j may be large enough to overflow this. */
+            const INDEX source = !is_joined   ? 0
+                                 : TRANSPOSED ? first_window + tap * tap_pitch + i * x.windows + j
+                                              : first_pixel + i * row_pitch + j;
             UNROLL
             for (int p = 0; p < PLANES; p++) {
 #if IS_COLUMNS && !TRANSPOSED
@@ -116,13 +118,11 @@ KERNEL void windows(ulong groups, global const ELEMENT *restrict from, long from
                     to[own + p * own_pitch + tap * tap_pitch] =
                         is_joined ? from[source + p * from_pitch] : 0;
 #else
-#if IS_WEIGHTED
-                const INDEX at = (channel + p) * taps + tap;
-#else
-                const INDEX at = (TRANSPOSED ? source : own) + p * window_pitch;
-#endif
-                if (is_joined && p < planes)
+                if (is_joined && p < planes) {
+                    const INDEX at = IS_WEIGHTED ? (channel + p) * taps + tap
+                                                 : (TRANSPOSED ? source : own) + p * window_pitch;
                     results[p] = take_in(results[p], from[source + p * from_pitch], aid, at, tap);
+                }
 #endif
             }
         }

@@ -12,7 +12,7 @@ const char *gpuarr_cl_width_suffix(int width);
 /* The name of the function that does a step, such as add_float32_4. */
 void gpuarr_cl_write_function_name(gpuarr_text *text, gpuarr_step step, int width);
 
-/* The user's snippets, as functions of single elements. They come before any macro of ours. */
+/* The user's snippets, as functions of single elements. They come before the program's macros. */
 void gpuarr_cl_write_snippets(gpuarr_text *text, const gpuarr_program *program);
 
 void gpuarr_cl_write_functions(gpuarr_text *text, const gpuarr_program *program, int width);
