@@ -165,7 +165,7 @@ static gpuarr_status run_on_device(gpuarr_device *device, const gpuarr_work *wor
 static gpuarr_status admit(gpuarr_device *device, const gpuarr_work *work)
 {
     /* A decomposition goes on to the host, which names the library that it lacks. */
-    if (!device->hardware && work->needs_device && work->op_class != GPUARR_CLASS_LINALG)
+    if (!device->hardware && work->needs_device && !work->decomposition)
         return GPUARR_FAIL(GPUARR_ERROR_DEVICE, "%s has no host function, so it needs a device",
                            work->name);
     if (!device->hardware)

@@ -212,6 +212,19 @@ START_TEST(an_operation_follows_its_class_and_a_build_error_has_its_line)
 }
 END_TEST
 
+START_TEST(no_class_gives_the_host_an_operation_that_it_lacks)
+{
+    gpuarr_context *ctx = test_own(test_context(TEST_HOST));
+    for (int i = 0; gpuarr_class_name(i); i++) {
+        gpuarr_operation *twice = gpuarr_operation_new("twice", 1, GPUARR_TYPING_NUMBER, "2 * a");
+        assert_ok(gpuarr_operation_set_class(twice, gpuarr_class_name(i)));
+        assert_error(gpuarr_eval(APPLY(twice, integers(ctx, LIST(1, 2)))) != GPUARR_OK,
+                     GPUARR_ERROR_DEVICE, "twice has no host function");
+        gpuarr_operation_free(twice);
+    }
+}
+END_TEST
+
 START_TEST(bad_definitions_and_operands_are_refused)
 {
     const gpuarr_typing real = GPUARR_TYPING_REAL;
@@ -258,5 +271,6 @@ void add_operation_tests(Suite *suite)
     tcase_add_test(tcase, a_snippets_macros_stay_its_own);
     tcase_add_test(tcase, more_operations_than_a_kernel_holds_are_split);
     tcase_add_test(tcase, an_operation_follows_its_class_and_a_build_error_has_its_line);
+    tcase_add_test(tcase, no_class_gives_the_host_an_operation_that_it_lacks);
     tcase_add_test(tcase, bad_definitions_and_operands_are_refused);
 }
