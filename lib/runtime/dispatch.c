@@ -211,6 +211,8 @@ gpuarr_status gpuarr_dispatch(gpuarr_context *ctx, const gpuarr_work *work)
     const gpuarr_policy policy = policy_under(ctx, ctx->force);
     if (policy == GPUARR_POLICY_HOST)
         return run(&ctx->host, work, "the policy is host");
+    if (ctx->force.device == &ctx->host)
+        return run(&ctx->host, work, "a scope forces it");
     if (work->needs_host && policy != GPUARR_POLICY_DEVICE)
         return run(&ctx->host, work, "it has no form for devices");
     if (work->needs_host)

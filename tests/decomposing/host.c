@@ -168,6 +168,19 @@ START_TEST(policies)
 }
 END_TEST
 
+START_TEST(a_scope_may_force_the_host)
+{
+    require_lapack();
+    gpuarr_context *ctx = test_own(test_context(TEST_HOST));
+    const gpuarr *a = gpuarr_from_host(ctx, (const double[]){4, 2, 1, 3}, GPUARR_F64, SHAPE(2, 2));
+    gpuarr_scope *scope = gpuarr_scope_begin();
+    assert_ok(gpuarr_scope_force_device(scope, gpuarr_host_device(ctx)));
+    double got = 0;
+    assert_ok(gpuarr_item(gpuarr_scope_end(scope, gpuarr_det(a)), &got));
+    ck_assert_double_eq(got, 10);
+}
+END_TEST
+
 void add_host_tests(Suite *suite)
 {
     TCase *tests = test_scoped_case(suite, "host");
@@ -177,4 +190,5 @@ void add_host_tests(Suite *suite)
     tcase_add_loop_test(tests, least_squares, 0, HOST_VENUES);
     tcase_add_test(tests, a_long_fit_keeps_small_values);
     tcase_add_loop_test(tests, policies, 0, 8);
+    tcase_add_test(tests, a_scope_may_force_the_host);
 }
