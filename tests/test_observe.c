@@ -207,13 +207,14 @@ END_TEST
 
 static void run_small_line(void *ctx)
 {
-    run_line(ctx, 9);
+    run_line(ctx ? ctx : test_own(test_context(TEST_HOST)), 9);
 }
 
 START_TEST(a_child_leaves_its_parents_trace_alone)
 {
     const char *path = test_path(test_temp_dir(), "trace.json");
     assert_ok(gpuarr_set_trace(path));
+    test_in_process(run_small_line, NULL);
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     test_in_process(run_small_line, ctx);
     run_line(ctx, 8);

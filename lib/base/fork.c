@@ -57,8 +57,10 @@ void gpuarr_fork_guard_remove(gpuarr_fork_guard *guard)
     pthread_mutex_unlock(&guards_lock);
 }
 
+/* The trace and the log may be set up before there is any context. */
 void gpuarr_lock_process(void)
 {
+    pthread_once(&handlers_installed, install_handlers);
     pthread_mutex_lock(&process_lock);
 }
 
