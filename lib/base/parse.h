@@ -3,6 +3,7 @@
 #define GPUARR_BASE_PARSE_H
 
 #include <gpuarr/types.h>
+#include <string.h>
 
 /* strtod in the C locale. False if no number is there. */
 bool gpuarr_parse_double(const char *text, const char **end, double *value);
@@ -28,6 +29,13 @@ gpuarr_token gpuarr_token_next(gpuarr_token *rest, char separator);
 /* These ignore the case of ASCII letters. */
 bool gpuarr_token_is(gpuarr_token token, const char *word);
 bool gpuarr_token_occurs_in(gpuarr_token token, const char *string);
+
+/* Unlike gpuarr_token_is, this minds case. */
+static inline bool gpuarr_token_spells(gpuarr_token token, const char *word)
+{
+    return token.length > 0 && *token.text == *word &&
+           strncmp(token.text, word, (size_t)token.length) == 0 && word[token.length] == '\0';
+}
 
 /* A list of these ends with a NULL name. */
 typedef struct gpuarr_choice {

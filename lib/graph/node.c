@@ -104,6 +104,15 @@ void gpuarr_node_layout(const gpuarr_node *node, gpuarr_layout *layout)
     }
 }
 
+bool gpuarr_node_is_dense(const gpuarr_node *node)
+{
+    if (node->kind != GPUARR_NODE_VIEW)
+        return true;
+    gpuarr_layout layout;
+    gpuarr_node_layout(node, &layout);
+    return gpuarr_layout_is_dense(&layout);
+}
+
 static gpuarr_node *view_of_source(gpuarr_node *source, const gpuarr_layout *layout)
 {
     gpuarr_node *view =

@@ -135,4 +135,7 @@ static inline gpuarr_dtype gpuarr_operand_dtype(const gpuarr_node *node, int ope
 /* Where a node's elements are among those of its source. */
 void gpuarr_node_layout(const gpuarr_node *node, gpuarr_layout *layout);
 
+/* Whether they follow one another there in row-major order, from any offset. */
+bool gpuarr_node_is_dense(const gpuarr_node *node);
+
 #endif

@@ -33,7 +33,7 @@ typedef struct sweep {
 
 typedef struct block {
     int64_t image;
-    gpuarr_span channels, y, x;
+    gpuarr_stretch channels, y, x;
 } block;
 
 typedef struct filtering {
@@ -64,11 +64,11 @@ static pieces in_pieces(int64_t extent, int64_t longest)
 }
 
 /* The piece that the last digit of a task's number names, which this takes off. */
-static gpuarr_span next_piece(const pieces *axis, int64_t *task)
+static gpuarr_stretch next_piece(const pieces *axis, int64_t *task)
 {
     const int64_t first = *task % axis->count * axis->length;
     *task /= axis->count;
-    return (gpuarr_span){first, gpuarr_least(first + axis->length, axis->extent)};
+    return (gpuarr_stretch){first, gpuarr_least(first + axis->length, axis->extent)};
 }
 
 static int64_t pixel_at(const gpuarr_convolution *r, int64_t image, int64_t channel, int64_t row,
@@ -107,20 +107,22 @@ static void reset(const sweep *s, const block *b, int64_t tap)
     }
 }
 
-/* The windows that a tap's pass over a span of the output concerns. */
-static gpuarr_span concerned(const sweep *s, const gpuarr_slide *slide, gpuarr_span span,
-                             int64_t tap)
+/* The windows that a tap's pass over a stretch of the output concerns. */
+static gpuarr_stretch concerned(const sweep *s, const gpuarr_slide *slide, gpuarr_stretch stretch,
+                                int64_t tap)
 {
     if (s->request->is_transposed)
-        return gpuarr_windows_over(slide, span, tap, tap);
-    const gpuarr_span all = gpuarr_windows_over(slide, (gpuarr_span){0, slide->pixels}, tap, tap);
-    return (gpuarr_span){gpuarr_most(all.first, span.first), gpuarr_least(all.end, span.end)};
+        return gpuarr_windows_over(slide, stretch, tap, tap);
+    const gpuarr_stretch all =
+        gpuarr_windows_over(slide, (gpuarr_stretch){0, slide->pixels}, tap, tap);
+    return (gpuarr_stretch){gpuarr_most(all.first, stretch.first),
+                            gpuarr_least(all.end, stretch.end)};
 }
 
 static void pass_tap(const sweep *s, const block *b, int64_t tap_y, int64_t tap_x)
 {
     const gpuarr_convolution *r = s->request;
-    const gpuarr_span y = concerned(s, &r->y, b->y, tap_y), x = concerned(s, &r->x, b->x, tap_x);
+    const gpuarr_stretch y = concerned(s, &r->y, b->y, tap_y), x = concerned(s, &r->x, b->x, tap_x);
     const int64_t tap = tap_y * r->x.taps + tap_x;
     gpuarr_tap_pass pass = {.rows = y.end - y.first,
                             .columns = x.end - x.first,
@@ -202,7 +204,7 @@ static void filter_blocks(void *job, int worker, int64_t first, int64_t end)
     const filtering *f = job;
     for (int64_t task = first; task < end; task++) {
         int64_t row = task;
-        const gpuarr_span columns = next_piece(&f->x, &row);
+        const gpuarr_stretch columns = next_piece(&f->x, &row);
         f->loops->filter(&f->job, row, columns);
     }
 }

@@ -138,7 +138,7 @@ static bool TYPED(are_finite)(const ELEMENT *values UNUSED, int64_t count)
     return others == 0;
 }
 
-static void TYPED(filter)(const gpuarr_filter_job *job, int64_t row, gpuarr_span columns)
+static void TYPED(filter)(const gpuarr_filter_job *job, int64_t row, gpuarr_stretch columns)
 {
     for (int64_t column = columns.first; column < columns.end; column += STRIP) {
         const int64_t count = gpuarr_least(columns.end - column, STRIP);

@@ -29,7 +29,7 @@ typedef struct gpuarr_window_loops {
     /* Gives a rectangle the least value of the type. */
     void (*lower)(void *to, int64_t rows, int64_t columns, int64_t pitch);
 
-    void (*filter)(const gpuarr_filter_job *job, int64_t row, gpuarr_span columns);
+    void (*filter)(const gpuarr_filter_job *job, int64_t row, gpuarr_stretch columns);
 } gpuarr_window_loops;
 
 /* By type. */

@@ -17,11 +17,11 @@ static int64_t first_reaching(const gpuarr_slide *slide, int64_t pixel, int64_t 
     return gpuarr_least(gpuarr_div_up(distance, slide->stride), slide->windows);
 }
 
-gpuarr_span gpuarr_windows_over(const gpuarr_slide *slide, gpuarr_span pixels, int64_t first_tap,
-                                int64_t last_tap)
+gpuarr_stretch gpuarr_windows_over(const gpuarr_slide *slide, gpuarr_stretch pixels,
+                                   int64_t first_tap, int64_t last_tap)
 {
-    return (gpuarr_span){first_reaching(slide, pixels.first, last_tap),
-                         first_reaching(slide, pixels.end, first_tap)};
+    return (gpuarr_stretch){first_reaching(slide, pixels.first, last_tap),
+                            first_reaching(slide, pixels.end, first_tap)};
 }
 
 int gpuarr_convolution_inputs(const gpuarr_convolution *request)

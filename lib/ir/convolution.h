@@ -51,14 +51,14 @@ typedef struct gpuarr_convolution {
 } gpuarr_convolution;
 
 /* Indices from `first` up to but not including `end`. */
-typedef struct gpuarr_span {
+typedef struct gpuarr_stretch {
     int64_t first, end;
-} gpuarr_span;
+} gpuarr_stretch;
 
 /* The windows that have a tap from `first_tap` to `last_tap` on these pixels, if the taps had no
- * gaps between them. The span may be empty, but its end is never before its first. */
-gpuarr_span gpuarr_windows_over(const gpuarr_slide *slide, gpuarr_span pixels, int64_t first_tap,
-                                int64_t last_tap);
+ * gaps between them. The stretch may be empty, but its end is never before its first. */
+gpuarr_stretch gpuarr_windows_over(const gpuarr_slide *slide, gpuarr_stretch pixels,
+                                   int64_t first_tap, int64_t last_tap);
 
 static inline int64_t gpuarr_taps_of(const gpuarr_convolution *request)
 {

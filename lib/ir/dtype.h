@@ -121,4 +121,7 @@ gpuarr_value gpuarr_value_cast(gpuarr_value value, gpuarr_dtype from, gpuarr_dty
  * that is not complex, other than bool. */
 bool gpuarr_value_fits(gpuarr_value value, gpuarr_dtype from, gpuarr_dtype to);
 
+/* The value of a real floating-point type that is nearest to `x`. */
+double gpuarr_rounded_to(double x, gpuarr_dtype dtype);
+
 #endif

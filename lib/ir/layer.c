@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct box {
-    gpuarr_span images, y, x;
+    gpuarr_stretch images, y, x;
 } box;
 
 /* A batch of matrices, by image and then by group. */
@@ -35,9 +35,9 @@ typedef struct layer {
     void *partial;            /* a chunk's share of W */
 } layer;
 
-static int64_t length_of(gpuarr_span span)
+static int64_t length_of(gpuarr_stretch stretch)
 {
-    return span.end - span.first;
+    return stretch.end - stretch.first;
 }
 
 static int64_t columns_of(const box *windows)
@@ -111,7 +111,7 @@ static gpuarr_convolution over_results(const gpuarr_convolution *r)
                                 .plane_pitch = gpuarr_windows_of(r)};
 }
 
-static void narrow(gpuarr_slide *slide, gpuarr_span pixels, gpuarr_span windows)
+static void narrow(gpuarr_slide *slide, gpuarr_stretch pixels, gpuarr_stretch windows)
 {
     slide->padding += pixels.first - windows.first * slide->stride;
     slide->pixels = length_of(pixels);
@@ -164,11 +164,11 @@ static gpuarr_status find_results(const layer *l, const box *windows)
 }
 
 /* The windows that reach some pixels; or where none does, one that is near. */
-static gpuarr_span reaching(const gpuarr_slide *slide, gpuarr_span pixels)
+static gpuarr_stretch reaching(const gpuarr_slide *slide, gpuarr_stretch pixels)
 {
-    const gpuarr_span windows = gpuarr_windows_over(slide, pixels, 0, slide->taps - 1);
+    const gpuarr_stretch windows = gpuarr_windows_over(slide, pixels, 0, slide->taps - 1);
     const int64_t first = gpuarr_least(windows.first, slide->windows - 1);
-    return (gpuarr_span){first, gpuarr_most(windows.end, first + 1)};
+    return (gpuarr_stretch){first, gpuarr_most(windows.end, first + 1)};
 }
 
 /* A window that reaches several chunks is multiplied for each, so no pixel is written twice. */
@@ -236,9 +236,9 @@ static cut cut_axis(const gpuarr_slide *slide, int64_t room, bool is_transposed)
     return (cut){extent, step, gpuarr_least(windows, slide->windows)};
 }
 
-static gpuarr_span span_at(const cut *c, int64_t first)
+static gpuarr_stretch stretch_at(const cut *c, int64_t first)
 {
-    return (gpuarr_span){first, gpuarr_least(first + c->step, c->extent)};
+    return (gpuarr_stretch){first, gpuarr_least(first + c->step, c->extent)};
 }
 
 static gpuarr_status run_chunks(const layer *l, const cut *images, const cut *y, const cut *x)
@@ -250,7 +250,8 @@ static gpuarr_status run_chunks(const layer *l, const cut *images, const cut *y,
     for (int64_t image = 0; image < images->extent; image += images->step)
         for (int64_t row = 0; row < y->extent; row += y->step)
             for (int64_t column = 0; column < x->extent; column += x->step) {
-                const box chunk = {span_at(images, image), span_at(y, row), span_at(x, column)};
+                const box chunk = {stretch_at(images, image), stretch_at(y, row),
+                                   stretch_at(x, column)};
                 GPUARR_TRY(find(l, &chunk));
             }
     return GPUARR_OK;

@@ -54,6 +54,14 @@ bool gpuarr_shape_broadcast(int *rank, int64_t *shape, int other_rank, const int
     return true;
 }
 
+bool gpuarr_shape_broadcasts_to(int rank, const int64_t *shape, int to_rank, const int64_t *to)
+{
+    for (int back = 1; back <= rank; back++)
+        if (back > to_rank || (shape[rank - back] != 1 && shape[rank - back] != to[to_rank - back]))
+            return false;
+    return true;
+}
+
 gpuarr_shape_string gpuarr_shape_text(int rank, const int64_t *shape)
 {
     gpuarr_shape_string string = {"("};

@@ -39,6 +39,9 @@ gpuarr_status gpuarr_check_shape(const char *operation, gpuarr_dtype dtype, int 
 /* Widens `shape` so that `other` broadcasts to it. False if they do not fit. */
 bool gpuarr_shape_broadcast(int *rank, int64_t *shape, int other_rank, const int64_t *other);
 
+/* Whether a shape broadcasts to another, which stays as it is. */
+bool gpuarr_shape_broadcasts_to(int rank, const int64_t *shape, int to_rank, const int64_t *to);
+
 /* A shape as Python writes it, for messages: gpuarr_shape_text(rank, shape).text. */
 typedef struct gpuarr_shape_string {
     char text[GPUARR_MAX_DIMS * 22 + 4];

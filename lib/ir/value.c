@@ -109,3 +109,10 @@ bool gpuarr_value_fits(gpuarr_value value, gpuarr_dtype from, gpuarr_dtype to)
     const uint64_t integer = integer_of(value, from);
     return is_negative(integer, from) ? (int64_t)integer >= least : integer <= most;
 }
+
+double gpuarr_rounded_to(double x, gpuarr_dtype dtype)
+{
+    if (dtype == GPUARR_F16)
+        return gpuarr_half_to_float(gpuarr_half_from_float(gpuarr_float_on_the_way_to_half(x)));
+    return dtype == GPUARR_F32 ? (float)x : x;
+}

@@ -123,16 +123,16 @@ typedef struct function {
 
 /* Which results of the full mode there are along an axis with n pixels and m weights. For an even
  * number of those, each function has its own idea of the middle. */
-static gpuarr_span results_of(const function *f, gpuarr_convolve_mode mode, int64_t n, int64_t m)
+static gpuarr_stretch results_of(const function *f, gpuarr_convolve_mode mode, int64_t n, int64_t m)
 {
     const int64_t shorter = gpuarr_least(n, m), longer = gpuarr_most(n, m);
     if (mode == GPUARR_CONVOLVE_FULL)
-        return (gpuarr_span){0, n + m - 1};
+        return (gpuarr_stretch){0, n + m - 1};
     if (mode == GPUARR_CONVOLVE_VALID)
-        return (gpuarr_span){shorter - 1, longer};
+        return (gpuarr_stretch){shorter - 1, longer};
     const int64_t first =
         f->rank == 2 ? (m - !f->correlates) / 2 : (shorter - !(f->correlates && m > n)) / 2;
-    return (gpuarr_span){first, first + (f->rank == 2 ? n : longer)};
+    return (gpuarr_stretch){first, first + (f->rank == 2 ? n : longer)};
 }
 
 static gpuarr_status check_operands(const function *f, const gpuarr_node *a, const gpuarr_node *v,
@@ -188,7 +188,7 @@ static const gpuarr *steps(const function *f, const gpuarr *a, const gpuarr *v,
     gpuarr_filtering how = {.method = method};
     for (int axis = 0; axis < 2; axis++) {
         const int64_t taps = weights->node->shape[axis];
-        const gpuarr_span results = results_of(f, mode, pixels->node->shape[axis], taps);
+        const gpuarr_stretch results = results_of(f, mode, pixels->node->shape[axis], taps);
         how.windows[axis] = results.end - results.first;
         how.padding[axis] = taps - 1 - results.first;
     }
