@@ -63,14 +63,12 @@ void gpuarr_filter_as_program(const gpuarr_convolution *request, gpuarr_program 
     const int64_t corner = request->offsets[0] - y->padding * x->pixels - x->padding;
     const int64_t step = request->is_reversed ? -1 : 1;
     gpuarr_program_init(program, 4, 2, (const int64_t[]){y->windows, x->windows, y->taps, x->taps});
-    program->input_count = 2;
-    program->inputs[0] = (gpuarr_access){corner, {x->pixels, 1, x->pixels, 1}};
-    program->inputs[1] = (gpuarr_access){request->offsets[1], {0, 0, step * x->taps, step}};
-
-    const uint8_t dtype = (uint8_t)request->dtype;
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}, 0});
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {1}, 0});
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_MUL, dtype, dtype, {0, 1}, 0});
-    program->outputs[program->output_count++] = (gpuarr_output){2, GPUARR_REDUCE_SUM};
+    const int pixel = gpuarr_program_add_load(
+        program, request->dtype, (gpuarr_access){corner, {x->pixels, 1, x->pixels, 1}});
+    const int weight =
+        gpuarr_program_add_load(program, request->dtype,
+                                (gpuarr_access){request->offsets[1], {0, 0, step * x->taps, step}});
+    const int term = gpuarr_program_add_op(program, GPUARR_OP_MUL, pixel, weight);
+    gpuarr_program_add_output(program, term, GPUARR_REDUCE_SUM);
     gpuarr_program_simplify(program);
 }

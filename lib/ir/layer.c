@@ -189,15 +189,13 @@ static int64_t weight_count(const layer *l)
 
 static gpuarr_status add_partial(const layer *l)
 {
-    const uint8_t dtype = (uint8_t)l->request->dtype;
+    const gpuarr_access dense = {.strides = {1}};
     gpuarr_program sum;
     gpuarr_program_init(&sum, 1, 1, (const int64_t[]){weight_count(l)});
-    for (uint8_t i = 0; i < 2; i++) {
-        sum.inputs[sum.input_count++] = (gpuarr_access){.strides = {1}};
-        gpuarr_program_add(&sum, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {i}, 0});
-    }
-    gpuarr_program_add(&sum, (gpuarr_step){GPUARR_OP_ADD, dtype, dtype, {0, 1}, 0});
-    sum.outputs[sum.output_count++] = (gpuarr_output){2, GPUARR_REDUCE_NONE};
+    const int so_far = gpuarr_program_add_load(&sum, l->request->dtype, dense);
+    const int share = gpuarr_program_add_load(&sum, l->request->dtype, dense);
+    const int total = gpuarr_program_add_op(&sum, GPUARR_OP_ADD, so_far, share);
+    gpuarr_program_add_output(&sum, total, GPUARR_REDUCE_NONE);
     gpuarr_program_simplify(&sum);
     return l->backend->ops->run(l->backend, &sum, (void *const[]){l->output, l->partial},
                                 &l->output);

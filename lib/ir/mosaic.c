@@ -23,16 +23,14 @@ bool gpuarr_mosaic_add(gpuarr_mosaic *mosaic, const gpuarr_program *program)
     return true;
 }
 
-static void write_program(gpuarr_program *program, const gpuarr_piece *piece, uint8_t dtype)
+static void write_program(gpuarr_program *program, const gpuarr_piece *piece, gpuarr_dtype dtype)
 {
     const int32_t *shape = piece->shape, *from = piece->from, *to = piece->to;
     gpuarr_program_init(program, RANK, RANK, (const int64_t[]){shape[0], shape[1], shape[2]});
-    program->inputs[0] = (gpuarr_access){from[RANK], {from[0], from[1], from[2]}};
-    program->inputs[1] = (gpuarr_access){to[RANK], {to[0], to[1], to[2]}};
-    program->input_count = 2;
-    program->is_placed = true;
-    gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}, 0});
-    program->outputs[program->output_count++] = (gpuarr_output){0, GPUARR_REDUCE_NONE};
+    const int load = gpuarr_program_add_load(
+        program, dtype, (gpuarr_access){from[RANK], {from[0], from[1], from[2]}});
+    gpuarr_program_add_output(program, load, GPUARR_REDUCE_NONE);
+    gpuarr_program_add_target(program, (gpuarr_access){to[RANK], {to[0], to[1], to[2]}});
     gpuarr_program_simplify(program);
 }
 
@@ -41,7 +39,7 @@ gpuarr_status gpuarr_mosaic_by_pieces(gpuarr_backend *backend, const gpuarr_mosa
 {
     gpuarr_program program;
     for (int i = 0; i < mosaic->count; i++) {
-        write_program(&program, &mosaic->pieces[i], (uint8_t)mosaic->dtype);
+        write_program(&program, &mosaic->pieces[i], mosaic->dtype);
         GPUARR_TRY(backend->ops->run(backend, &program, (void *[]){inputs[i], NULL}, outputs));
     }
     return GPUARR_OK;

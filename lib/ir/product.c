@@ -133,11 +133,9 @@ void gpuarr_product_as_program(const gpuarr_product *product, gpuarr_program *pr
     program->kept = program->rank;
     add_axis(program, product->k, a->column_stride, b->row_stride);
 
-    const uint8_t dtype = (uint8_t)product->dtype;
-    const uint8_t left = gpuarr_load_factor(program, product, 0);
-    const uint8_t right = gpuarr_load_factor(program, product, 1);
-    const int terms =
-        gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_MUL, dtype, dtype, {left, right}, 0});
-    program->outputs[program->output_count++] = (gpuarr_output){(uint8_t)terms, GPUARR_REDUCE_SUM};
+    const int left = gpuarr_load_factor(program, product, 0);
+    const int right = gpuarr_load_factor(program, product, 1);
+    const int term = gpuarr_program_add_op(program, GPUARR_OP_MUL, left, right);
+    gpuarr_program_add_output(program, term, GPUARR_REDUCE_SUM);
     gpuarr_program_simplify(program);
 }

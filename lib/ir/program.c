@@ -21,6 +21,33 @@ int gpuarr_program_add(gpuarr_program *program, gpuarr_step step)
     return program->step_count++;
 }
 
+int gpuarr_program_add_load(gpuarr_program *program, gpuarr_dtype dtype, gpuarr_access access)
+{
+    const uint8_t input = (uint8_t)program->input_count++;
+    program->inputs[input] = access;
+    return gpuarr_program_add(
+        program, (gpuarr_step){GPUARR_OP_LOAD, (uint8_t)dtype, (uint8_t)dtype, {input}, 0});
+}
+
+int gpuarr_program_add_op(gpuarr_program *program, gpuarr_op op, int first, int second)
+{
+    const uint8_t dtype = program->steps[first].dtype;
+    return gpuarr_program_add(
+        program, (gpuarr_step){(uint8_t)op, dtype, dtype, {(uint8_t)first, (uint8_t)second}, 0});
+}
+
+void gpuarr_program_add_output(gpuarr_program *program, int step, gpuarr_reduction reduction)
+{
+    program->divisors[program->output_count] = 1;
+    program->outputs[program->output_count++] = (gpuarr_output){(uint8_t)step, (uint8_t)reduction};
+}
+
+void gpuarr_program_add_target(gpuarr_program *program, gpuarr_access target)
+{
+    program->inputs[program->input_count++] = target;
+    program->is_placed = true;
+}
+
 void gpuarr_program_copy(gpuarr_program *copy, const gpuarr_program *program)
 {
     memcpy(copy, program, offsetof(gpuarr_program, steps));

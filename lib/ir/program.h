@@ -57,7 +57,7 @@ typedef struct gpuarr_program {
     int step_count, input_count, scalar_count, output_count, custom_count;
     int64_t shape[GPUARR_MAX_AXES];
     gpuarr_output outputs[GPUARR_MAX_OUTPUTS];
-    double divisors[GPUARR_MAX_OUTPUTS]; /* of the outputs that are moments */
+    double divisors[GPUARR_MAX_OUTPUTS]; /* of the outputs whose reduction divides */
     gpuarr_step steps[GPUARR_MAX_STEPS];
     gpuarr_value scalars[GPUARR_MAX_SCALARS];
     const gpuarr_operation *customs[GPUARR_MAX_CUSTOMS];
@@ -67,8 +67,17 @@ typedef struct gpuarr_program {
 /* Begins a program without steps. The arrays are large, and are not cleared. */
 void gpuarr_program_init(gpuarr_program *program, int rank, int kept, const int64_t *shape);
 
-/* Appends a step, and returns its index. */
+/* These append a step, and return its index. A load is of a new input. An operation works in the
+ * type of step `first`, and gives that; if it has one operand, `second` is 0. */
 int gpuarr_program_add(gpuarr_program *program, gpuarr_step step);
+int gpuarr_program_add_load(gpuarr_program *program, gpuarr_dtype dtype, gpuarr_access access);
+int gpuarr_program_add_op(gpuarr_program *program, gpuarr_op op, int first, int second);
+
+/* Its divisor is 1. */
+void gpuarr_program_add_output(gpuarr_program *program, int step, gpuarr_reduction reduction);
+
+/* Makes a program a placed one, once it has all its other inputs. */
+void gpuarr_program_add_target(gpuarr_program *program, gpuarr_access target);
 
 /* Copies the part of a program that is in use. */
 void gpuarr_program_copy(gpuarr_program *copy, const gpuarr_program *program);
@@ -96,6 +105,13 @@ static inline const char *gpuarr_program_name(const gpuarr_program *program)
 static inline int gpuarr_program_target(const gpuarr_program *program)
 {
     return program->input_count - 1;
+}
+
+/* How many earlier steps a step reads. */
+static inline int gpuarr_step_arity(const gpuarr_program *program, gpuarr_step step)
+{
+    return gpuarr_op_is_custom(step.op) ? program->customs[step.custom]->arity
+                                        : gpuarr_ops[step.op].arity;
 }
 
 /* The product of the extents of axes `first` to `end`. */

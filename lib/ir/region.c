@@ -27,15 +27,9 @@ static gpuarr_access access_of(const gpuarr_placing *placing, const gpuarr_regio
     return access;
 }
 
-static void aim(gpuarr_program *program, gpuarr_access target)
-{
-    program->inputs[program->input_count++] = target;
-    program->is_placed = true;
-}
-
 void gpuarr_program_place(gpuarr_program *program, const gpuarr_placing *placing)
 {
-    aim(program, access_of(placing, &placing->region));
+    gpuarr_program_add_target(program, access_of(placing, &placing->region));
 }
 
 static bool is_framed(const gpuarr_placing *placing)
@@ -88,17 +82,16 @@ bool gpuarr_rest_program(const gpuarr_placing *placing, int part, gpuarr_program
     if (gpuarr_shape_size(placing->rank, box.count) == 0)
         return false;
     const gpuarr_access access = access_of(placing, &box);
-    const bool copies = placing->rest == GPUARR_REST_COPIED;
     const uint8_t dtype = (uint8_t)placing->dtype;
     gpuarr_program_init(program, placing->rank, placing->rank, box.count);
-    if (copies)
-        program->inputs[program->input_count++] = access;
-    else
+    if (placing->rest == GPUARR_REST_COPIED) {
+        gpuarr_program_add_load(program, placing->dtype, access);
+    } else {
         program->scalars[program->scalar_count++] = placing->filling;
-    gpuarr_program_add(
-        program, (gpuarr_step){copies ? GPUARR_OP_LOAD : GPUARR_OP_SCALAR, dtype, dtype, {0}, 0});
-    program->outputs[program->output_count++] = (gpuarr_output){0, GPUARR_REDUCE_NONE};
-    aim(program, access);
+        gpuarr_program_add(program, (gpuarr_step){GPUARR_OP_SCALAR, dtype, dtype, {0}, 0});
+    }
+    gpuarr_program_add_output(program, 0, GPUARR_REDUCE_NONE);
+    gpuarr_program_add_target(program, access);
     gpuarr_program_simplify(program);
     return true;
 }

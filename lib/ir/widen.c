@@ -29,8 +29,7 @@ static gpuarr_status widen(gpuarr_backend *backend, const gpuarr_product *produc
              by_rows ? &factor->row_stride : &factor->column_stride, &size);
     for (int axis = batch - 1; axis >= 0; axis--)
         add_axis(&copy, axis, product->batch_shape[axis], &factor->batch_strides[axis], &size);
-    copy.outputs[copy.output_count++] =
-        (gpuarr_output){gpuarr_load_factor(&copy, product, 0), GPUARR_REDUCE_NONE};
+    gpuarr_program_add_output(&copy, gpuarr_load_factor(&copy, product, 0), GPUARR_REDUCE_NONE);
     gpuarr_program_simplify(&copy);
 
     void *halves = *memory;

@@ -33,9 +33,8 @@ static void plan_packing(gpuarr_program *program, gpuarr_step load, gpuarr_progr
 {
     gpuarr_access *access = &program->inputs[load.args[0]];
     gpuarr_program_init(packing, program->rank, program->rank, program->shape);
-    packing->inputs[packing->input_count++] = *access;
-    gpuarr_program_add(packing, (gpuarr_step){GPUARR_OP_LOAD, load.dtype, load.dtype, {0}, 0});
-    packing->outputs[packing->output_count++] = (gpuarr_output){0, GPUARR_REDUCE_NONE};
+    const int step = gpuarr_program_add_load(packing, load.dtype, *access);
+    gpuarr_program_add_output(packing, step, GPUARR_REDUCE_NONE);
 
     int64_t stride = 1;
     access->offset = 0;

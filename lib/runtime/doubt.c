@@ -175,12 +175,10 @@ static uint32_t inputs_behind(const gpuarr_program *program, int output)
     const int last = program->outputs[output].step;
     for (int i = 0; i <= last; i++) {
         const gpuarr_step step = program->steps[i];
-        const int arity = gpuarr_op_is_custom(step.op) ? program->customs[step.custom]->arity
-                                                       : gpuarr_ops[step.op].arity;
         behind[i] = step.op == GPUARR_OP_LOAD ? UINT32_C(1) << step.args[0] : 0;
         if (step.op == GPUARR_OP_FOLD)
             behind[i] = behind[program->outputs[step.args[0]].step];
-        for (int k = 0; k < arity; k++)
+        for (int k = 0; k < gpuarr_step_arity(program, step); k++)
             behind[i] |= behind[step.args[k]];
     }
     return behind[last];

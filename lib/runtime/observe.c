@@ -7,39 +7,43 @@
 #include "base/log.h"
 #include "base/text.h"
 
+static void put_scalar(gpuarr_text *text, gpuarr_value value, gpuarr_dtype dtype)
+{
+    const gpuarr_value wide = gpuarr_value_cast(value, dtype, GPUARR_C128);
+    if (gpuarr_is_complex(dtype))
+        gpuarr_text_printf(text, "%g%+gj", wide.c128[0], wide.c128[1]);
+    else if (gpuarr_is_float(dtype))
+        gpuarr_text_printf(text, "%g", wide.c128[0]);
+    else if (dtype == GPUARR_U64)
+        gpuarr_text_printf(text, "%" PRIu64, value.u64);
+    else
+        gpuarr_text_printf(text, "%" PRId64, gpuarr_value_cast(value, dtype, GPUARR_I64).i64);
+}
+
 static void put_value(gpuarr_text *text, const gpuarr_program *program, int index)
 {
     const gpuarr_step step = program->steps[index];
-    const gpuarr_value value = program->scalars[step.op == GPUARR_OP_SCALAR ? step.args[0] : 0];
-    const gpuarr_value wide = gpuarr_value_cast(value, step.dtype, GPUARR_C128);
     if (step.op == GPUARR_OP_LOAD)
         gpuarr_text_printf(text, "in%d", step.args[0]);
     else if (step.op == GPUARR_OP_INDEX)
         gpuarr_text_put(text, "index");
     else if (step.op == GPUARR_OP_FOLD)
         gpuarr_text_printf(text, "out%d", step.args[0]);
-    else if (step.op != GPUARR_OP_SCALAR)
-        gpuarr_text_printf(text, "t%d", index);
-    else if (gpuarr_is_complex(step.dtype))
-        gpuarr_text_printf(text, "%g%+gj", wide.c128[0], wide.c128[1]);
-    else if (step.dtype == GPUARR_U64)
-        gpuarr_text_printf(text, "%" PRIu64, value.u64);
-    else if (gpuarr_is_float(step.dtype))
-        gpuarr_text_printf(text, "%g", wide.c128[0]);
+    else if (step.op == GPUARR_OP_SCALAR)
+        put_scalar(text, program->scalars[step.args[0]], step.dtype);
     else
-        gpuarr_text_printf(text, "%" PRId64, gpuarr_value_cast(value, step.dtype, GPUARR_I64).i64);
+        gpuarr_text_printf(text, "t%d", index);
 }
 
 static void put_step(gpuarr_text *text, const gpuarr_program *program, int index)
 {
     const gpuarr_step step = program->steps[index];
-    const gpuarr_operation *custom =
-        gpuarr_op_is_custom(step.op) ? program->customs[step.custom] : NULL;
-    const int arity = custom ? custom->arity : gpuarr_ops[step.op].arity;
+    const int arity = gpuarr_step_arity(program, step);
     if (arity == 0)
         return;
-    gpuarr_text_printf(text, "    t%d: %s = %s", index, gpuarr_dtypes[step.dtype].name,
-                       custom ? custom->name : gpuarr_ops[step.op].name);
+    const char *name = gpuarr_op_is_custom(step.op) ? program->customs[step.custom]->name
+                                                    : gpuarr_ops[step.op].name;
+    gpuarr_text_printf(text, "    t%d: %s = %s", index, gpuarr_dtypes[step.dtype].name, name);
     for (int k = 0; k < arity; k++) {
         gpuarr_text_put(text, k ? ", " : "(");
         put_value(text, program, step.args[k]);

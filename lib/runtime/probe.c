@@ -3,28 +3,18 @@
 
 #include <math.h>
 
-static int add_step(gpuarr_probe *probe, gpuarr_op op, int first, int second)
-{
-    const uint8_t dtype = (uint8_t)probe->dtype;
-    return gpuarr_program_add(
-        &probe->program,
-        (gpuarr_step){(uint8_t)op, dtype, dtype, {(uint8_t)first, (uint8_t)second}, 0});
-}
-
 /* The input is dense along the first axis, and so transposed if there is a second. */
 static int add_input(gpuarr_probe *probe)
 {
     gpuarr_program *program = &probe->program;
-    program->inputs[program->input_count] = (gpuarr_access){0, {1, program->shape[0]}};
-    return add_step(probe, GPUARR_OP_LOAD, program->input_count++, 0);
+    return gpuarr_program_add_load(program, probe->dtype,
+                                   (gpuarr_access){0, {1, program->shape[0]}});
 }
 
 static void finish(gpuarr_probe *probe, int step, gpuarr_reduction reduction)
 {
-    gpuarr_program *program = &probe->program;
-    program->divisors[0] = 1;
-    program->outputs[program->output_count++] = (gpuarr_output){(uint8_t)step, (uint8_t)reduction};
-    probe->work = gpuarr_work_of_program(program, NULL, NULL);
+    gpuarr_program_add_output(&probe->program, step, reduction);
+    probe->work = gpuarr_work_of_program(&probe->program, NULL, NULL);
 }
 
 static void binary(gpuarr_probe *probe, int64_t size, gpuarr_op op, gpuarr_reduction reduction)
@@ -32,7 +22,7 @@ static void binary(gpuarr_probe *probe, int64_t size, gpuarr_op op, gpuarr_reduc
     gpuarr_program_init(&probe->program, 1, reduction == GPUARR_REDUCE_NONE, &size);
     const int first = add_input(probe);
     const int second = add_input(probe);
-    finish(probe, add_step(probe, op, first, second), reduction);
+    finish(probe, gpuarr_program_add_op(&probe->program, op, first, second), reduction);
 }
 
 /* Most matrices have rows that are whole vectors. */
@@ -50,7 +40,8 @@ void gpuarr_probe_add(gpuarr_probe *probe, int64_t size)
 void gpuarr_probe_sin(gpuarr_probe *probe, int64_t size)
 {
     gpuarr_program_init(&probe->program, 1, 1, &size);
-    finish(probe, add_step(probe, GPUARR_OP_SIN, add_input(probe), 0), GPUARR_REDUCE_NONE);
+    finish(probe, gpuarr_program_add_op(&probe->program, GPUARR_OP_SIN, add_input(probe), 0),
+           GPUARR_REDUCE_NONE);
 }
 
 void gpuarr_probe_sum(gpuarr_probe *probe, int64_t size)
@@ -79,7 +70,8 @@ void gpuarr_probe_transpose(gpuarr_probe *probe, int64_t size)
 {
     const int64_t side = (side_of(size) * 31 / 32 - 1) | 1;
     gpuarr_program_init(&probe->program, 2, 2, (const int64_t[]){side, side});
-    finish(probe, add_step(probe, GPUARR_OP_CAST, add_input(probe), 0), GPUARR_REDUCE_NONE);
+    finish(probe, gpuarr_program_add_op(&probe->program, GPUARR_OP_CAST, add_input(probe), 0),
+           GPUARR_REDUCE_NONE);
 }
 
 void gpuarr_probe_cumsum(gpuarr_probe *probe, int64_t size)

@@ -114,10 +114,9 @@ static gpuarr_status combine(const stream *job, int output, partial *parts, int6
     }
     gpuarr_program last;
     gpuarr_program_init(&last, 1, 0, &count);
-    last.inputs[last.input_count++] =
-        (gpuarr_access){0, {(int64_t)sizeof *parts / gpuarr_dtypes[dtype].size}};
-    gpuarr_program_add(&last, (gpuarr_step){GPUARR_OP_LOAD, dtype, dtype, {0}, 0});
-    last.outputs[last.output_count++] = (gpuarr_output){0, wanted.reduction};
+    const gpuarr_access values = {0, {(int64_t)sizeof *parts / gpuarr_dtypes[dtype].size}};
+    gpuarr_program_add_output(&last, gpuarr_program_add_load(&last, dtype, values),
+                              wanted.reduction);
     last.divisors[0] = job->program->divisors[output];
     gpuarr_backend *host = job->device->ctx->host.backend;
     GPUARR_TRY(host->ops->run(host, &last, (void *[]){parts}, (void *[]){result}));
