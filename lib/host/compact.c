@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/host.h"
+#include "host/macros.h"
 #include "host/routines.h"
 #include "ir/compaction.h"
 
@@ -88,8 +89,7 @@ static void list_positions(void *argument, int worker, int64_t first, int64_t en
 }
 
 /* Inlined for each `size`, and for rows of one element, so that memcpy is a move. */
-static inline __attribute__((always_inline)) void
-copy_strip(const compaction_job *job, int64_t task, size_t size, bool is_flat)
+INLINE void copy_strip(const compaction_job *job, int64_t task, size_t size, bool is_flat)
 {
     const gpuarr_compaction *request = job->request;
     const int64_t segment = task / job->strips;
@@ -115,8 +115,7 @@ copy_strip(const compaction_job *job, int64_t task, size_t size, bool is_flat)
     }
 }
 
-static inline __attribute__((always_inline)) void copy_sized(const compaction_job *job,
-                                                             int64_t task, size_t size)
+INLINE void copy_sized(const compaction_job *job, int64_t task, size_t size)
 {
     if (job->request->width == 1)
         copy_strip(job, task, size, true);

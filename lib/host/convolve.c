@@ -1,7 +1,5 @@
 /* Sliding windows on the host. Threads share out blocks of the output that fit the L1 cache, and
  * each tap makes one pass over a block, along its rows. */
-#include "config.h"
-
 #include <string.h>
 
 #include "base/arith.h"
@@ -41,21 +39,6 @@ typedef struct filtering {
     const gpuarr_window_loops *loops;
     pieces x;
 } filtering;
-
-static const gpuarr_window_loops *loops_for(const gpuarr_backend *backend, gpuarr_dtype dtype)
-{
-    const gpuarr_loops *loops = gpuarr_loops_for(backend->services->tuning.isa);
-#ifdef HAVE_AVX512
-    if (loops == &gpuarr_loops_avx512)
-        return gpuarr_window_loops_avx512[dtype];
-#endif
-#ifdef HAVE_AVX2
-    if (loops == &gpuarr_loops_avx2)
-        return gpuarr_window_loops_avx2[dtype];
-#endif
-    (void)loops;
-    return gpuarr_window_loops_baseline[dtype];
-}
 
 static pieces in_pieces(int64_t extent, int64_t longest)
 {
@@ -185,7 +168,8 @@ static const char *input_at(const gpuarr_convolution *request, void *const *inpu
 static void run_sweep(gpuarr_backend *backend, const gpuarr_convolution *r, void *const *inputs,
                       char *output)
 {
-    sweep s = {r, loops_for(backend, r->dtype), .size = gpuarr_dtypes[r->dtype].size};
+    sweep s = {r, gpuarr_loops_of(backend)->windows[r->dtype],
+               .size = gpuarr_dtypes[r->dtype].size};
     s.aid_size = r->kind == GPUARR_WINDOW_CHOSEN ? (int64_t)sizeof(int32_t) : s.size;
     s.to_size = r->kind == GPUARR_WINDOW_CHOICE ? (int64_t)sizeof(int32_t) : s.size;
     s.from = input_at(r, inputs, 0, s.size);
@@ -215,7 +199,7 @@ static void run_filter(gpuarr_backend *backend, const gpuarr_convolution *r, voi
     const int64_t size = gpuarr_dtypes[r->dtype].size;
     filtering f = {{r, input_at(r, inputs, 0, size), input_at(r, inputs, 1, size),
                     input_at(r, inputs, 2, size), output},
-                   loops_for(backend, r->dtype),
+                   gpuarr_loops_of(backend)->windows[r->dtype],
                    in_pieces(r->x.windows, FILTER_BLOCK)};
     gpuarr_host_share(backend, threads_for(backend, r), filter_blocks, &f,
                       r->y.windows * f.x.count);

@@ -1,7 +1,5 @@
 /* Fourier transforms on the host: keeping plans, and running their steps. Threads take whole lines,
  * or if those are few and long, share each step of each. */
-#include "config.h"
-
 #include "base/arith.h"
 #include "host/fft_plan.h"
 #include "host/host.h"
@@ -23,22 +21,6 @@ typedef struct fft_job {
     int64_t input_bytes, output_bytes; /* of a line */
     char *tiles, *spares;              /* two of each for each worker */
 } fft_job;
-
-static const gpuarr_fft_loops *loops_for(const gpuarr_backend *backend, gpuarr_dtype dtype)
-{
-    const gpuarr_loops *loops = gpuarr_loops_for(backend->services->tuning.isa);
-    const bool is_wide = dtype == GPUARR_F64;
-#ifdef HAVE_AVX512
-    if (loops == &gpuarr_loops_avx512)
-        return is_wide ? &gpuarr_fft64_avx512 : &gpuarr_fft32_avx512;
-#endif
-#ifdef HAVE_AVX2
-    if (loops == &gpuarr_loops_avx2)
-        return is_wide ? &gpuarr_fft64_avx2 : &gpuarr_fft32_avx2;
-#endif
-    (void)loops;
-    return is_wide ? &gpuarr_fft64_baseline : &gpuarr_fft32_baseline;
-}
 
 static bool solves(const gpuarr_fft_plan *plan, const gpuarr_fft_problem *problem)
 {
@@ -64,7 +46,8 @@ static void forget_old_plans(gpuarr_fft_plan *newest)
 /* The plan is the back end's, whose list begins with the one that was used last. */
 static const gpuarr_fft_plan *plan_for(gpuarr_backend *backend, const gpuarr_transform *request)
 {
-    const gpuarr_fft_loops *loops = loops_for(backend, request->dtype);
+    const gpuarr_loops *all = gpuarr_loops_of(backend);
+    const gpuarr_fft_loops *loops = request->dtype == GPUARR_F64 ? all->fft64 : all->fft32;
     const gpuarr_fft_problem problem = {
         loops, gpuarr_transform_is_real(request->kind) ? request->kind : GPUARR_TRANSFORM_FORWARD,
         request->length, request->inner > 1,

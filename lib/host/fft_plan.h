@@ -7,6 +7,7 @@
 #define GPUARR_HOST_FFT_PLAN_H
 
 #include "base/workers.h"
+#include "host/macros.h"
 #include "ir/transform.h"
 
 enum {
@@ -83,8 +84,7 @@ typedef struct gpuarr_fft_loops {
     gpuarr_task tasks[GPUARR_FFT_ACTION_COUNT];
 } gpuarr_fft_loops;
 
-extern const gpuarr_fft_loops gpuarr_fft32_baseline, gpuarr_fft32_avx2, gpuarr_fft32_avx512;
-extern const gpuarr_fft_loops gpuarr_fft64_baseline, gpuarr_fft64_avx2, gpuarr_fft64_avx512;
+extern const gpuarr_fft_loops FOR_ISA(gpuarr_fft32), FOR_ISA(gpuarr_fft64);
 
 typedef struct gpuarr_fft_problem {
     const gpuarr_fft_loops *loops;

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <tgmath.h>
 
+#include "host/macros.h"
+
 /* One form serves every width and sign, so C widens its operands, and some of its tests are idle.
  */
 #pragma GCC diagnostic ignored "-Wconversion"
@@ -72,9 +74,6 @@ static inline double nearest_cbrt(double x)
 #define cbrt nearest_cbrt
 #endif
 
-#define JOIN_TOKENS(a, b) a##b
-#define JOIN(a, b) JOIN_TOKENS(a, b)
-
 #define ALL(x) ((T)((T){0} + (PART)(x)))
 #define TRUTH(test) ((uint8_t)(test))
 #define ANY(test) (test)
@@ -137,7 +136,6 @@ typedef struct {
 #define TYPE_IF(test, x, y) __typeof__(*__builtin_choose_expr(test, (x *)0, (y *)0))
 
 #define UNUSED __attribute__((unused))
-#define SIMD _Pragma("omp simd")
 
 /* Under SIMD, GCC keeps a loop's structures in memory, and then cannot vectorise it. */
 #ifdef __clang__
@@ -185,15 +183,14 @@ typedef struct {
 /* The last elements go through a padded vector, so that no result depends on its position. The file
  * that has the element type defines TYPED(lanes), and how they are loaded and stored. */
 #define DEFINE_VECTORWISE(name, arity, rule, ...)                                                 \
-    static inline __attribute__((always_inline)) TYPED(lanes)                                     \
-        JOIN(name, _form)(TYPED(lanes) a, TYPED(lanes) b UNUSED)                                  \
+    INLINE TYPED(lanes) JOIN(name, _form)(TYPED(lanes) a, TYPED(lanes) b UNUSED)                  \
     {                                                                                             \
         typedef VECTOR_OF(PART) T UNUSED;                                                         \
         typedef TYPED(lanes) Z UNUSED;                                                            \
         __VA_ARGS__                                                                               \
     }                                                                                             \
-    static inline __attribute__((always_inline)) void JOIN(name, _step)(                          \
-        int at, int count, ELEMENT *result, const ELEMENT *first, const ELEMENT *second)          \
+    INLINE void JOIN(name, _step)(int at, int count, ELEMENT *result, const ELEMENT *first,       \
+                                  const ELEMENT *second)                                          \
     {                                                                                             \
         const TYPED(lanes) a = TYPED(load)(first + at, count);                                    \
         TYPED(store)                                                                              \

@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "host/host.h"
 #include "host/locate.h"
+#include "host/macros.h"
 #include "host/routines.h"
 
 enum {
@@ -19,10 +20,8 @@ typedef struct gathering {
 } gathering;
 
 /* Inlined with each `size`, so that a copy of one element is one instruction. */
-static inline __attribute__((always_inline)) void copy_runs(const gpuarr_locator *locator,
-                                                            const gpuarr_spots *spots,
-                                                            int64_t skipped, int64_t length,
-                                                            char *restrict to, int64_t size)
+INLINE void copy_runs(const gpuarr_locator *locator, const gpuarr_spots *spots, int64_t skipped,
+                      int64_t length, char *restrict to, int64_t size)
 {
     const int64_t step = locator->array_step * size;
     const char *array = locator->inputs[GPUARR_INPUT_ARRAY];

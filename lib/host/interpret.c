@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "host/macros.h"
 
 enum {
     STREAMING_POINTS = 1 << 22,
@@ -96,7 +97,7 @@ void gpuarr_interpreter_init(gpuarr_interpreter *interpreter, const gpuarr_backe
                              void *const *outputs)
 {
     interpreter->program = program;
-    interpreter->loops = gpuarr_loops_for(backend->services->tuning.isa);
+    interpreter->loops = gpuarr_loops_of(backend);
     interpreter->inputs = inputs;
     interpreter->outputs = outputs;
     interpreter->streams = gpuarr_program_size(program) >= STREAMING_POINTS;
@@ -242,8 +243,7 @@ static void enumerate(const gpuarr_interpreter *interpreter, int input, int64_t 
 }
 
 /* A constant size makes each copy one instruction. */
-static inline __attribute__((always_inline)) void spread(char *to, const char *from, patch part,
-                                                         int64_t size)
+INLINE void spread(char *to, const char *from, patch part, int64_t size)
 {
     for (int row = 0; row < part.rows; row++)
         for (int i = 0; i < part.length; i++, from += size)
@@ -298,9 +298,8 @@ void gpuarr_prefetch(const gpuarr_interpreter *interpreter, int64_t start, int c
     }
 }
 
-static inline __attribute__((always_inline)) void run_step(const gpuarr_interpreter *interpreter,
-                                                           gpuarr_frame *frame, int i,
-                                                           int64_t start, int count)
+INLINE void run_step(const gpuarr_interpreter *interpreter, gpuarr_frame *frame, int i,
+                     int64_t start, int count)
 {
     const gpuarr_program *program = interpreter->program;
     const gpuarr_instruction *instruction = &interpreter->code[i];

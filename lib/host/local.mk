@@ -18,6 +18,7 @@ libgpuarr_la_SOURCES += \
 	lib/host/lapack.h \
 	lib/host/locate.c \
 	lib/host/locate.h \
+	lib/host/macros.h \
 	lib/host/map.c \
 	lib/host/matmul.c \
 	lib/host/philox.h \

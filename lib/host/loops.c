@@ -1,5 +1,8 @@
 /* The table of loops for the instruction set ISA. This file is compiled once for each. */
+#include "host/fft_plan.h"
+#include "host/sorter.h"
 #include "host/typed.h"
+#include "host/window_loops.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>
@@ -43,10 +46,15 @@ static void stream(char *to, const char *from, size_t bytes)
 #define QUOTE(word) #word
 #define ROW(dtype) [GPUARR_##dtype] = &LOOPS(dtype) /* NOLINT(bugprone-macro-parentheses) */
 
-const gpuarr_loops JOIN(gpuarr_loops_, ISA) = {
+const gpuarr_loops FOR_ISA(gpuarr_loops) = {
     .name = APPLY(QUOTE, ISA),
     .of = {ROW(BOOL), ROW(I8), ROW(I16), ROW(I32), ROW(I64), ROW(U8), ROW(U16), ROW(U32), ROW(U64),
            ROW(F16), ROW(F32), ROW(F64), ROW(C64), ROW(C128)},
     .ramp = ramp,
     .stream = stream,
+    .fft32 = &FOR_ISA(gpuarr_fft32),
+    .fft64 = &FOR_ISA(gpuarr_fft64),
+    .sorter32 = &FOR_ISA(gpuarr_sorter32),
+    .sorter64 = &FOR_ISA(gpuarr_sorter64),
+    .windows = FOR_ISA(gpuarr_window_loops),
 };

@@ -63,11 +63,21 @@ typedef struct gpuarr_loops {
     /* memcpy, past the caches, which spares reading what is about to be overwritten. Other threads
      * see the bytes only after a fence. */
     void (*stream)(char *to, const char *from, size_t bytes);
+
+    /* Those of the routines that have loops of their own. */
+    const struct gpuarr_fft_loops *fft32, *fft64;
+    const struct gpuarr_sorter *sorter32, *sorter64;
+    const struct gpuarr_window_loops *const *windows; /* by type */
 } gpuarr_loops;
 
 extern const gpuarr_loops gpuarr_loops_baseline, gpuarr_loops_avx2, gpuarr_loops_avx512;
 
 /* The table for the widest instruction set up to `isa` that this processor has. */
 const gpuarr_loops *gpuarr_loops_for(gpuarr_isa isa);
+
+static inline const gpuarr_loops *gpuarr_loops_of(const gpuarr_backend *backend)
+{
+    return gpuarr_loops_for(backend->services->tuning.isa);
+}
 
 #endif

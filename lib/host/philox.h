@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "host/loops.h"
+#include "host/macros.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>
@@ -96,9 +97,8 @@ static inline bool philox_is_run(int count, const uint64_t *places)
 }
 
 /* The parts at up to GPUARR_BLOCK places. Inlined with each number of `parts`. */
-static inline __attribute__((always_inline)) void philox_parts(int count, uint64_t *result,
-                                                               const uint64_t *places, int parts,
-                                                               uint64_t seed, uint64_t stream)
+INLINE void philox_parts(int count, uint64_t *result, const uint64_t *places, int parts,
+                         uint64_t seed, uint64_t stream)
 {
     philox_blocks blocks;
     if (!philox_is_run(count, places)) {

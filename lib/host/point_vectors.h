@@ -5,12 +5,11 @@
 
 #include <stdint.h>
 
+#include "host/macros.h"
+
 #ifdef __AVX2__
 #include <immintrin.h>
 #endif
-
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("GCC unroll 16")
 
 #if defined(__AVX512F__)
 #define VECTOR_BITS 512

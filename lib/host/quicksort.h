@@ -5,7 +5,6 @@
 #include "base/arith.h"
 #include "host/word_vectors.h"
 
-#define UNROLL _Pragma("GCC unroll 16")
 #define LAST_WORD ((word)-1)
 
 enum {

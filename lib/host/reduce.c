@@ -234,7 +234,7 @@ gpuarr_status gpuarr_host_reduce(gpuarr_backend *backend, const gpuarr_program *
 {
     reduce_job job;
     job.outputs = outputs;
-    choose_reducers(&job, gpuarr_loops_for(backend->services->tuning.isa), program);
+    choose_reducers(&job, gpuarr_loops_of(backend), program);
     arrange_axes(&job, program);
     number_lanes(&job);
     gpuarr_interpreter_init(&job.interpreter, backend, &job.program, inputs, NULL);

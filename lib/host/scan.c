@@ -12,6 +12,7 @@
 #include "base/arith.h"
 #include "host/host.h"
 #include "host/loops.h"
+#include "host/macros.h"
 #include "host/routines.h"
 
 enum {
@@ -165,7 +166,7 @@ static int count_from(int64_t start, int64_t end, int64_t most)
 
 /* Four runs that are read side by side defeat the processor's own prefetching. GCC drops a
  * call to a function that only prefetches. */
-static inline __attribute__((always_inline)) void look_ahead(const scan_job *job, int64_t start)
+INLINE void look_ahead(const scan_job *job, int64_t start)
 {
     const int64_t end = gpuarr_least(start + PIECE, gpuarr_scan_size(job->scan)) * job->input_size;
     for (int64_t at = start * job->input_size; at < end; at += GPUARR_CACHE_LINE)
@@ -340,7 +341,7 @@ static void cut_into_strips(scan_job *job, int threads)
 static scan_job job_for(const gpuarr_backend *backend, const gpuarr_scan *scan, const char *input,
                         char *output)
 {
-    const gpuarr_loops *loops = gpuarr_loops_for(backend->services->tuning.isa);
+    const gpuarr_loops *loops = gpuarr_loops_of(backend);
     const gpuarr_dtype working = gpuarr_scan_working_dtype(scan->from);
     const gpuarr_dtype result = gpuarr_scan_dtype(scan->from);
     const int64_t output_size = gpuarr_dtypes[result].size;

@@ -2,10 +2,9 @@
  * cache misses of all of them overlap. */
 #include "base/arith.h"
 #include "host/host.h"
+#include "host/macros.h"
 #include "host/routines.h"
 #include "ir/sorting.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 enum {
     BATCH = 64,

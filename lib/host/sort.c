@@ -1,7 +1,5 @@
 /* Sorting on the host. Elements are packed into words, which are sorted and unpacked. Threads take
  * whole rows, or if those are few and long, share each. */
-#include "config.h"
-
 #include "host/sort.h"
 
 #include <string.h>
@@ -26,21 +24,6 @@ typedef struct sort_job {
     int64_t room;  /* bytes of that for each thread or part */
     int64_t parts; /* of a shared row */
 } sort_job;
-
-static const gpuarr_sorter *sorter_for(const gpuarr_backend *backend, bool is_wide)
-{
-    const gpuarr_loops *loops = gpuarr_loops_for(backend->services->tuning.isa);
-#ifdef HAVE_AVX512
-    if (loops == &gpuarr_loops_avx512)
-        return is_wide ? &gpuarr_sorter64_avx512 : &gpuarr_sorter32_avx512;
-#endif
-#ifdef HAVE_AVX2
-    if (loops == &gpuarr_loops_avx2)
-        return is_wide ? &gpuarr_sorter64_avx2 : &gpuarr_sorter32_avx2;
-#endif
-    (void)loops;
-    return is_wide ? &gpuarr_sorter64_baseline : &gpuarr_sorter32_baseline;
-}
 
 static int bits_in(uint64_t value)
 {
@@ -238,10 +221,11 @@ static gpuarr_status share_each_row(gpuarr_backend *backend, int threads, sort_j
 static gpuarr_sort_row first_row(const gpuarr_backend *backend, const gpuarr_sorting *sorting,
                                  const char *input, void *output)
 {
+    const gpuarr_loops *loops = gpuarr_loops_of(backend);
     const int size = gpuarr_dtypes[sorting->dtype].size;
     const int result_size = sorting->gives_indices ? (int)sizeof(int64_t) : size;
     return (gpuarr_sort_row){
-        .sorter = sorter_for(backend, result_size == sizeof(uint64_t)),
+        .sorter = result_size == sizeof(uint64_t) ? loops->sorter64 : loops->sorter32,
         .packing = {gpuarr_coding_to_sort(sorting), size,
                     .index_bits = sorting->gives_indices ? bits_in((uint64_t)sorting->length) : 0},
         .elements = input + sorting->offset * size,

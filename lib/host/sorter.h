@@ -3,6 +3,7 @@
 #ifndef GPUARR_HOST_SORTER_H
 #define GPUARR_HOST_SORTER_H
 
+#include "host/macros.h"
 #include "ir/sorting.h"
 
 /* A word is (key - least) >> shift, followed by `index_bits` of the element's index. With an index
@@ -39,7 +40,6 @@ typedef struct gpuarr_sorter {
     void (*sort)(void *words, int64_t count);
 } gpuarr_sorter;
 
-extern const gpuarr_sorter gpuarr_sorter32_baseline, gpuarr_sorter32_avx2, gpuarr_sorter32_avx512;
-extern const gpuarr_sorter gpuarr_sorter64_baseline, gpuarr_sorter64_avx2, gpuarr_sorter64_avx512;
+extern const gpuarr_sorter FOR_ISA(gpuarr_sorter32), FOR_ISA(gpuarr_sorter64);
 
 #endif

@@ -1,10 +1,9 @@
 /* Sparse products on the host. The pieces depend only on the shapes, so the number of threads
  * changes no result. */
 #include "host/host.h"
+#include "host/macros.h"
 #include "host/routines.h"
 #include "ir/sparse_product.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 enum {
     PIECE_SPANS = 32, /* at least, in a product with a vector */

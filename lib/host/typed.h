@@ -11,17 +11,13 @@
 #include "host/forms.h"
 #include "host/loops.h"
 
-#ifndef ISA
-#define ISA baseline
-#endif
-
 #define IS_INTEGRAL 0
 #define IS_REAL 1
 #define IS_HALF 2
 #define IS_COMPLEX 3
 
 #define TYPED(name) JOIN(name##_, DTYPE)
-#define LOOPS(dtype) JOIN(JOIN(gpuarr_loops_, ISA), JOIN(_, dtype))
+#define LOOPS(dtype) JOIN(FOR_ISA(gpuarr_loops), JOIN(_, dtype))
 
 extern const gpuarr_typed_loops LOOPS(BOOL), LOOPS(I8), LOOPS(I16), LOOPS(I32), LOOPS(I64),
     LOOPS(U8), LOOPS(U16), LOOPS(U32), LOOPS(U64), LOOPS(F16), LOOPS(F32), LOOPS(F64), LOOPS(C64),

@@ -347,14 +347,14 @@ static void narrow(void *job, int worker, int64_t first, int64_t end)
         to[1] = 0;
 }
 
-#ifndef ISA
-#define ISA baseline
-#endif
-
-#define NAME_OF(bits, isa) gpuarr_fft##bits##_##isa
-#define FFT_LOOPS(bits, isa) NAME_OF(bits, isa)
-
-const gpuarr_fft_loops FFT_LOOPS(REAL_BITS, ISA) = {
-    sizeof(real), LANES, {sweep, multiply, untangle, widen, narrow}};
+const gpuarr_fft_loops FOR_ISA(JOIN(gpuarr_fft, REAL_BITS)) = {
+    sizeof(real),
+    LANES,
+    {[GPUARR_FFT_SWEEP] = sweep,
+     [GPUARR_FFT_MULTIPLY] = multiply,
+     [GPUARR_FFT_UNTANGLE] = untangle,
+     [GPUARR_FFT_WIDEN] = widen,
+     [GPUARR_FFT_NARROW] = narrow},
+};
 
 #endif

@@ -55,9 +55,8 @@ static inline int TYPED(leads)(bool least, ELEMENT value, ELEMENT other)
 
 /* Lane i takes value[i] if that is ahead, or if `by_index` and it is level and earlier. Its index
  * is index[i] + shift. The flags are constants, so that each use is a loop without a branch. */
-static inline __attribute__((always_inline)) void
-TYPED(challenge)(TYPED(winner) * best, const ELEMENT *value, const int64_t *index, int64_t shift,
-                 int count, bool least, bool by_index)
+INLINE void TYPED(challenge)(TYPED(winner) * best, const ELEMENT *value, const int64_t *index,
+                             int64_t shift, int count, bool least, bool by_index)
 {
 #pragma omp simd
     for (int i = 0; i < count; i++) {
@@ -91,8 +90,7 @@ static void TYPED(winner_absorb)(const gpuarr_fold *fold, void *state, const voi
 }
 
 /* The value that is ahead of all others, if there is no NaN. */
-static inline __attribute__((always_inline)) ELEMENT TYPED(leader)(const ELEMENT *value, int count,
-                                                                   bool least, bool *has_nan)
+INLINE ELEMENT TYPED(leader)(const ELEMENT *value, int count, bool least, bool *has_nan)
 {
     ELEMENT low = value[0];
     ELEMENT high = value[0];

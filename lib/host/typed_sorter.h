@@ -2,8 +2,6 @@
 #include "host/quicksort.h"
 #include "host/sorter.h"
 
-#define SIMD _Pragma("omp simd")
-
 /* This is gpuarr_encode in the arithmetic of words, and with `size` a constant, to be vectorised.
  */
 INLINE void pack_sized(gpuarr_packing how, word *words, const void *elements, int64_t first,
@@ -70,11 +68,6 @@ static void unpack(const gpuarr_packing *packing, void *results, const void *wor
     }
 }
 
-#ifndef ISA
-#define ISA baseline
-#endif
-#define SORTER_NAME(bits, isa) gpuarr_sorter##bits##_##isa
-#define SORTER(bits, isa) SORTER_NAME(bits, isa)
-
 /* NOLINTNEXTLINE(misc-definitions-in-headers): each file that includes this gives another name. */
-const gpuarr_sorter SORTER(WORD_BITS, ISA) = {sizeof(word), pack, unpack, cover, partition, sort};
+const gpuarr_sorter FOR_ISA(JOIN(gpuarr_sorter, WORD_BITS)) = {sizeof(word), pack,      unpack,
+                                                               cover,        partition, sort};

@@ -12,8 +12,7 @@
 /* A pass that does `...` for each window i. Floats get vectors for the usual strides. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are types */
 #define DEFINE_PASS(name, is_transposed, TO, AID, ...)                                          \
-    static inline __attribute__((always_inline)) void TYPED(name##_by)(gpuarr_tap_pass p,       \
-                                                                       int64_t stride)          \
+    INLINE void TYPED(name##_by)(gpuarr_tap_pass p, int64_t stride)                             \
     {                                                                                           \
         for (int64_t row = 0; row < p.rows; row++) {                                            \
             const int64_t pixel = row * p.pixel_pitch, window = row * p.window_pitch;           \

@@ -40,7 +40,7 @@
 #define LOWEST INT64_MIN
 #include "host/typed_windows.h"
 
-const gpuarr_window_loops *const JOIN(gpuarr_window_loops_, ISA)[GPUARR_DTYPE_COUNT] = {
+const gpuarr_window_loops *const FOR_ISA(gpuarr_window_loops)[GPUARR_DTYPE_COUNT] = {
     [GPUARR_F32] = &loops_F32,
     [GPUARR_F64] = &loops_F64,
     [GPUARR_I32] = &loops_I32,

@@ -2,6 +2,7 @@
 #ifndef GPUARR_HOST_WINDOW_LOOPS_H
 #define GPUARR_HOST_WINDOW_LOOPS_H
 
+#include "host/macros.h"
 #include "ir/convolution.h"
 
 /* One tap of a rectangle of windows, all of which have a pixel under it. */
@@ -33,8 +34,6 @@ typedef struct gpuarr_window_loops {
 } gpuarr_window_loops;
 
 /* By type. */
-extern const gpuarr_window_loops *const gpuarr_window_loops_baseline[GPUARR_DTYPE_COUNT];
-extern const gpuarr_window_loops *const gpuarr_window_loops_avx2[GPUARR_DTYPE_COUNT];
-extern const gpuarr_window_loops *const gpuarr_window_loops_avx512[GPUARR_DTYPE_COUNT];
+extern const gpuarr_window_loops *const FOR_ISA(gpuarr_window_loops)[GPUARR_DTYPE_COUNT];
 
 #endif

@@ -15,11 +15,11 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "host/macros.h"
+
 #ifdef __AVX2__
 #include <immintrin.h>
 #endif
-
-#define INLINE static inline __attribute__((always_inline))
 
 #if WORD_BITS == 32
 typedef uint32_t word;
