@@ -74,9 +74,9 @@ static inline void *gpuarr_place_of_step(const gpuarr_interpreter *interpreter,
                : (char *)interpreter->outputs[instruction->output] + start * instruction->size;
 }
 
-/* Sets up `fold` for a reduced output, and returns its reducer. */
-const gpuarr_reducer *gpuarr_fold_init(gpuarr_fold *fold, const gpuarr_loops *loops,
-                                       const gpuarr_program *program, int output,
-                                       const int64_t *rows);
+/* Sets up `how` for a reduced output, and returns its reducer. */
+const gpuarr_reducer *gpuarr_reducing_init(gpuarr_reducing *how, const gpuarr_loops *loops,
+                                           const gpuarr_program *program, int output,
+                                           const int64_t *rows);
 
 #endif

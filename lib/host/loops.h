@@ -17,30 +17,30 @@ typedef void (*gpuarr_gather)(void *to, const void *from, int rows, int64_t row_
                               int64_t stride);
 
 /* What a reducer knows of the output that it works for. */
-typedef struct gpuarr_fold {
+typedef struct gpuarr_reducing {
     const gpuarr_reduction_info *info;
     gpuarr_loop combine; /* info->op */
     gpuarr_value neutral;
     double divisor;
     const int64_t *rows; /* which row of a block each lane is in */
-} gpuarr_fold;
+} gpuarr_reducing;
 
 /* A state has GPUARR_BLOCK lanes, each of which stands for some of the elements. */
 typedef struct gpuarr_reducer {
     size_t state_size;
 
     /* Takes in the block that begins at reduced index `row`. Turn 0 starts the lanes afresh. */
-    void (*absorb)(const gpuarr_fold *fold, void *state, const void *values, int count, int turn,
+    void (*absorb)(const gpuarr_reducing *how, void *state, const void *values, int count, int turn,
                    int64_t row);
 
     /* Merges `count` lanes of `from`, from lane `first` on, into the first lanes of `into`. */
-    void (*merge)(const gpuarr_fold *fold, void *into, const void *from, int first, int count);
+    void (*merge)(const gpuarr_reducing *how, void *into, const void *from, int first, int count);
 
-    void (*finish)(const gpuarr_fold *fold, const void *state, void *results, int count);
+    void (*finish)(const gpuarr_reducing *how, const void *state, void *results, int count);
 
     /* NULL, or as `absorb` for values that all belong to one result, which leaves one lane. Returns
      * whether that is decided, whatever follows. */
-    bool (*absorb_run)(const gpuarr_fold *fold, void *state, const void *values, int count,
+    bool (*absorb_run)(const gpuarr_reducing *how, void *state, const void *values, int count,
                        int turn, int64_t row);
 } gpuarr_reducer;
 

@@ -37,7 +37,7 @@ typedef struct reduce_job {
 
     /* A "state" below is one for each output, end to end. */
     const gpuarr_reducer *reducers[GPUARR_MAX_OUTPUTS];
-    gpuarr_fold folds[GPUARR_MAX_OUTPUTS];
+    gpuarr_reducing how[GPUARR_MAX_OUTPUTS];
     size_t offsets[GPUARR_MAX_OUTPUTS], state_bytes;
     int64_t row_of_lane[GPUARR_BLOCK];
 
@@ -62,8 +62,8 @@ static strip strip_at(const reduce_job *job, int64_t index)
 static void merge(const reduce_job *job, char *into, const char *from, int first, int count)
 {
     for (int k = 0; k < job->program.output_count; k++)
-        job->reducers[k]->merge(&job->folds[k], into + job->offsets[k], from + job->offsets[k],
-                                first, count);
+        job->reducers[k]->merge(&job->how[k], into + job->offsets[k], from + job->offsets[k], first,
+                                count);
 }
 
 static void finish(const reduce_job *job, const char *state, strip at)
@@ -71,7 +71,7 @@ static void finish(const reduce_job *job, const char *state, strip at)
     for (int k = 0; k < job->program.output_count; k++) {
         const int64_t size = gpuarr_dtypes[gpuarr_output_dtype(&job->program, k)].size;
         char *results = (char *)job->outputs[k] + (at.sheet * job->columns + at.column) * size;
-        job->reducers[k]->finish(&job->folds[k], state + job->offsets[k], results, at.width);
+        job->reducers[k]->finish(&job->how[k], state + job->offsets[k], results, at.width);
     }
 }
 
@@ -85,7 +85,7 @@ static int absorb(const reduce_job *job, gpuarr_frame *frame, char *state, strip
         gpuarr_interpret(&job->interpreter, frame,
                          (at.sheet * job->rows + row) * job->columns + at.column, count);
         for (int k = 0; k < job->program.output_count; k++)
-            job->reducers[k]->absorb(&job->folds[k], state + job->offsets[k],
+            job->reducers[k]->absorb(&job->how[k], state + job->offsets[k],
                                      frame->values[job->program.outputs[k].step], count, turn, row);
     }
     return lanes;
@@ -120,7 +120,7 @@ static void reduce_run(const reduce_job *job, gpuarr_frame *frame, char *state, 
     for (int64_t row = first; row < end; row += job->block_rows) {
         const int count = (int)gpuarr_least(job->block_rows, end - row);
         gpuarr_interpret(&job->interpreter, frame, at.sheet * job->rows + row, count);
-        if (job->reducers[0]->absorb_run(&job->folds[0], state,
+        if (job->reducers[0]->absorb_run(&job->how[0], state,
                                          frame->values[job->program.outputs[0].step], count,
                                          row > first, row))
             return;
@@ -197,16 +197,16 @@ static int64_t cut_space(reduce_job *job)
     return sheets * job->strips;
 }
 
-const gpuarr_reducer *gpuarr_fold_init(gpuarr_fold *fold, const gpuarr_loops *loops,
-                                       const gpuarr_program *program, int output,
-                                       const int64_t *rows)
+const gpuarr_reducer *gpuarr_reducing_init(gpuarr_reducing *how, const gpuarr_loops *loops,
+                                           const gpuarr_program *program, int output,
+                                           const int64_t *rows)
 {
     const gpuarr_reduction reduction = program->outputs[output].reduction;
     const gpuarr_reduction_info *info = &gpuarr_reductions[reduction];
     const gpuarr_dtype dtype = program->steps[program->outputs[output].step].dtype;
     const gpuarr_typed_loops *typed = loops->of[dtype];
-    *fold = (gpuarr_fold){info, typed->ops[info->op], gpuarr_reduction_neutral(reduction, dtype),
-                          program->divisors[output], rows};
+    *how = (gpuarr_reducing){info, typed->ops[info->op], gpuarr_reduction_neutral(reduction, dtype),
+                             program->divisors[output], rows};
     return &typed->reducers[info->state];
 }
 
@@ -215,7 +215,7 @@ static void choose_reducers(reduce_job *job, const gpuarr_loops *loops,
 {
     job->state_bytes = 0;
     for (int k = 0; k < program->output_count; k++) {
-        job->reducers[k] = gpuarr_fold_init(&job->folds[k], loops, program, k, job->row_of_lane);
+        job->reducers[k] = gpuarr_reducing_init(&job->how[k], loops, program, k, job->row_of_lane);
         job->offsets[k] = job->state_bytes;
         job->state_bytes += job->reducers[k]->state_size;
     }

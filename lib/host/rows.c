@@ -21,7 +21,7 @@ typedef struct rows_job {
     int length, block_rows;
     bool is_by_row[GPUARR_MAX_STEPS]; /* the step has one value for a whole row */
     const gpuarr_reducer *reducers[GPUARR_MAX_OUTPUTS];
-    gpuarr_fold folds[GPUARR_MAX_OUTPUTS];
+    gpuarr_reducing how[GPUARR_MAX_OUTPUTS];
     char *scratch; /* for each thread: registers, a block, and a state */
     size_t thread_bytes;
 } rows_job;
@@ -56,8 +56,8 @@ static void reduce_runs(const block *at, int output, const char *values, int wid
     const gpuarr_program *program = at->job->interpreter.program;
     const int terms = at->job->length;
     int64_t term_of_lane[GPUARR_BLOCK];
-    gpuarr_fold fold = at->job->folds[output];
-    fold.rows = term_of_lane;
+    gpuarr_reducing how = at->job->how[output];
+    how.rows = term_of_lane;
     const gpuarr_reducer *reducer = at->job->reducers[output];
     const int size = at->job->interpreter.code[program->outputs[output].step].size;
     int live = terms < SHORT_ROW
@@ -68,11 +68,11 @@ static void reduce_runs(const block *at, int output, const char *values, int wid
             term_of_lane[lane] = lane / width;
 
     for (int term = 0, turn = 0; term < terms; term += live, turn++)
-        reducer->absorb(&fold, at->state, values + term * size,
+        reducer->absorb(&how, at->state, values + term * size,
                         (int)gpuarr_least(live, terms - term) * width, turn, term);
     for (; live > 1; live -= live / 2)
-        reducer->merge(&fold, at->state, at->state, (live - live / 2) * width, live / 2 * width);
-    reducer->finish(&fold, at->state, results, width);
+        reducer->merge(&how, at->state, at->state, (live - live / 2) * width, live / 2 * width);
+    reducer->finish(&how, at->state, results, width);
 }
 
 static void fold_rows(block *at, int step)
@@ -167,7 +167,7 @@ static size_t choose_reducers(rows_job *job, const gpuarr_program *program)
         if (program->outputs[k].reduction == GPUARR_REDUCE_NONE)
             continue;
         job->reducers[k] =
-            gpuarr_fold_init(&job->folds[k], job->interpreter.loops, program, k, NULL);
+            gpuarr_reducing_init(&job->how[k], job->interpreter.loops, program, k, NULL);
         if (job->reducers[k]->state_size > largest)
             largest = job->reducers[k]->state_size;
     }

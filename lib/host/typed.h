@@ -64,11 +64,11 @@ extern const gpuarr_typed_loops LOOPS(BOOL), LOOPS(I8), LOOPS(I16), LOOPS(I32), 
     }
 
 /* One boolean that is not the neutral one decides a total of them. */
-static inline bool absorb_booleans(const gpuarr_fold *fold, void *state, const void *values,
+static inline bool absorb_booleans(const gpuarr_reducing *how, void *state, const void *values,
                                    int count, int turn UNUSED, int64_t row UNUSED)
 {
-    const bool is_decided = memchr(values, !fold->neutral.u8, (size_t)count);
-    *(uint8_t *)state = fold->neutral.u8 ^ is_decided;
+    const bool is_decided = memchr(values, !how->neutral.u8, (size_t)count);
+    *(uint8_t *)state = how->neutral.u8 ^ is_decided;
     return is_decided;
 }
 

@@ -4,31 +4,31 @@ typedef struct {
     ELEMENT value[GPUARR_BLOCK];
 } TYPED(total);
 
-static void TYPED(total_absorb)(const gpuarr_fold *fold, void *state, const void *values, int count,
-                                int turn, int64_t row UNUSED)
+static void TYPED(total_absorb)(const gpuarr_reducing *how, void *state, const void *values,
+                                int count, int turn, int64_t row UNUSED)
 {
     if (turn == 0)
         memcpy(state, values, (size_t)count * sizeof(ELEMENT));
     else
-        fold->combine(count, state, state, values, NULL);
+        how->combine(count, state, state, values, NULL);
 }
 
-static void TYPED(total_merge)(const gpuarr_fold *fold, void *into, const void *from, int first,
+static void TYPED(total_merge)(const gpuarr_reducing *how, void *into, const void *from, int first,
                                int count)
 {
-    fold->combine(count, into, into, (const ELEMENT *)from + first, NULL);
+    how->combine(count, into, into, (const ELEMENT *)from + first, NULL);
 }
 
-static void TYPED(total_finish)(const gpuarr_fold *fold, const void *state, void *results,
+static void TYPED(total_finish)(const gpuarr_reducing *how, const void *state, void *results,
                                 int count)
 {
     /* Starting from the neutral value turns a sum of -0 into 0, as in NumPy. */
     ELEMENT *out = results;
-    TYPED(gather)(out, &fold->neutral, 1, 0, count, 0);
-    fold->combine(count, out, out, state, NULL);
+    TYPED(gather)(out, &how->neutral, 1, 0, count, 0);
+    how->combine(count, out, out, state, NULL);
 #if KIND != IS_INTEGRAL
-    const PART divisor = (PART)fold->divisor;
-    if (fold->info->divides) {
+    const PART divisor = (PART)how->divisor;
+    if (how->info->divides) {
 #pragma omp simd
         for (int i = 0; i < count * (KIND == IS_COMPLEX ? 2 : 1); i++)
             ((PART *)results)[i] /= divisor;
@@ -72,17 +72,17 @@ INLINE void TYPED(challenge)(TYPED(winner) * best, const ELEMENT *value, const i
     }
 }
 
-static void TYPED(winner_absorb)(const gpuarr_fold *fold, void *state, const void *values,
+static void TYPED(winner_absorb)(const gpuarr_reducing *how, void *state, const void *values,
                                  int count, int turn, int64_t row)
 {
     TYPED(winner) *best = state;
-    const int64_t *rows = fold->rows;
+    const int64_t *rows = how->rows;
     if (turn == 0) {
         memcpy(best->value, values, (size_t)count * sizeof(ELEMENT));
 #pragma omp simd
         for (int i = 0; i < count; i++)
             best->index[i] = rows[i] + row;
-    } else if (fold->info->op == GPUARR_OP_LESS) {
+    } else if (how->info->op == GPUARR_OP_LESS) {
         TYPED(challenge)(best, values, rows, row, count, true, false);
     } else {
         TYPED(challenge)(best, values, rows, row, count, false, false);
@@ -106,12 +106,12 @@ INLINE ELEMENT TYPED(leader)(const ELEMENT *value, int count, bool least, bool *
 }
 
 /* Most blocks have no new winner, and need no search for its place. */
-static bool TYPED(winner_absorb_run)(const gpuarr_fold *fold, void *state, const void *values,
+static bool TYPED(winner_absorb_run)(const gpuarr_reducing *how, void *state, const void *values,
                                      int count, int turn, int64_t row)
 {
     TYPED(winner) *best = state;
     const ELEMENT *value = values;
-    const bool least = fold->info->op == GPUARR_OP_LESS;
+    const bool least = how->info->op == GPUARR_OP_LESS;
     bool has_nan = false;
     const ELEMENT leader = (ELEMENT)(least ? TYPED(leader)(value, count, true, &has_nan)
                                            : TYPED(leader)(value, count, false, &has_nan));
@@ -133,18 +133,18 @@ static bool TYPED(winner_absorb_run)(const gpuarr_fold *fold, void *state, const
     return has_nan;
 }
 
-static void TYPED(winner_merge)(const gpuarr_fold *fold, void *into, const void *from, int first,
+static void TYPED(winner_merge)(const gpuarr_reducing *how, void *into, const void *from, int first,
                                 int count)
 {
     const TYPED(winner) *other = from;
-    if (fold->info->op == GPUARR_OP_LESS)
+    if (how->info->op == GPUARR_OP_LESS)
         TYPED(challenge)(into, other->value + first, other->index + first, 0, count, true, true);
     else
         TYPED(challenge)(into, other->value + first, other->index + first, 0, count, false, true);
 }
 
-static void TYPED(winner_finish)(const gpuarr_fold *fold UNUSED, const void *state, void *results,
-                                 int count)
+static void TYPED(winner_finish)(const gpuarr_reducing *how UNUSED, const void *state,
+                                 void *results, int count)
 {
     memcpy(results, ((const TYPED(winner) *)state)->index, (size_t)count * sizeof(int64_t));
 }
@@ -158,8 +158,8 @@ typedef struct {
 } TYPED(moments);
 
 /* Welford's update. */
-static void TYPED(moments_absorb)(const gpuarr_fold *fold UNUSED, void *state, const void *values,
-                                  int count, int turn, int64_t row UNUSED)
+static void TYPED(moments_absorb)(const gpuarr_reducing *how UNUSED, void *state,
+                                  const void *values, int count, int turn, int64_t row UNUSED)
 {
     TYPED(moments) *lanes = state;
     const ELEMENT *value = values;
@@ -181,7 +181,7 @@ static void TYPED(moments_absorb)(const gpuarr_fold *fold UNUSED, void *state, c
 }
 
 /* Chan's formula. */
-static void TYPED(moments_merge)(const gpuarr_fold *fold UNUSED, void *into, const void *from,
+static void TYPED(moments_merge)(const gpuarr_reducing *how UNUSED, void *into, const void *from,
                                  int first, int count)
 {
     TYPED(moments) *a = into;
@@ -197,16 +197,16 @@ static void TYPED(moments_merge)(const gpuarr_fold *fold UNUSED, void *into, con
     }
 }
 
-static void TYPED(moments_finish)(const gpuarr_fold *fold, const void *state, void *results,
+static void TYPED(moments_finish)(const gpuarr_reducing *how, const void *state, void *results,
                                   int count)
 {
     const TYPED(moments) *lanes = state;
     ELEMENT *out = results;
-    const ELEMENT divisor = (ELEMENT)fold->divisor;
+    const ELEMENT divisor = (ELEMENT)how->divisor;
 #pragma omp simd
     for (int i = 0; i < count; i++)
         out[i] = lanes->squares[i] / divisor;
-    if (fold->info->roots)
+    if (how->info->roots)
         TYPED(SQRT)(count, out, out, NULL, NULL);
 }
 #endif
