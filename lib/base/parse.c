@@ -132,6 +132,13 @@ gpuarr_status gpuarr_parse_choice(const char *variable, gpuarr_token token,
                        token.length, token.text);
 }
 
+const char *gpuarr_choice_name(const gpuarr_choice *choices, int value)
+{
+    while (choices->name && choices->value != value)
+        choices++;
+    return choices->name;
+}
+
 gpuarr_status gpuarr_parse_switch(const char *variable, gpuarr_token token, bool usual, bool *value)
 {
     static const gpuarr_choice words[] = {{"on", 1}, {"true", 1}, {"yes", 1},

@@ -50,6 +50,9 @@ bool gpuarr_find_choice(gpuarr_token token, const gpuarr_choice *choices, int *v
 gpuarr_status gpuarr_parse_choice(const char *variable, gpuarr_token token,
                                   const gpuarr_choice *choices, int *value);
 
+/* The name of the choice that has `value`, or NULL. */
+const char *gpuarr_choice_name(const gpuarr_choice *choices, int value);
+
 /* on, true, yes or 1, and their opposites. An empty token is `usual`. */
 gpuarr_status gpuarr_parse_switch(const char *variable, gpuarr_token token, bool usual,
                                   bool *value);

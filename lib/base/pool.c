@@ -149,6 +149,17 @@ void *gpuarr_pool_take_onto(gpuarr_pool *pool, int64_t bytes, gpuarr_buffer **ch
     return buffer->memory;
 }
 
+static void leave_alone(gpuarr_buffer *buffer)
+{
+    (void)buffer;
+}
+
+gpuarr_buffer gpuarr_borrowed_buffer(gpuarr_pool *pool, void *memory)
+{
+    return (gpuarr_buffer){
+        .memory = memory, .pool = pool, .origin = GPUARR_ORIGIN_LENT, .release = leave_alone};
+}
+
 void gpuarr_pool_give(gpuarr_buffer *buffer)
 {
     if (buffer->origin != GPUARR_ORIGIN_POOL) {

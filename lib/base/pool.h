@@ -56,6 +56,9 @@ struct gpuarr_pool {
     gpuarr_buffer_list by_age, by_class[GPUARR_SIZE_CLASSES];
 };
 
+/* Stands for memory that someone else keeps, and that the pool's back end can use. */
+gpuarr_buffer gpuarr_borrowed_buffer(gpuarr_pool *pool, void *memory);
+
 /* A buffer of at least `bytes`, which is positive, with any contents. NULL and an error if it would
  * pass the limit even with no idle buffers, or memory runs out. */
 gpuarr_buffer *gpuarr_pool_take(gpuarr_pool *pool, int64_t bytes);

@@ -151,11 +151,6 @@ static gpuarr_status read_run(gpuarr_node *node, int64_t first, int64_t count, v
                                     &(run){(size_t)first * size, (size_t)count * size, data});
 }
 
-static void keep_destination(gpuarr_buffer *buffer)
-{
-    (void)buffer;
-}
-
 /* Through a copy that is fused with the pending work, and that the host writes straight to `data`.
  */
 static gpuarr_status read_copy(gpuarr_node *node, void *data)
@@ -163,10 +158,7 @@ static gpuarr_status read_copy(gpuarr_node *node, void *data)
     gpuarr_node *copy = gpuarr_node_cast(node->ctx, node, node->dtype);
     if (!copy)
         return gpuarr_failure();
-    gpuarr_buffer destination = {.memory = data,
-                                 .pool = &node->ctx->host.backend->pool,
-                                 .origin = GPUARR_ORIGIN_LENT,
-                                 .release = keep_destination};
+    gpuarr_buffer destination = gpuarr_borrowed_buffer(&node->ctx->host.backend->pool, data);
     if ((uintptr_t)data % gpuarr_dtype_size(node->dtype) == 0)
         copy->storage.destination = &destination;
     if (gpuarr_node_source(node)->depth > 0)

@@ -178,8 +178,7 @@ static bool store_and_read(gpuarr_node *node, gpuarr_reader read, void *user, gp
 
 static bool may_fall_back(const gpuarr_node *node)
 {
-    const gpuarr_policy forced = node->force.policy;
-    return (forced != GPUARR_POLICY_INVALID ? forced : node->ctx->policy) != GPUARR_POLICY_DEVICE;
+    return gpuarr_policy_under(node->ctx, node->force) != GPUARR_POLICY_DEVICE;
 }
 
 gpuarr_status gpuarr_evaluate_and_read(gpuarr_node *node, gpuarr_reader read, void *user)

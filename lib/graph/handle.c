@@ -187,11 +187,10 @@ static gpuarr_force forced_to(gpuarr_policy policy, gpuarr_device *device)
 
 gpuarr_status gpuarr_scope_force_policy(gpuarr_scope *scope, gpuarr_policy policy)
 {
-    for (const gpuarr_choice *choice = gpuarr_policy_names; choice->name; choice++)
-        if (choice->value == policy)
-            return force("scope_force_policy", scope, forced_to(policy, NULL));
-    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "scope_force_policy: %d is not a policy",
-                       (int)policy);
+    if (!gpuarr_choice_name(gpuarr_policy_names, policy))
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "scope_force_policy: %d is not a policy",
+                           (int)policy);
+    return force("scope_force_policy", scope, forced_to(policy, NULL));
 }
 
 gpuarr_status gpuarr_scope_force_device(gpuarr_scope *scope, gpuarr_device *device)
@@ -203,14 +202,13 @@ gpuarr_status gpuarr_scope_force_device(gpuarr_scope *scope, gpuarr_device *devi
 
 gpuarr_status gpuarr_scope_force_precision(gpuarr_scope *scope, gpuarr_precision precision)
 {
+    if (!gpuarr_choice_name(gpuarr_precision_names, precision))
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "scope_force_precision: %d is not a precision",
+                           (int)precision);
     gpuarr_force forced = gpuarr_forced;
     forced.has_precision = true;
     forced.precision = (int8_t)precision;
-    for (const gpuarr_choice *choice = gpuarr_precision_names; choice->name; choice++)
-        if (choice->value == precision)
-            return force("scope_force_precision", scope, forced);
-    return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "scope_force_precision: %d is not a precision",
-                       (int)precision);
+    return force("scope_force_precision", scope, forced);
 }
 
 /* Returns whether `survivor` was the scope's. */

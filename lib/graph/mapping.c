@@ -125,7 +125,7 @@ static void *map_to_write(gpuarr *a, gpuarr_node *value, gpuarr_device *place)
 static void end_writing(gpuarr_node *node)
 {
     gpuarr_buffer *buffer = node->storage.copies;
-    gpuarr_backend *place = buffer->pool->owner;
+    gpuarr_backend *place = gpuarr_backend_of(buffer);
     if (place != node->ctx->host.backend) {
         gpuarr_lock(node->ctx);
         buffer->launch = ++place->launches;

@@ -14,17 +14,13 @@ static bool begins_one(const gpuarr_node *node)
            ((const gpuarr_placing *)node->details)->rest == GPUARR_REST_BLANK;
 }
 
-static bool is_same_place(gpuarr_force a, gpuarr_force b)
-{
-    return a.policy == b.policy && a.device == b.device;
-}
-
 /* Whether nothing but `node` will ever want `before`. */
 static bool continues(const gpuarr_plan *plan, const gpuarr_node *before, const gpuarr_node *node)
 {
     return node->kind == GPUARR_NODE_PLACE && node->operands[1] == before &&
            ((const gpuarr_placing *)node->details)->is_painted && before->references == 1 &&
-           !gpuarr_plan_visit(plan, before)->is_root && is_same_place(before->force, node->force);
+           !gpuarr_plan_visit(plan, before)->is_root &&
+           gpuarr_is_placed_alike(before->force, node->force);
 }
 
 static gpuarr_status start(gpuarr_backend *backend, const gpuarr_work *work, void *const *inputs,

@@ -197,15 +197,16 @@ static bool suits_product(const gpuarr_node *product, uint32_t dtypes, bool has_
     return !has_customs && !(dtypes & barred);
 }
 
-/* Work that is forced to different places cannot share a kernel. */
+/* Whether a node could be in a kernel at all: that must be a program which is forced alike, and if
+ * it is an epilogue, the node must be a map that suits the product. */
 static bool goes_with(const gpuarr_planned_kernel *kernel, const gpuarr_node *node)
 {
     const gpuarr_node *leader = kernel->leader;
     if (kernel->product && (node->kind == GPUARR_NODE_REDUCE ||
                             !suits_product(kernel->product, dtypes_of(node), node->details)))
         return false;
-    return leader->kind != GPUARR_NODE_ROUTINE && leader->force.policy == node->force.policy &&
-           leader->force.device == node->force.device;
+    return leader->kind != GPUARR_NODE_ROUTINE &&
+           gpuarr_is_placed_alike(leader->force, node->force);
 }
 
 static bool fuse(gpuarr_plan *plan, gpuarr_node *node)

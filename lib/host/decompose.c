@@ -101,7 +101,7 @@ static gpuarr_status lay_out_scratch(batch *job)
     job->scratch_bytes = ALIGNMENT;
     for (int i = 0; i < GPUARR_COUNT_OF(bytes); i++) {
         job->starts[i] = job->scratch_bytes;
-        job->scratch_bytes += gpuarr_div_up((int64_t)bytes[i], ALIGNMENT) * ALIGNMENT;
+        job->scratch_bytes += gpuarr_round_up((int64_t)bytes[i], ALIGNMENT);
     }
     return GPUARR_OK;
 }

@@ -334,7 +334,7 @@ static void cut_into_strips(scan_job *job, int threads)
 {
     const int64_t inner = job->scan->inner;
     const int64_t share = gpuarr_div_up(inner, gpuarr_div_up(threads, job->scan->outer));
-    job->strip_width = gpuarr_clamp(gpuarr_div_up(share, LANES) * LANES, NARROWEST_STRIP, PIECE);
+    job->strip_width = gpuarr_clamp(gpuarr_round_up(share, LANES), NARROWEST_STRIP, PIECE);
     job->strips = gpuarr_div_up(inner, job->strip_width);
 }
 

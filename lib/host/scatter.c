@@ -7,6 +7,7 @@
 #include "base/arith.h"
 #include "host/host.h"
 #include "host/locate.h"
+#include "host/loops.h"
 #include "host/routines.h"
 
 enum {
@@ -288,7 +289,7 @@ gpuarr_status gpuarr_host_scatter(gpuarr_backend *backend, const gpuarr_indexing
     const void *values = inputs[GPUARR_INPUT_VALUES];
     scattering job = {.loop = values ? loop_of(request) : count_spots,
                       .parts = parts_for(request),
-                      .pitch = gpuarr_div_up(request->array_bytes, 64) * 64};
+                      .pitch = gpuarr_round_up(request->array_bytes, GPUARR_CACHE_LINE)};
     gpuarr_locator_init(&job.locator, request, inputs);
     job.sweep = (sweep){outputs[0], .values = values, .array_step = job.locator.array_step,
                         .value_step = job.locator.value_step, .end = job.locator.run};

@@ -179,4 +179,10 @@ struct gpuarr_backend {
     gpuarr_range clblast;        /* the products that CLBlast computes faster than our kernels */
 };
 
+/* The back end that can use a buffer, since each is its pool's owner. */
+static inline gpuarr_backend *gpuarr_backend_of(const gpuarr_buffer *buffer)
+{
+    return buffer->pool->owner;
+}
+
 #endif

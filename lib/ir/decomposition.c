@@ -48,7 +48,7 @@ gpuarr_parts gpuarr_parts_of(const gpuarr_decomposition *request)
     gpuarr_parts parts = list_parts(request);
     for (int i = 0; i < parts.count; i++) {
         gpuarr_part *part = &parts.of[i];
-        part->offset = gpuarr_div_up(parts.size, PART_ALIGNMENT) * PART_ALIGNMENT;
+        part->offset = gpuarr_round_up(parts.size, PART_ALIGNMENT);
         parts.size = part->offset + request->count * gpuarr_shape_size(part->rank, part->shape);
     }
     return parts;

@@ -111,7 +111,7 @@ static void split_complex(gpuarr_indexing *request)
 {
     const int last = request->rank++;
     rescale(request, last, 2, 1);
-    request->dtype = request->dtype == GPUARR_C64 ? GPUARR_F32 : GPUARR_F64;
+    request->dtype = gpuarr_part_dtype(request->dtype);
     request->shape[last] = 2;
     for (int i = 0; i < 2 + request->count; i++)
         access_at(request, i)->strides[last] = i < 2;
@@ -138,7 +138,7 @@ static void widen(gpuarr_indexing *request)
 void gpuarr_indexing_simplify(gpuarr_indexing *request)
 {
     const bool adds = request->kind == GPUARR_INDEXING_ADD;
-    if (adds && gpuarr_dtypes[request->dtype].kind == GPUARR_KIND_COMPLEX)
+    if (adds && gpuarr_is_complex(request->dtype))
         split_complex(request);
     arrange(request);
     if (!adds)

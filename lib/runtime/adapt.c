@@ -70,12 +70,6 @@ static int64_t first_times(const gpuarr_device *device)
            (device->backend ? gpuarr_pool_usage_of(&device->backend->pool).misses : 0);
 }
 
-static gpuarr_status wait_for(gpuarr_device *device)
-{
-    const bool is_running = device->hardware && device->backend && !gpuarr_cl_is_forked();
-    return is_running ? gpuarr_confirm(device->ctx, device->backend) : GPUARR_OK;
-}
-
 /* A call that copies inputs is a sample of that, once the rest is taken off. */
 static void learn(gpuarr_device *device, const gpuarr_work *work, const gpuarr_option *predicted,
                   double seconds)
@@ -97,12 +91,12 @@ static gpuarr_status sample(gpuarr_device *device, const gpuarr_request *request
     bool is_sound = true;
     for (int i = 0; i < ctx->device_count; i++)
         if (&ctx->devices[i] == device || predicted.move > 0)
-            is_sound &= wait_for(&ctx->devices[i]) == GPUARR_OK;
+            is_sound &= gpuarr_catch_up(&ctx->devices[i]) == GPUARR_OK;
 
     const int64_t before = first_times(device);
     const double start = ctx->clock();
     GPUARR_TRY(gpuarr_execute(device, request->work));
-    is_sound &= wait_for(device) == GPUARR_OK;
+    is_sound &= gpuarr_catch_up(device) == GPUARR_OK;
     if (is_sound && first_times(device) == before)
         learn(device, request->work, &predicted, ctx->clock() - start);
     return GPUARR_OK;

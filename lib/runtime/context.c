@@ -96,12 +96,9 @@ gpuarr_status gpuarr_sync(gpuarr_context *ctx)
         return gpuarr_pass_error("sync");
     gpuarr_status status = GPUARR_OK;
     gpuarr_lock(ctx);
-    /* What was started before a fork is the parent's work. */
-    for (int i = 0; i < ctx->device_count && !gpuarr_cl_is_forked(); i++) {
-        gpuarr_backend *backend = ctx->devices[i].backend;
-        if (backend && gpuarr_confirm(ctx, backend) != GPUARR_OK)
+    for (int i = 0; i < ctx->device_count; i++)
+        if (gpuarr_catch_up(&ctx->devices[i]) != GPUARR_OK)
             status = gpuarr_blame("sync");
-    }
     if (status == GPUARR_OK && gpuarr_report_doubts(ctx) != GPUARR_OK)
         status = gpuarr_blame("sync");
     gpuarr_unlock(ctx);

@@ -122,6 +122,17 @@ static inline gpuarr_force gpuarr_force_for(const gpuarr_context *ctx)
     return force;
 }
 
+static inline gpuarr_policy gpuarr_policy_under(const gpuarr_context *ctx, gpuarr_force force)
+{
+    return force.policy != GPUARR_POLICY_INVALID ? force.policy : ctx->policy;
+}
+
+/* Work that is forced to different places cannot share a launch. */
+static inline bool gpuarr_is_placed_alike(gpuarr_force a, gpuarr_force b)
+{
+    return a.policy == b.policy && a.device == b.device;
+}
+
 static inline void gpuarr_lock(gpuarr_context *ctx)
 {
     pthread_mutex_lock(&ctx->lock);

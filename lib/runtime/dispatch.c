@@ -44,11 +44,6 @@ static bool passes_gate(const gpuarr_context *ctx, const gpuarr_work *work)
     return passes;
 }
 
-static gpuarr_policy policy_under(const gpuarr_context *ctx, gpuarr_force force)
-{
-    return force.policy != GPUARR_POLICY_INVALID ? force.policy : ctx->policy;
-}
-
 static void tell(gpuarr_device *device, const gpuarr_work *work, const char *reason)
 {
     if (gpuarr_wants_reasons(device->ctx))
@@ -208,7 +203,7 @@ static gpuarr_status run_as_chosen(gpuarr_context *ctx, const gpuarr_work *work,
 
 gpuarr_status gpuarr_dispatch(gpuarr_context *ctx, const gpuarr_work *work)
 {
-    const gpuarr_policy policy = policy_under(ctx, ctx->force);
+    const gpuarr_policy policy = gpuarr_policy_under(ctx, ctx->force);
     if (policy == GPUARR_POLICY_HOST)
         return run(&ctx->host, work, "the policy is host");
     if (ctx->force.device == &ctx->host)
@@ -233,7 +228,7 @@ gpuarr_status gpuarr_dispatch(gpuarr_context *ctx, const gpuarr_work *work)
 gpuarr_device *gpuarr_dispatch_imagined(const gpuarr_request *request, gpuarr_force force)
 {
     gpuarr_context *ctx = request->ctx;
-    const gpuarr_policy policy = policy_under(ctx, force);
+    const gpuarr_policy policy = gpuarr_policy_under(ctx, force);
     if (policy == GPUARR_POLICY_HOST)
         return &ctx->host;
     if (policy == GPUARR_POLICY_DEVICE)
@@ -241,8 +236,10 @@ gpuarr_device *gpuarr_dispatch_imagined(const gpuarr_request *request, gpuarr_fo
 
     prepare(ctx);
     gpuarr_device *device = NULL;
-    if (policy == GPUARR_POLICY_CALLBACK && (call_back(request, &device) != GPUARR_OK || device))
-        return device && device->ctx == ctx ? device : NULL;
+    if (policy == GPUARR_POLICY_CALLBACK && call_back(request, &device) != GPUARR_OK)
+        return NULL;
+    if (device)
+        return device;
     gpuarr_question question;
     const gpuarr_verdict verdict =
         choose(&question, request, policy == GPUARR_POLICY_CALLBACK ? GPUARR_POLICY_AUTO : policy);

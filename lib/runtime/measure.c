@@ -62,16 +62,10 @@ static gpuarr_status compute(bench *b, int64_t size)
     return b->backend->ops->wait(b->backend);
 }
 
-static void keep(gpuarr_buffer *buffer)
-{
-    (void)buffer;
-}
-
 /* As an array would be brought, which on shared memory is no copy at all. */
 static gpuarr_status fetch(bench *b, const gpuarr_buffer *from, gpuarr_backend *to, int64_t size)
 {
-    b->lent = (gpuarr_buffer){
-        .memory = from->memory, .pool = from->pool, .origin = GPUARR_ORIGIN_LENT, .release = keep};
+    b->lent = gpuarr_borrowed_buffer(from->pool, from->memory);
     gpuarr_storage_init(&b->fetched, size * GPUARR_POINT_BYTES);
     b->fetched.copies = &b->lent;
     return gpuarr_storage_fetch(b->device->ctx, &b->fetched, to) ? b->backend->ops->wait(b->backend)

@@ -118,9 +118,8 @@ static void put_field(gpuarr_text *text, const field *f)
         gpuarr_text_printf(text, " %.*s", (int)strcspn(f->value, "\r\n"), (const char *)f->value);
         break;
     case TYPE:
-        for (const gpuarr_choice *type = types; type->name; type++)
-            if (type->value == *(const gpuarr_device_type *)f->value)
-                gpuarr_text_printf(text, " %s", type->name);
+        gpuarr_text_printf(text, " %s",
+                           gpuarr_choice_name(types, *(const gpuarr_device_type *)f->value));
         break;
     case COUNT:
         gpuarr_text_printf(text, " %" PRId64, *(const int64_t *)f->value);

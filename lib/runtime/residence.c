@@ -154,6 +154,12 @@ gpuarr_status gpuarr_confirm(gpuarr_context *ctx, gpuarr_backend *device)
     return status;
 }
 
+gpuarr_status gpuarr_catch_up(const gpuarr_device *device)
+{
+    const bool is_running = device->hardware && device->backend && !gpuarr_cl_is_forked();
+    return is_running ? gpuarr_confirm(device->ctx, device->backend) : GPUARR_OK;
+}
+
 void gpuarr_check_after_failure(gpuarr_context *ctx, gpuarr_backend *device)
 {
     if (gpuarr_cl_is_forked())

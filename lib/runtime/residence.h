@@ -29,8 +29,12 @@ void gpuarr_make_room(gpuarr_device *device, int64_t bytes);
  * is dropped. */
 gpuarr_status gpuarr_confirm(gpuarr_context *ctx, gpuarr_backend *device);
 
-/* The same after a call has failed, which may be a driver's way to report earlier work. The
- * thread's error stays as it was. */
+/* The same for any place. Only a started device has work, and before a fork that is the parent's.
+ */
+gpuarr_status gpuarr_catch_up(const gpuarr_device *device);
+
+/* As gpuarr_confirm after a call has failed, which may be a driver's way to report earlier work.
+ * The thread's error stays as it was. */
 void gpuarr_check_after_failure(gpuarr_context *ctx, gpuarr_backend *device);
 
 #endif

@@ -315,9 +315,9 @@ gpuarr_status gpuarr_configure(gpuarr_context *ctx, const char *name, const char
 static gpuarr_status choose(const char *operation, gpuarr_context *ctx, const char *name,
                             const gpuarr_choice *choices, int value)
 {
-    for (; choices->name; choices++)
-        if (choices->value == value)
-            return configure(operation, ctx, name, choices->name);
+    const char *choice = gpuarr_choice_name(choices, value);
+    if (choice)
+        return configure(operation, ctx, name, choice);
     return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: %d is not a choice of %s", operation, value,
                        name);
 }

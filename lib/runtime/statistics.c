@@ -23,13 +23,6 @@ static gpuarr_statistics sum_of(const gpuarr_device *device, gpuarr_class named)
     return sum;
 }
 
-/* A device's times are added up when it is waited for. */
-static gpuarr_status catch_up(const gpuarr_device *device)
-{
-    const bool is_running = device->hardware && device->backend && !gpuarr_cl_is_forked();
-    return is_running ? gpuarr_confirm(device->ctx, device->backend) : GPUARR_OK;
-}
-
 gpuarr_status gpuarr_device_get_statistic(const gpuarr_device *device, const char *op_class,
                                           gpuarr_statistic statistic, double *value)
 {
@@ -46,8 +39,9 @@ gpuarr_status gpuarr_device_get_statistic(const gpuarr_device *device, const cha
 
     gpuarr_context *ctx = device->ctx;
     gpuarr_lock(ctx);
+    /* A device's times are added up when it is waited for. */
     const gpuarr_status status =
-        statistic == GPUARR_STATISTIC_SECONDS ? catch_up(device) : GPUARR_OK;
+        statistic == GPUARR_STATISTIC_SECONDS ? gpuarr_catch_up(device) : GPUARR_OK;
     const gpuarr_statistics here = sum_of(device, named);
     int64_t calls = sum_of(&ctx->host, named).calls;
     for (int i = 0; i < ctx->device_count; i++)
@@ -75,7 +69,7 @@ gpuarr_status gpuarr_reset_statistics(gpuarr_context *ctx)
     gpuarr_lock(ctx);
     memset(ctx->host.statistics, 0, sizeof ctx->host.statistics);
     for (int i = 0; i < ctx->device_count; i++) {
-        if (ctx->services.is_timing && catch_up(&ctx->devices[i]) != GPUARR_OK)
+        if (ctx->services.is_timing && gpuarr_catch_up(&ctx->devices[i]) != GPUARR_OK)
             status = gpuarr_blame("reset_statistics");
         memset(ctx->devices[i].statistics, 0, sizeof ctx->devices[i].statistics);
     }

@@ -45,7 +45,7 @@ static gpuarr_status copy_out(gpuarr_context *ctx, const gpuarr_storage *storage
     if (near)
         return host->ops->read(host, near->memory, offset, data, bytes);
 
-    gpuarr_backend *device = storage->copies->pool->owner;
+    gpuarr_backend *device = gpuarr_backend_of(storage->copies);
     const gpuarr_status status =
         gpuarr_download(device, storage->copies->memory, offset, data, bytes);
     if (status != GPUARR_OK)
@@ -72,7 +72,7 @@ void gpuarr_storage_add(gpuarr_context *ctx, gpuarr_storage *storage, gpuarr_buf
 static gpuarr_buffer *bring_home(gpuarr_context *ctx, const gpuarr_storage *storage)
 {
     gpuarr_pool *pool = &ctx->host.backend->pool;
-    gpuarr_backend *device = storage->copies->pool->owner;
+    gpuarr_backend *device = gpuarr_backend_of(storage->copies);
     gpuarr_buffer *copy =
         device->ops->expose(device, storage->copies->memory, (size_t)storage->bytes);
     if (copy) {
