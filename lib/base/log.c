@@ -8,6 +8,7 @@
 
 #include "base/fork.h"
 #include "base/parse.h"
+#include "base/system.h"
 
 static const gpuarr_choice levels[] = {
     {"off", GPUARR_LOG_OFF},   {"error", GPUARR_LOG_ERROR}, {"warning", GPUARR_LOG_WARNING},
@@ -45,7 +46,7 @@ gpuarr_log_level gpuarr_get_log_level(void)
 
 gpuarr_status gpuarr_log_read_environment(void)
 {
-    const gpuarr_token value = gpuarr_token_of(getenv("GPUARR_LOG"));
+    const gpuarr_token value = gpuarr_token_of(gpuarr_system_variable("GPUARR_LOG"));
     if (level_is_chosen)
         return GPUARR_OK;
     int level = GPUARR_LOG_OFF;

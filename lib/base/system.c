@@ -83,3 +83,8 @@ double gpuarr_system_seconds(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+const char *gpuarr_system_variable(const char *name)
+{
+    return secure_getenv(name);
+}

@@ -1,4 +1,4 @@
-/* What the operating system says and gives: processors, memory and time. */
+/* What the operating system says and gives: processors, memory, time and the environment. */
 #ifndef GPUARR_BASE_SYSTEM_H
 #define GPUARR_BASE_SYSTEM_H
 
@@ -19,5 +19,9 @@ void *gpuarr_system_allocate(size_t bytes);
 
 /* Seconds on a clock that only goes forward. */
 double gpuarr_system_seconds(void);
+
+/* An environment variable. NULL if it is not set, or the program has privileges that its user
+ * lacks. */
+const char *gpuarr_system_variable(const char *name);
 
 #endif

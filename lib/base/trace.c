@@ -114,7 +114,7 @@ void gpuarr_trace_interval(gpuarr_track *track, gpuarr_interval interval)
 /* %p is the process's number, so that each of several has a file of its own. */
 static char *expand(gpuarr_token path)
 {
-    const char *home = secure_getenv("HOME");
+    const char *home = gpuarr_system_variable("HOME");
     const bool from_home = home && path.length > 1 && strncmp(path.text, "~/", 2) == 0;
     gpuarr_text text = {0};
     gpuarr_text_put(&text, from_home ? home : "");
@@ -175,6 +175,6 @@ gpuarr_status gpuarr_set_trace(const char *path)
 
 gpuarr_status gpuarr_trace_read_environment(void)
 {
-    const gpuarr_token path = gpuarr_token_of(secure_getenv("GPUARR_TRACE"));
+    const gpuarr_token path = gpuarr_token_of(gpuarr_system_variable("GPUARR_TRACE"));
     return path.length > 0 ? choose("GPUARR_TRACE", path, false) : GPUARR_OK;
 }

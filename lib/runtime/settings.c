@@ -174,8 +174,8 @@ static gpuarr_status read_calibrate(gpuarr_context *ctx, const char *variable, g
 static gpuarr_status read_cache_dir(gpuarr_context *ctx, const char *variable, gpuarr_token value)
 {
     (void)variable;
-    const char *home = secure_getenv("HOME");
-    const char *caches = secure_getenv("XDG_CACHE_HOME");
+    const char *home = gpuarr_system_variable("HOME");
+    const char *caches = gpuarr_system_variable("XDG_CACHE_HOME");
     const bool has_home = home && *home;
     const bool from_home =
         value.length > 0 && *value.text == '~' && (value.length == 1 || value.text[1] == '/');
@@ -278,7 +278,8 @@ gpuarr_status gpuarr_read_environment(gpuarr_context *ctx)
 {
     for (int i = 0; i < GPUARR_COUNT_OF(settings); i++) {
         const char *variable = settings[i].variable;
-        GPUARR_TRY(settings[i].read(ctx, variable, gpuarr_token_of(secure_getenv(variable))));
+        GPUARR_TRY(
+            settings[i].read(ctx, variable, gpuarr_token_of(gpuarr_system_variable(variable))));
     }
     return GPUARR_OK;
 }
