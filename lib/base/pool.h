@@ -67,8 +67,7 @@ gpuarr_buffer *gpuarr_pool_take(gpuarr_pool *pool, int64_t bytes);
  * memory. */
 void *gpuarr_pool_take_onto(gpuarr_pool *pool, int64_t bytes, gpuarr_buffer **chain);
 
-/* Gives a buffer back. A device's may still be in use by queued work, since its queue is in order.
- */
+/* Gives a buffer back. Queued work may still be using a device's, since its queue is in order. */
 void gpuarr_pool_give(gpuarr_buffer *buffer);
 
 /* The same for each buffer of a chain, which may be empty. */

@@ -13,8 +13,7 @@ int64_t gpuarr_system_memory(void);
 /* Copies a field of the processor's description, such as "model name", or else `otherwise`. */
 void gpuarr_system_cpu_field(const char *field, const char *otherwise, char *value, size_t size);
 
-/* Memory for arrays, aligned for any vector, which `free` releases. NULL and an error on failure.
- */
+/* Memory that is aligned for any vector, which `free` releases. NULL and an error on failure. */
 void *gpuarr_system_allocate(size_t bytes);
 
 /* Seconds on a clock that only goes forward. */

@@ -29,8 +29,7 @@ typedef struct gpuarr_binding {
 } gpuarr_binding;
 
 /* Appends `pattern` with each $name replaced by its value. `bindings` ends with a NULL name, and
- * the first that matches wins. A line that holds $k is repeated `repeats` times, with k = 0, 1...
- */
+ * the first that matches wins. A line with $k is repeated `repeats` times, with k from 0 up. */
 void gpuarr_text_fill(gpuarr_text *text, const char *pattern, const gpuarr_binding *bindings,
                       int repeats);
 

@@ -151,8 +151,7 @@ static gpuarr_status read_run(gpuarr_node *node, int64_t first, int64_t count, v
                                     &(run){(size_t)first * size, (size_t)count * size, data});
 }
 
-/* Through a copy that is fused with the pending work, and that the host writes straight to `data`.
- */
+/* Through a copy that is fused with the pending work, which the host writes straight to `data`. */
 static gpuarr_status read_copy(gpuarr_node *node, void *data)
 {
     gpuarr_node *copy = gpuarr_node_cast(node->ctx, node, node->dtype);

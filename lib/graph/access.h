@@ -1,4 +1,4 @@
-/* Making an array in place. */
+/* Making an array around memory that holds its elements, or is about to. */
 #ifndef GPUARR_GRAPH_ACCESS_H
 #define GPUARR_GRAPH_ACCESS_H
 

@@ -1,5 +1,4 @@
-/* When a reduction can be folded into the kernel that reads it, which then takes a row at a time.
- */
+/* When a reduction can be folded into the kernel that reads it, which then goes row by row. */
 #ifndef GPUARR_GRAPH_FOLD_H
 #define GPUARR_GRAPH_FOLD_H
 
@@ -10,8 +9,7 @@
 bool gpuarr_can_fold(const gpuarr_plan *plan, const gpuarr_planned_kernel *kernel,
                      const gpuarr_node *node, int map);
 
-/* Whether `node` is a few element-wise steps after such a reduction, as the log of a row's sum is.
- */
+/* Whether `node` is a few element-wise steps after such a reduction, as a row sum's log is. */
 bool gpuarr_follows_fold(const gpuarr_plan *plan, const gpuarr_planned_kernel *kernel,
                          const gpuarr_node *node, int map);
 

@@ -18,10 +18,10 @@ libgpuarr_la_SOURCES += \
 	lib/graph/mapping.h \
 	lib/graph/mosaic.c \
 	lib/graph/mosaic.h \
+	lib/graph/move.c \
 	lib/graph/node.c \
 	lib/graph/node.h \
 	lib/graph/place.c \
-	lib/graph/placement.c \
 	lib/graph/plan.c \
 	lib/graph/plan.h \
 	lib/graph/product.c \

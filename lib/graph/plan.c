@@ -105,8 +105,7 @@ static bool has_room(const gpuarr_planned_kernel *kernel, const gpuarr_node *nod
            axes + inputs * (2 + axes) + scalars + 2 * outputs <= words;
 }
 
-/* Notes that a kernel reads a node. Returns whether that may take an input that it does not have.
- */
+/* Notes that a kernel reads a node. Returns whether that may take it one more input. */
 static bool note_use(gpuarr_plan *plan, gpuarr_visit *used, int kernel, int map)
 {
     if (kernel == used->reader) {

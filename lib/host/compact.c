@@ -29,8 +29,7 @@ static inline uint64_t eight_at(const uint8_t *mask)
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(bytes) : bytes;
 }
 
-/* A bit for each of the first RUN elements, of `left`. The product gathers eight in its top byte.
- */
+/* A bit for each of the first RUN elements of `left`. A product gathers eight in its top byte. */
 static inline uint64_t bits_at(const uint8_t *mask, int64_t left)
 {
     uint64_t bits = 0;

@@ -65,8 +65,7 @@ typedef struct gpuarr_fft_step {
     void *untangler; /* NULL, or -i exp(-pi i k / length) for k from 1 to length / 2 */
 } gpuarr_fft_step;
 
-/* A step on one array. This is the job of each task, which does tiles of a sweep, or else pieces.
- */
+/* A step on one array: the job of each task, which does tiles of a sweep, or else pieces. */
 typedef struct gpuarr_fft_run {
     const gpuarr_fft_step *step;
     const void *from;

@@ -10,8 +10,7 @@
 
 #include "host/macros.h"
 
-/* One form serves every width and sign, so C widens its operands, and some of its tests are idle.
- */
+/* One form serves every width and sign, so C widens its operands, and some tests are idle. */
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 #pragma GCC diagnostic ignored "-Wtype-limits"

@@ -32,9 +32,7 @@ typedef struct gpuarr_spots {
 void gpuarr_locator_init(gpuarr_locator *locator, const gpuarr_indexing *request,
                          void *const *inputs);
 
-/* Finds the spots from `first` on: as many as there is room for, but none from `end`. On any
- * thread.
- */
+/* On any thread: finds as many spots from `first` up to `end` as there is room for. */
 void gpuarr_locate(gpuarr_locator *locator, int64_t first, int64_t end, gpuarr_spots *spots);
 
 /* Once all are located: notes the first index that was out of range, if one was, in the ledger. */

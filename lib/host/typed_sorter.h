@@ -2,8 +2,7 @@
 #include "host/quicksort.h"
 #include "host/sorter.h"
 
-/* This is gpuarr_encode in the arithmetic of words, and with `size` a constant, to be vectorised.
- */
+/* gpuarr_encode in the arithmetic of words, and with `size` a constant, to be vectorised. */
 INLINE void pack_sized(gpuarr_packing how, word *words, const void *elements, int64_t first,
                        int64_t count, int size)
 {

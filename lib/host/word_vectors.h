@@ -6,9 +6,8 @@
  *     swap_lanes              gives lane i what lane i ^ `bits` had
  *     order_lanes             orders each such pair, the greater to the lane with bit `high` set
  *     split                   stores the words up to a pivot from `left` on, in their order, and
- * the rest so as to end at `right`. It may spoil a vector's worth at each, unless those are the
- * same, and returns how many went left
- */
+ *                             the rest so as to end at `right`. It may spoil a vector's worth at
+ *                             each, unless those are the same, and returns how many went left */
 #ifndef GPUARR_HOST_WORD_VECTORS_H
 #define GPUARR_HOST_WORD_VECTORS_H
 

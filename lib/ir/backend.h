@@ -52,8 +52,7 @@ typedef struct gpuarr_tuning {
     gpuarr_precision precision;
 } gpuarr_tuning;
 
-/* The runtime counts launches, one a program or routine, and transfers. Back ends count the rest.
- */
+/* The runtime counts transfers, and a launch for a program or routine. Back ends do the rest. */
 typedef struct gpuarr_counters {
     int64_t kernels_compiled, cache_hits;
     int64_t clblast_calls, clblast_first_calls;

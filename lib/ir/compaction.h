@@ -25,8 +25,8 @@ typedef struct gpuarr_compaction {
 
 enum {
     GPUARR_SEGMENT_UNIT = 4096,
-    GPUARR_MOST_SEGMENTS =
-        2048 /* enough to fill a GPU, and few enough for each to sum the counts */
+    /* Enough to fill a GPU, and few enough for each to sum the counts. */
+    GPUARR_MOST_SEGMENTS = 2048
 };
 
 /* These depend on the mask's length alone, since the two launches may run in different places. */

@@ -92,8 +92,7 @@ gpuarr_dtype gpuarr_lift(gpuarr_dtype dtype, gpuarr_kind kind);
     ((uint64_t)GPUARR_TO_INT64((x) >= 0x1p63F ? (x)-0x1p63F : (x)) ^ (uint64_t)((x) >= 0x1p63F) \
                                                                          << 63)
 
-/* Copies bytes as booleans, which the back ends rely on to be 0 or 1. They may be the same bytes.
- */
+/* Copies bytes as booleans, which the back ends rely on to be 0 or 1. `to` may be `from`. */
 void gpuarr_copy_booleans(uint8_t *to, const uint8_t *from, size_t count);
 
 /* One element, whose type is known from elsewhere. {0} is the zero of every type. */

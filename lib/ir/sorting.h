@@ -1,5 +1,4 @@
-/* Sorting and searching, as the routines of a back end are given them, and the order of elements.
- */
+/* Sorting and searching, as a back end is given them, and the order of elements. */
 #ifndef GPUARR_IR_SORTING_H
 #define GPUARR_IR_SORTING_H
 

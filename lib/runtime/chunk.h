@@ -12,8 +12,7 @@ typedef struct gpuarr_box {
     int64_t count;
 } gpuarr_box;
 
-/* Uploads what the box reads of `inputs`, and downloads its outputs to `results`. Waits for both.
- */
+/* Uploads what the box reads of `inputs`, downloads its outputs to `results`, and waits. */
 gpuarr_status gpuarr_run_chunk(gpuarr_device *device, const gpuarr_program *program, gpuarr_box box,
                                void *const *inputs, void *const *results);
 

@@ -338,8 +338,7 @@ gpuarr_status gpuarr_measure(gpuarr_context *ctx, gpuarr_progress_callback callb
     gpuarr_buffer *values = gpuarr_pool_take(&ctx->host.backend->pool, count * GPUARR_POINT_BYTES);
     if (!values)
         return gpuarr_failure();
-    /* Multiples of the golden ratio are spread evenly and in no order, which a sort would notice.
-     */
+    /* Multiples of the golden ratio are spread evenly, and in no order that would help a sort. */
     for (int64_t i = 0; i < count; i++)
         ((float *)values->memory)[i] = 0.5F + (float)((uint32_t)i * 0x9E3779B9U) * 0x1p-32F;
 

@@ -1,4 +1,5 @@
-/* These are the programs that the planner makes of a + b, sin(a) and so on. */
+/* The programs are those that the planner makes of a + b, sin(a) and so on. Some routines have
+ * their probes beside their work. */
 #include "runtime/probe.h"
 
 #include <math.h>

@@ -183,8 +183,7 @@ typedef struct reader {
     bool has_format, has_ended;
 } reader;
 
-/* A comma may follow a word, but one inside it may be a decimal comma, and is left to be refused.
- */
+/* A comma may follow a word. One inside it may be a decimal comma, and is left to be refused. */
 static gpuarr_token next_word(gpuarr_token *rest)
 {
     int length = 0;
