@@ -49,12 +49,14 @@ says 0 out '^gpuarr [0-9]+\.[0-9]+\.[0-9]+$' gpuarr --version
 says 0 out '^  devices ' gpuarr --help
 says 0 out '^  -o, --output FILE ' gpuarr eval --help
 says 0 out '--json' gpuarr devices -h
+says 0 out '^Usage: gpuarr cache ' gpuarr help cache
 says 2 err '^Usage' gpuarr
 says 2 err "unknown command 'evil'" gpuarr evil
 says 2 err "unknown option '--polcy'" gpuarr eval 1 --polcy host
 says 2 err '--policy: .*"fast"' gpuarr eval 1 --policy fast
 says 2 err '--output needs its FILE' gpuarr eval 1 -o
 says 2 err '--output needs its FILE' gpuarr eval 1 -o --stats
+says 2 err '--output needs its FILE' gpuarr eval 1 --output=
 says 2 err '--stats takes no value' gpuarr eval 1 --stats=1
 says 2 err 'needs an expression' gpuarr eval a=a.npy
 says 2 err "expected NAME=FILE or an option, not 'a.npy'" gpuarr eval a a.npy
@@ -143,6 +145,7 @@ says 2 err "--classes: .* not ''" gpuarr bench --classes ,
 for size in 9 2e9 10.5 nan 1e3x 10^ ''; do
     says 2 err '--largest: expected a whole number' gpuarr bench --largest "$size"
 done
+says 2 err '--svg needs its FILE' gpuarr bench --svg ''
 says 1 err 'cannot write absent/a.svg' gpuarr bench --svg absent/a.svg
 says 1 err 'cannot write /dev/full' gpuarr bench --device none --largest 10 --svg /dev/full
 echo old >old.svg
@@ -222,6 +225,8 @@ says 0 out '^The calibration is in .*/calibrated/calibration.txt$' calibrate --s
 verdict 'the host and the device are calibrated'
 sed -i 's/^format = 1/format = 7/' calibrated/calibration.txt
 says 0 err 'line 3: the format is 7' calibrate --show
+[[ $(wc -l <err) == 1 ]]
+verdict 'the reason is given once'
 says 0 out '^The calibration is in' calibrate --device none
 grep -qx 'format = 1' calibrated/calibration.txt
 verdict 'calibrating replaces a file that cannot be read'

@@ -64,6 +64,7 @@ same 'completed commands' "$(words "$commands" --help --version)" "$(completions
 for command in $commands; do
     help=$("$gpuarr" "$command" --help)
     options=$(sed '1,/^Options:/d' <<<"$help" | grep -oE '^ {2,6}(-., )?--[a-z-]+( [A-Z]+)?' | sed 's/^ *//')
+    same "the lines of $command's help that fit a terminal" "$help" "$(grep -vE '.{81}' <<<"$help")"
     same "the usage of $command" "$(sed -n 's/^Usage: //p' <<<"$help")" \
         "$(page gpuarr.1 | section SYNOPSIS | grep "^gpuarr $command ")"
     same "the options of $command" "$options" "$(page gpuarr.1 | section "$command" | tags | grep '^-')"

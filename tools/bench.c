@@ -8,6 +8,7 @@
 #include "command.h"
 #include "json.h"
 #include "plot.h"
+#include "typed.h"
 
 enum {
     CLASSES,
@@ -73,21 +74,14 @@ static int check_classes(const char *list)
     return EXIT_SUCCESS;
 }
 
-/* Reads 1000000, 1e6 or 10^6. */
-static int read_largest(const char *text, int64_t *largest)
+static int read_largest(gpuarr_context *ctx, const char *text, int64_t *largest)
 {
-    char *end = NULL;
-    double size = strtod(text, &end);
-    if (*end == '^')
-        size = pow(size, strtod(end + 1, &end));
-    if (end[strspn(end, " \t\r\n")] || size != floor(size) || size < SMALLEST_SIZE ||
-        size > LARGEST_SIZE)
-        return report_usage(&bench_command,
-                            "--largest: expected a whole number from 10 to 1e9, such as 5000, 1e6 "
-                            "or 2^20, not '%s'",
-                            text);
-    *largest = (int64_t)size;
-    return EXIT_SUCCESS;
+    if (read_whole(ctx, text, largest) && *largest >= SMALLEST_SIZE && *largest <= LARGEST_SIZE)
+        return EXIT_SUCCESS;
+    return report_usage(&bench_command,
+                        "--largest: expected a whole number from 10 to 1e9, such as 5000, 1e6 or "
+                        "2^20, not '%s'",
+                        text);
 }
 
 static void print_seconds(double seconds)
@@ -184,8 +178,7 @@ static void print_json(const testbed *bed, const sweep *sweeps, int count)
 
 static int refuse_picture(const char *path)
 {
-    fprintf(stderr, "gpuarr: cannot write %s: %s\n", path, strerror(errno));
-    return EXIT_FAILURE;
+    return report_error("cannot write %s: %s", path, strerror(errno));
 }
 
 /* Finds a bad path before the sweeps take their time, and leaves what is there as it was. */
@@ -242,10 +235,8 @@ static int run(const invocation *call)
     const char *classes = call->values[CLASSES] ? call->values[CLASSES] : "all";
     testbed bed = {.ctx = call->ctx, .largest = USUAL_LARGEST};
     if (check_classes(classes) != EXIT_SUCCESS ||
-        (call->values[LARGEST] && read_largest(call->values[LARGEST], &bed.largest)))
+        (call->values[LARGEST] && read_largest(call->ctx, call->values[LARGEST], &bed.largest)))
         return EXIT_USAGE;
-    if (call->values[SVG] && *call->values[SVG] == '\0')
-        return report_usage(&bench_command, "--svg needs its FILE");
     if (call->values[SVG] && check_picture(call->values[SVG]) != EXIT_SUCCESS)
         return EXIT_FAILURE;
 

@@ -131,9 +131,6 @@ static int run_action(const action *chosen, invocation call)
         if (call.values[i] && !(chosen->options >> i & 1))
             return report_usage(&cache_command, "cache %s does not take %s", chosen->name,
                                 options[i].name);
-    /* An unset variable in a script must not come to mean the user's own cache. */
-    if (call.values[DIR] && !call.values[DIR][strspn(call.values[DIR], " \t\r\n")])
-        return report_usage(&cache_command, "--dir needs its FOLDER");
     if (chosen->run != warm && call.count > 0)
         return report_usage(&cache_command, "unexpected argument '%s'", call.operands[0]);
     return chosen->run(&call);
@@ -159,7 +156,7 @@ const command cache_command = {
                "  verify   check every entry, and fail if one is faulty\n"
                "  clear    remove every entry\n"
                "  warm     compile expressions and .cl files for the preferred device\n\n"
-               "For warm, an expression's arrays are NAME=FILE or NAME=TYPE:SHAPE.\n\n"
+               "For warm, an expression's inputs are NAME=FILE as for eval, or NAME=TYPE:SHAPE.\n\n"
                "  gpuarr cache warm 'a*b + 1' 'sum(a)' a=a.npy b=float32:1000x3\n"
                "  gpuarr cache warm --shared --dir /opt/kernels blur.cl --options -DRADIUS=3",
     .options = options,

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "sweep.h"
 
 enum {
     SHOW,
@@ -48,8 +47,8 @@ static void print_classes(gpuarr_device *device, gpuarr_device *host)
     if (device != host)
         printf(" %11s %11s %11s", "speed-up", "lower", "upper");
     putchar('\n');
-    for (int i = 0; i < workload_count; i++) {
-        const char *name = workloads[i].name;
+    const char *name = NULL;
+    for (int i = 0; (name = gpuarr_class_name(i)); i++) {
         const double seconds = gpuarr_predict_work(device, name, LARGE);
         printf("    %-15s %11.2f %11.3f", name, 1e6 * gpuarr_predict_work(device, name, 1),
                1e3 * seconds);
@@ -109,19 +108,32 @@ static gpuarr_status measure(gpuarr_context *ctx, bool is_quiet)
     return status;
 }
 
+static void print_warning(gpuarr_log_level level, const char *message, void *user)
+{
+    (void)user;
+    if (level == GPUARR_LOG_WARNING)
+        fprintf(stderr, "gpuarr: %s\n", message);
+}
+
+/* They say why a stored file is ignored. The errors behind them would only repeat that. */
+static void show_warnings(void)
+{
+    if (gpuarr_get_log_level() >= GPUARR_LOG_WARNING)
+        return;
+    gpuarr_set_log_callback(print_warning, NULL);
+    gpuarr_set_log_level(GPUARR_LOG_WARNING);
+}
+
 static int run(const invocation *call)
 {
     gpuarr_context *ctx = call->ctx;
     const int count = gpuarr_device_count(ctx);
     if (count < 0 || (count > 0 && !gpuarr_preferred_device(ctx)))
         return report_failure();
-    if (call->values[SHOW]) {
-        /* Whoever asks wants to hear why a file is ignored. */
-        if (gpuarr_get_log_level() < GPUARR_LOG_WARNING)
-            gpuarr_set_log_level(GPUARR_LOG_WARNING);
-    } else if (!gpuarr_calibration_path(ctx) || measure(ctx, call->values[QUIET]) != GPUARR_OK) {
+    if (call->values[SHOW])
+        show_warnings();
+    else if (!gpuarr_calibration_path(ctx) || measure(ctx, call->values[QUIET]) != GPUARR_OK)
         return report_failure();
-    }
     return call->values[QUIET] ? EXIT_SUCCESS : show(ctx, count);
 }
 

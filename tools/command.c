@@ -21,31 +21,53 @@ void print_stats(gpuarr_context *ctx)
         fprintf(stderr, "%s %" PRId64 "\n", name, gpuarr_counter(ctx, name));
 }
 
-int report_failure(void)
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list args)
 {
     fflush(stdout);
-    fprintf(stderr, "gpuarr: %s\n", gpuarr_last_error());
+    fputs("gpuarr: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+}
+
+int report_error(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    complain(format, args);
+    va_end(args);
     return EXIT_FAILURE;
+}
+
+int report_failure(void)
+{
+    return report_error("%s", gpuarr_last_error());
 }
 
 int report_usage(const command *about, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    fputs("gpuarr: ", stderr);
-    vfprintf(stderr, format, args);
+    complain(format, args);
     va_end(args);
-    fprintf(stderr, "\nTry 'gpuarr %s%s--help'.\n", about ? about->name : "", about ? " " : "");
+    fprintf(stderr, "Try 'gpuarr %s%s--help'.\n", about ? about->name : "", about ? " " : "");
     return EXIT_USAGE;
+}
+
+int report_refusal(const invocation *call, const char *subject)
+{
+    if (gpuarr_last_status() == GPUARR_ERROR_MEMORY)
+        return report_failure();
+    /* The message begins with the name of a function or a variable that the user has not given. */
+    const char *cause = strstr(gpuarr_last_error(), ": ");
+    return report_usage(call->command, "%s%s%s", subject ? subject : "", subject ? ": " : "",
+                        cause ? cause + 2 : gpuarr_last_error());
 }
 
 void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size);
-    if (!memory) {
-        fprintf(stderr, "gpuarr: the host has no memory for %zu times %zu bytes\n", count, size);
-        exit(EXIT_FAILURE);
-    }
+    if (!memory)
+        exit(report_error("the host has no memory for %zu times %zu bytes", count, size));
     return memory;
 }
 
@@ -64,7 +86,7 @@ static void print_option(const option *o)
     }
 }
 
-static int print_help(const command *about)
+int print_help(const command *about)
 {
     printf("Usage: gpuarr %s [OPTION]...%s%s\n\n%s\n\nOptions:\n", about->name,
            about->operands ? " " : "", about->operands ? about->operands : "", about->details);
@@ -90,15 +112,27 @@ static const option *find_option(const command *about, const char *argument)
     return is_option(argument, &help_option) ? &help_option : NULL;
 }
 
+/* An unset variable in a script must not come to mean a default, such as the user's own cache. */
+static bool is_blank_path(const option *o, const char *value)
+{
+    return (strcmp(o->value, "FILE") == 0 || strcmp(o->value, "FOLDER") == 0) &&
+           value[strspn(value, " \t\r\n")] == '\0';
+}
+
 /* Reads the option at `*next` and its value, and moves past them. */
 static int read_option(invocation *call, const option *o, char ***next)
 {
     const char *equals = strchr(*(*next)++, '=');
     if (equals && !o->value)
         return report_usage(call->command, "%s takes no value", o->name);
-    if (o->value && !equals && (!**next || strncmp(**next, "--", 2) == 0))
-        return report_usage(call->command, "%s needs its %s", o->name, o->value);
-    call->values[o - call->command->options] = equals ? equals + 1 : o->value ? *(*next)++ : "";
+    const char *value = "";
+    if (o->value) {
+        const bool is_next = !equals && **next && strncmp(**next, "--", 2) != 0;
+        value = equals ? equals + 1 : is_next ? *(*next)++ : NULL;
+        if (!value || is_blank_path(o, value))
+            return report_usage(call->command, "%s needs its %s", o->name, o->value);
+    }
+    call->values[o - call->command->options] = value;
     return EXIT_SUCCESS;
 }
 
@@ -131,15 +165,10 @@ static int read_arguments(invocation *call, char **next, bool *wants_help)
 static int configure(const invocation *call)
 {
     const option *options = call->command->options;
-    for (int i = 0; options[i].name; i++) {
-        if (!options[i].setting || !call->values[i] ||
-            gpuarr_configure(call->ctx, options[i].setting, call->values[i]) == GPUARR_OK)
-            continue;
-        /* The message begins with the name of the setting's variable. */
-        const char *cause = strstr(gpuarr_last_error(), ": ");
-        return report_usage(call->command, "%s: %s", options[i].name,
-                            cause ? cause + 2 : gpuarr_last_error());
-    }
+    for (int i = 0; options[i].name; i++)
+        if (options[i].setting && call->values[i] &&
+            gpuarr_configure(call->ctx, options[i].setting, call->values[i]) != GPUARR_OK)
+            return report_refusal(call, options[i].name);
     return EXIT_SUCCESS;
 }
 

@@ -63,15 +63,23 @@ extern const command optimize_command;
  * Returns the exit status. */
 int run_command(const command *chosen, char **arguments);
 
+/* What --help asks for. Returns EXIT_SUCCESS. */
+int print_help(const command *about);
+
 /* What --stats asks for. */
 void print_stats(gpuarr_context *ctx);
 
-/* Prints the library's last error, and returns EXIT_FAILURE. */
+/* Print a message, or the library's last error, and return EXIT_FAILURE. */
+int report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int report_failure(void);
 
 /* Prints a message and how to get help, and returns EXIT_USAGE. `about` may be NULL. */
 int report_usage(const command *about, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Reports as wrong usage what the library has just refused. `subject`, such as an option, may be
+ * NULL. */
+int report_refusal(const invocation *call, const char *subject);
 
 /* Zeroed memory. Ends the program if there is none. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));

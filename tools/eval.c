@@ -22,7 +22,7 @@ static const option options[] = {
     [DEVICE] = {DEVICE_OPTION},
     [STATS] = {STATS_OPTION},
     [EXPLAIN] = {"--explain", NULL, NULL,
-                 "describe each kernel on standard error: its work, its place and why", NULL},
+                 "describe each kernel on standard error: its work, its\nplace and why", NULL},
     [SOURCE] = {"--source", NULL, NULL, "explain, and add the OpenCL C of what a device launches",
                 NULL},
     {0},
@@ -35,8 +35,6 @@ static int check_usage(const invocation *call)
                             "expected NAME=FILE or an option, not '%s'; the expression is one "
                             "argument, in quotes",
                             call->operands[1]);
-    if (call->values[OUTPUT] && *call->values[OUTPUT] == '\0')
-        return report_usage(&eval_command, "--output needs its FILE");
     return call->count ? EXIT_SUCCESS : report_usage(&eval_command, "eval needs an expression");
 }
 
@@ -46,60 +44,16 @@ static void print_explanation(const char *text, void *user)
     fputs(text, stderr);
 }
 
-/* The operands of an expression, each kind in the order of the command line. */
-typedef struct operands {
-    int array_count, matrix_count;
-    const char **array_names, **matrix_names;
-    gpuarr_sparse **matrices;
-} operands;
-
-static bool load(gpuarr_context *ctx, const inputs *given, int index, operands *loaded)
-{
-    gpuarr *array = NULL;
-    gpuarr_sparse *matrix = NULL;
-    if (is_matrix_market(given->paths[index]))
-        gpuarr_load_mtx_as_stored(ctx, given->paths[index], &matrix, &array);
-    else
-        array = gpuarr_load_npy(ctx, given->paths[index]);
-    if (array) {
-        loaded->array_names[loaded->array_count] = given->names[index];
-        given->arrays[loaded->array_count++] = array;
-    } else if (matrix) {
-        loaded->matrix_names[loaded->matrix_count] = given->names[index];
-        loaded->matrices[loaded->matrix_count++] = matrix;
-    }
-    return array || matrix;
-}
-
-/* NULL and the library's error on failure. */
-static gpuarr *evaluate(gpuarr_context *ctx, const char *text, const inputs *given)
-{
-    const size_t room = (size_t)given->count;
-    operands loaded = {.array_names = allocate(room, sizeof(char *)),
-                       .matrix_names = allocate(room, sizeof(char *)),
-                       .matrices = allocate(room, sizeof(gpuarr_sparse *))};
-    int done = 0;
-    while (done < given->count && load(ctx, given, done, &loaded))
-        done++;
-    gpuarr *result = NULL;
-    if (done == given->count)
-        result = gpuarr_expr_sparse(ctx, text, loaded.array_count, loaded.array_names,
-                                    given->arrays, loaded.matrix_count, loaded.matrix_names,
-                                    (const gpuarr_sparse *const *)loaded.matrices);
-    for (int i = 0; i < loaded.matrix_count; i++)
-        gpuarr_sparse_free(loaded.matrices[i]);
-    free(loaded.array_names);
-    free(loaded.matrix_names);
-    free(loaded.matrices);
-    return result;
-}
-
-static int compute(const invocation *call, const inputs *given)
+static int compute(const invocation *call, inputs *given)
 {
     if (call->values[EXPLAIN] || call->values[SOURCE])
         gpuarr_set_explain_callback(call->ctx, call->values[SOURCE] != NULL, print_explanation,
                                     NULL);
-    const gpuarr *result = evaluate(call->ctx, call->operands[0], given);
+    if (!load_inputs(call->ctx, given))
+        return report_failure();
+    const gpuarr *result = gpuarr_expr_sparse(
+        call->ctx, call->operands[0], given->array_count, given->array_names, given->arrays,
+        given->matrix_count, given->matrix_names, (const gpuarr_sparse *const *)given->matrices);
     if (!result)
         return report_failure();
 

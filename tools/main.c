@@ -23,20 +23,31 @@ static int print_overview(FILE *out, int status)
     return status;
 }
 
+/* NULL if there is none of that name, which may be NULL too. */
+static const command *find_command(const char *name)
+{
+    for (int i = 0; name && i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+    return NULL;
+}
+
 static int dispatch(char **arguments)
 {
     const char *first = arguments[0];
     if (!first)
         return print_overview(stderr, EXIT_USAGE);
-    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
-        return print_overview(stdout, EXIT_SUCCESS);
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
+        const command *about = find_command(arguments[1]);
+        return about ? print_help(about) : print_overview(stdout, EXIT_SUCCESS);
+    }
     if (strcmp(first, "--version") == 0) {
         printf("gpuarr %s\n", gpuarr_version());
         return EXIT_SUCCESS;
     }
-    for (int i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(first, commands[i]->name) == 0)
-            return run_command(commands[i], arguments + 1);
+    const command *chosen = find_command(first);
+    if (chosen)
+        return run_command(chosen, arguments + 1);
     if (*first == '-')
         return report_usage(NULL, "expected a command before the option '%s'", first);
     return report_usage(NULL, "unknown command '%s'", first);
@@ -47,6 +58,5 @@ int main(int argc, char **argv)
     const int status = dispatch(argv + (argc > 0));
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
-    fprintf(stderr, "gpuarr: cannot write to standard output: %s\n", strerror(errno));
-    return EXIT_FAILURE;
+    return report_error("cannot write to standard output: %s", strerror(errno));
 }

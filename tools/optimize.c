@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "inputs.h"
 #include "optimum.h"
 #include "typed.h"
 
@@ -149,22 +150,21 @@ static int read_operands(const invocation *call, optimum *found, const char **ex
 
 static int set_fitness(const invocation *call, const optimum *found, const char *expression)
 {
-    const char **names = allocate((size_t)found->count, sizeof *names);
-    const gpuarr **arrays = allocate((size_t)found->count, sizeof(gpuarr *));
-    int count = 0;
-    for (const binding *b = found->bindings; b < found->bindings + found->count; b++) {
-        if (b->kind != BINDING_FILE)
-            continue;
-        names[count] = b->name;
-        arrays[count] = gpuarr_load_npy(call->ctx, strcmp(b->text, "-") ? b->text : "/dev/stdin");
-        if (!arrays[count++])
-            break;
-    }
-    const gpuarr_status status =
-        gpuarr_genetic_set_fitness_expr(found->ga, expression, count, names, arrays);
-    free(arrays);
-    free(names);
-    return status == GPUARR_OK ? EXIT_SUCCESS : report_failure();
+    inputs given = new_inputs(found->count);
+    for (const binding *b = found->bindings; b < found->bindings + found->count; b++)
+        if (b->kind == BINDING_FILE)
+            add_input(&given, b->name, b->text);
+
+    int status = load_inputs(call->ctx, &given) ? EXIT_SUCCESS : report_failure();
+    if (status == EXIT_SUCCESS && given.matrix_count > 0)
+        status = report_error("'%s' is a sparse matrix, and optimize takes only arrays",
+                              given.matrix_names[0]);
+    if (status == EXIT_SUCCESS &&
+        gpuarr_genetic_set_fitness_expr(found->ga, expression, given.array_count, given.array_names,
+                                        given.arrays) != GPUARR_OK)
+        status = report_failure();
+    free_inputs(&given);
+    return status;
 }
 
 /* The search */
@@ -214,10 +214,8 @@ static int search(const invocation *call, const optimum *found)
                               (status == GPUARR_ERROR_ARGUMENT || status == GPUARR_ERROR_LIMIT);
         return is_usage ? report_refusal(call, NULL) : report_failure();
     }
-    if (isnan(gpuarr_genetic_best_score(found->ga))) {
-        fputs("gpuarr: the expression was NaN wherever it was tried\n", stderr);
-        return EXIT_FAILURE;
-    }
+    if (isnan(gpuarr_genetic_best_score(found->ga)))
+        return report_error("the expression was NaN wherever it was tried");
     (call->values[JSON] ? print_optimum_json : print_optimum)(found);
     if (call->values[STATS])
         print_stats(call->ctx);

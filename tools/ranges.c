@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "inputs.h"
 #include "typed.h"
 
 #define BRACKETS "[](){}"
@@ -15,10 +16,7 @@
 bool split_binding(char *operand, binding *found)
 {
     char *name = operand + strspn(operand, " ");
-    char *end = name;
-    while (isalpha((unsigned char)*end) || *end == '_' ||
-           (end > name && isdigit((unsigned char)*end)))
-        end++;
+    char *end = skip_name(name);
     char *rest = end;
     const bool is_vector = *end == '[';
     const long length = is_vector ? strtol(end + 1, &rest, 10) : 1;
@@ -35,21 +33,11 @@ bool split_binding(char *operand, binding *found)
     return true;
 }
 
-int report_refusal(const invocation *call, const char *about)
-{
-    if (gpuarr_last_status() == GPUARR_ERROR_MEMORY)
-        return report_failure();
-    /* The message begins with the name of a function that the user has not called. */
-    const char *cause = strstr(gpuarr_last_error(), ": ");
-    return report_usage(call->command, "%s%s%s", about ? about : "", about ? ": " : "",
-                        cause ? cause + 2 : gpuarr_last_error());
-}
-
 static int report_form(const invocation *call, const binding *b)
 {
     return report_usage(call->command,
                         "'%s' needs LOW:HIGH for floats, LOW..HIGH for integers, A,B,C for "
-                        "categories, or an .npy file",
+                        "categories, or an .npy or .mtx file",
                         b->name);
 }
 
@@ -203,8 +191,7 @@ static int add_list(const invocation *call, gpuarr_genetic *ga, binding *b, char
 
 static bool is_file(const char *text)
 {
-    const char *extension = strrchr(text, '.');
-    return strcmp(text, "-") == 0 || (extension && strcasecmp(extension, ".npy") == 0) ||
+    return strcmp(text, "-") == 0 || has_suffix(text, ".npy") || has_suffix(text, ".mtx") ||
            (strchr(text, '/') && access(text, F_OK) == 0);
 }
 

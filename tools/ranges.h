@@ -27,7 +27,4 @@ bool split_binding(char *operand, binding *found);
 /* Sets its kind, and adds it to the optimiser unless it is a file. Returns the exit status. */
 int add_binding(const invocation *call, gpuarr_genetic *ga, binding *b);
 
-/* Reports as wrong usage what the library has just refused. `about` may be NULL. */
-int report_refusal(const invocation *call, const char *about);
-
 #endif

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "inputs.h"
@@ -72,44 +71,38 @@ static gpuarr *stand_in(gpuarr_context *ctx, const outline *array)
     return gpuarr_scope_end(scope, is_data ? ones : NULL);
 }
 
-static int load_inputs(gpuarr_context *ctx, const inputs *given)
+static int make_inputs(gpuarr_context *ctx, inputs *given)
 {
     for (int i = 0; i < given->count; i++) {
         outline array;
         if (read_outline(given->names[i], given->paths[i], &array) != EXIT_SUCCESS)
             return EXIT_USAGE;
-        given->arrays[i] = array.dtype == GPUARR_DTYPE_INVALID
-                               ? gpuarr_load_npy(ctx, given->paths[i])
-                               : stand_in(ctx, &array);
-        if (!given->arrays[i])
+        if (array.dtype == GPUARR_DTYPE_INVALID ? !load_input(ctx, given, i)
+                                                : !set_input(given, i, stand_in(ctx, &array)))
             return report_failure();
     }
     return EXIT_SUCCESS;
 }
 
-static bool is_source(const char *operand)
-{
-    const char *dot = strrchr(operand, '.');
-    return dot && strcasecmp(dot, ".cl") == 0;
-}
-
 static gpuarr_status warm_one(gpuarr_context *ctx, const char *operand, const inputs *given,
                               const char *compiler_options)
 {
-    if (!is_source(operand))
-        return gpuarr_cache_warm(ctx, operand, given->count, given->names, given->arrays);
+    if (!has_suffix(operand, ".cl"))
+        return gpuarr_cache_warm_sparse(ctx, operand, given->array_count, given->array_names,
+                                        given->arrays, given->matrix_count, given->matrix_names,
+                                        (const gpuarr_sparse *const *)given->matrices);
     gpuarr_source *source = gpuarr_source_load(operand, compiler_options);
     const gpuarr_status status = gpuarr_cache_warm_source(ctx, source);
     gpuarr_source_free(source);
     return status;
 }
 
-static int warm_all(const invocation *call, const inputs *given, bool shared,
+static int warm_all(const invocation *call, inputs *given, bool shared,
                     const char *compiler_options)
 {
     if (call->count == 0 && !shared)
         return report_usage(&cache_command, "warm needs an expression or a .cl file");
-    const int status = load_inputs(call->ctx, given);
+    const int status = make_inputs(call->ctx, given);
     if (status != EXIT_SUCCESS)
         return status;
     if (shared && gpuarr_cache_share(call->ctx) != GPUARR_OK)

@@ -7,6 +7,7 @@
 #define GPUARR_CACHE_H
 
 #include <gpuarr/kernel.h>
+#include <gpuarr/sparse.h>
 
 GPUARR_BEGIN_DECLS
 
@@ -48,6 +49,13 @@ GPUARR_API gpuarr_status gpuarr_cache_share(gpuarr_context *ctx);
  * kernels, and their values do not. Unlike other work, this fails if a kernel cannot be stored. */
 GPUARR_API gpuarr_status gpuarr_cache_warm(gpuarr_context *ctx, const char *text, int count,
                                            const char *const *names, const gpuarr *const *arrays);
+
+/* The same for an expression that is given as for gpuarr_expr_sparse. */
+GPUARR_API gpuarr_status gpuarr_cache_warm_sparse(gpuarr_context *ctx, const char *text, int count,
+                                                  const char *const *names,
+                                                  const gpuarr *const *arrays, int matrix_count,
+                                                  const char *const *matrix_names,
+                                                  const gpuarr_sparse *const *matrices);
 
 /* The same for every kernel of a source of your own, which is built and not launched. */
 GPUARR_API gpuarr_status gpuarr_cache_warm_source(gpuarr_context *ctx, gpuarr_source *source);
