@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass, field
-from typing import Mapping, Optional
+from typing import Callable, Mapping, Optional
 
 from inputs import Array, Inputs, describe, parse_inputs
 from peers import PEERS, Missing
@@ -24,6 +24,17 @@ def reason(error: Exception) -> str:
     message = str(error).strip().split("\n")[0][:300]
     return message if isinstance(error, (Failure, Missing)) else (
         f"{type(error).__name__}: {message}")
+
+
+def enter(name: str, make: Callable[[], Contender], outcome: Outcome) -> list[Contender]:
+    """A peer if it can do the work, and otherwise a note."""
+    try:
+        peer = make()
+        peer.sample(1, 1, 1)
+    except Exception as error:  # whatever a peer raises, the row can go on without it
+        outcome.notes.append(f"without {name}: {reason(error)}")
+        return []
+    return [peer]
 
 
 def check_peer(name: str, result: Array, reference: Reference, outcome: Outcome) -> None:
@@ -78,13 +89,9 @@ class Comparison:
                     raise Failure(f"{name} takes more inputs")
                 entered.append(Job(session.worker, name, name, C_PEERS[name].format(*taken), taken,
                                    PLACES[self.place]))
-                continue
-            try:
-                peer = PEERS[name](self.text, self.specs, self.place == "gpu")
-                peer.sample(1, 1, 1)
-                entered.append(peer)
-            except Exception as error:  # whatever a peer raises, the row can go on without it
-                outcome.notes.append(f"without {name}: {reason(error)}")
+            else:
+                entered += enter(
+                    name, lambda: PEERS[name](self.text, self.specs, self.place == "gpu"), outcome)
         return entered
 
     def check(self, contenders: list[Contender], outcome: Outcome) -> dict[str, int]:
@@ -105,7 +112,7 @@ class Comparison:
         work, ours, target = self.work, seconds["gpuarr"], self.targets[group]
         present = [name for name in group.split("|") if name in seconds]
         if not present:
-            return Line(work, ours, group, target=target)
+            return outcome.against(group, work, target)
 
         peer = min(present, key=seconds.__getitem__)
         theirs = seconds[peer]
@@ -115,7 +122,7 @@ class Comparison:
             rate, peer_rate = moved["gpuarr"] / ours, moved[peer] / theirs
             return Line(f"{work}  {rate / 1e9:.1f} GB/s", ours, peer, theirs, rate / peer_rate,
                         target)
-        return Line(work, ours, peer, theirs, theirs / ours, target)
+        return outcome.against(peer, work, target)
 
     def run(self, session: Session, outcome: Outcome) -> None:
         outcome.lines = [Line(self.work)]  # what a failure shows
@@ -126,8 +133,7 @@ class Comparison:
         contenders = [ours, *self.enter_peers(session, outcome)]
 
         outcome.timings = race(contenders, session.rounds, self.calls)
-        added = ours.count()
-        outcome.launches = added["device_launches"] + added["host_launches"]
+        outcome.launches = ours.launches()
         moved = self.check(contenders, outcome)
         outcome.moved = moved["gpuarr"]
         outcome.lines = [self.line(group, outcome, moved) for group in self.targets]

@@ -110,15 +110,13 @@ class Evolution:
         session.worker.load({})
         text = f"{self.population} {self.length} {BOUND} {self.generations} {FITNESS}"
         ours = Job(session.worker, "gpuarr", "genetic", text, [], PLACES[self.place])
-        added = ours.count()
-        outcome.launches = added["device_launches"] + added["host_launches"]
+        outcome.launches = ours.launches()
         peer = Peer("numpy", FITNESS, f"evolve({self.population}, {self.length}, "
                     f"{self.generations})", {"evolve": evolve})
 
         outcome.timings = race([ours, peer], session.rounds)
         self.check(ours.result(), peer.result(), outcome)
-        seconds, theirs = outcome.timings["gpuarr"].median, outcome.timings["numpy"].median
-        outcome.lines = [Line(work, seconds, "numpy", theirs, theirs / seconds, self.target)]
+        outcome.lines = [outcome.against("numpy", work, self.target)]
 
 
 ROWS = [Evolution("GA", "gpu", population=100_000, length=32, generations=20, target=50)]

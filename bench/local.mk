@@ -4,13 +4,12 @@ noinst_PROGRAMS += bench/gpuarr-bench
 bench_gpuarr_bench_SOURCES = \
 	bench/program/bench.h \
 	bench/program/blas_jobs.c \
+	bench/program/genetic_job.c \
 	bench/program/gpuarr_jobs.c \
 	bench/program/main.c \
 	bench/program/opencl_jobs.c \
 	bench/program/protocol.c \
 	bench/program/train_job.c \
-	bench/program/genetic_job.c \
-	bench/program/sparse_job.c \
 	bench/program/transfer_jobs.c
 bench_gpuarr_bench_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS) $(CLBLAST_CFLAGS) $(OPENBLAS_CFLAGS) \
 	$(LAPACKE_CFLAGS)
@@ -23,6 +22,7 @@ EXTRA_DIST += \
 	bench/choices.py \
 	bench/cliffs.txt \
 	bench/compare.py \
+	bench/genetic.py \
 	bench/inputs.py \
 	bench/memory.py \
 	bench/peers.py \
@@ -32,10 +32,9 @@ EXTRA_DIST += \
 	bench/run.py \
 	bench/runtime.py \
 	bench/session.py \
-	bench/train.py \
-	bench/genetic.py \
 	bench/sparse.py \
 	bench/timing.py \
+	bench/train.py \
 	bench/worker.py
 
 .PHONY: bench

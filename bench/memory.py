@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 import peers
-from compare import reason
+from compare import enter
 from inputs import Array, Input, generate, parse_input
 from reference import Reference
 from report import Line, Outcome
 from runtime import must_be_zero
 from session import PLACES, Session
-from timing import Contender, race
+from timing import race
 from worker import Failure, Job, Settings, Worker
 
 MOST_ROUNDS = 5  # for calls that take a good part of a second
@@ -45,9 +45,9 @@ class Transfer:
             raise Failure(f"a call moved {moved} bytes, not {spec.nbytes}")
         if not np.array_equal(ours.result(), generate("a", spec)):
             raise Failure("wrong result: the elements changed on the way")
-        seconds, theirs = (outcome.timings[job.name].median for job in (ours, plain))
-        outcome.lines = [Line(f"{self.direction}  {spec}  {spec.nbytes / seconds / 1e9:.1f} GB/s",
-                              seconds, plain.name, theirs, theirs / seconds, self.target)]
+        rate = spec.nbytes / outcome.timings[ours.name].median
+        work = f"{self.direction}  {spec}  {rate / 1e9:.1f} GB/s"
+        outcome.lines = [outcome.against(plain.name, work, self.target)]
 
 
 def numpy_sine(a: Array) -> peers.Peer:
@@ -77,13 +77,8 @@ class RoundTrip:
         session.worker.load({"a": spec})
         ours = [Job(session.worker, policy, "into", "sin(a)", ["a"],
                     {**PLACES[self.place], "policy": policy}) for policy in ("device", "auto")]
-        others: list[Contender] = [numpy_sine(generate("a", spec))]
-        try:
-            cupy = cupy_sine(generate("a", spec))
-            cupy.sample(1, 1, 1)
-            others.append(cupy)
-        except Exception as error:  # whatever a peer raises, the row can go on without it
-            outcome.notes.append(f"without cupy: {reason(error)}")
+        a = generate("a", spec)
+        others = [numpy_sine(a), *enter("cupy", lambda: cupy_sine(a), outcome)]
         outcome.timings = race([*ours, *others], min(session.rounds, MOST_ROUNDS))
 
         # A sine is at most 1, so its absolute error serves, and float64 is not needed.
@@ -94,14 +89,12 @@ class RoundTrip:
             if not worst <= 1e-6:
                 raise Failure(f"wrong result: {contender.name} is {worst:.1e} from NumPy")
 
-        seconds = {name: timing.median for name, timing in outcome.timings.items()}
-        faster = min((other.name for other in others), key=seconds.__getitem__)
+        faster = min((other.name for other in others), key=lambda n: outcome.timings[n].median)
         for job, peer, target in zip(ours, ("cupy", faster),
                                      (self.device_target, self.auto_target)):
             side = "device" if job.count()["device_launches"] else "host"
-            theirs = seconds.get(peer)
-            outcome.lines.append(Line(f"sin(a)  {spec}  {job.name}, on {side}", seconds[job.name],
-                                      peer, theirs, theirs and theirs / seconds[job.name], target))
+            work = f"sin(a)  {spec}  {job.name}, on {side}"
+            outcome.lines.append(outcome.against(peer, work, target, ours=job.name))
 
 
 @dataclass(frozen=True)

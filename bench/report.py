@@ -39,6 +39,14 @@ class Outcome:
     launches: Optional[int] = None  # of one call to gpuarr
     moved: Optional[int] = None  # the bytes of its inputs and its result
 
+    def against(self, peer: str, work: str, target: Optional[float], ours: str = "gpuarr") -> Line:
+        """The ratio of a peer's time to ours. It has none if that peer took no part."""
+        seconds = self.timings[ours].median
+        if peer not in self.timings:
+            return Line(work, seconds, peer, target=target)
+        theirs = self.timings[peer].median
+        return Line(work, seconds, peer, theirs, theirs / seconds, target)
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"lines": [asdict(line) | {"met": line.met} for line in self.lines]}
 

@@ -7,13 +7,13 @@ from typing import Optional
 
 import numpy as np
 
-from compare import reason
+from compare import enter
 from inputs import Array, Input, generate
 from peers import Peer, load
 from reference import TOLERANCES, norm
 from report import Line, Outcome
 from session import PLACES, Session
-from timing import Contender, race
+from timing import race
 from worker import Failure, Job
 
 SIDE = 10**6
@@ -81,17 +81,10 @@ class SparseProduct:
         ours = Job(session.worker, "gpuarr", "sparse", TEXT,
                    [*(f"csr_{part}" for part in parts), "x"], PLACES[self.place])
         ours.count()
-        contenders: list[Contender] = [ours]
-        try:
-            peer = peer_of(self.peer, parts, x)
-            peer.sample(1, 1, 1)
-            contenders.append(peer)
-        except Exception as error:  # whatever a peer raises, the row can go on without it
-            outcome.notes.append(f"without {self.peer}: {reason(error)}")
+        contenders = [ours, *enter(self.peer, lambda: peer_of(self.peer, parts, x), outcome)]
 
         outcome.timings = race(contenders, session.rounds)
-        added = ours.count()
-        outcome.launches = added["device_launches"] + added["host_launches"]
+        outcome.launches = ours.launches()
         expected = true_product(parts, x)
         for contender in contenders:
             result = contender.result()
@@ -99,11 +92,7 @@ class SparseProduct:
             outcome.errors[contender.name] = norm(actual - expected) / norm(expected)
         if not outcome.errors["gpuarr"] <= TOLERANCES["float32"]:
             raise Failure(f"wrong result: the relative error is {outcome.errors['gpuarr']:.1e}")
-
-        seconds = {name: timing.median for name, timing in outcome.timings.items()}
-        theirs = seconds.get(self.peer)
-        outcome.lines = [Line(work, seconds["gpuarr"], self.peer, theirs,
-                              theirs and theirs / seconds["gpuarr"], self.target)]
+        outcome.lines = [outcome.against(self.peer, work, self.target)]
 
 
 ROWS = [

@@ -1,12 +1,12 @@
 """G17: a step of SGD on a network with one hidden layer, against PyTorch and its CUDA graph."""
 
 from dataclasses import dataclass
-from typing import Any, Callable, Mapping, Optional
+from typing import Callable, Mapping, Optional
 
 import numpy as np
 
 import peers
-from compare import reason
+from compare import enter
 from inputs import Array, generate, parse_inputs
 from report import Line, Outcome
 from session import PLACES, Session
@@ -103,29 +103,21 @@ class TrainingStep:
         ours.count()
         contenders: list[Contender] = [ours]
         for name in self.targets:
-            try:
-                contenders.append(TorchStep(name, self.place == "gpu"))
-            except Exception as error:  # whatever a peer raises, the row can go on without it
-                outcome.notes.append(f"without {name}: {reason(error)}")
+            contenders += enter(name, lambda: TorchStep(name, self.place == "gpu"), outcome)
 
         outcome.timings = race(contenders, session.rounds)
-        added = ours.count()
-        outcome.launches = added["device_launches"] + added["host_launches"]
+        outcome.launches = ours.launches()
         outcome.errors = {each.name: error_of(each.result()) for each in contenders}
         for name, worst in outcome.errors.items():
             if name == "gpuarr" and not worst <= TOLERANCE:
                 raise Failure(f"wrong result: the relative error is {worst:.1e}")
             if not worst <= TOLERANCE:
                 outcome.notes.append(f"{name} has a relative error of {worst:.1e}")
-
-        seconds = {name: timing.median for name, timing in outcome.timings.items()}
-        outcome.lines = [
-            Line(work, seconds["gpuarr"], name, seconds.get(name),
-                 seconds[name] / seconds["gpuarr"] if name in seconds else None, target)
-            for name, target in self.targets.items()]
+        outcome.lines = [outcome.against(name, work, target)
+                         for name, target in self.targets.items()]
 
 
-ROWS: list[Any] = [
+ROWS = [
     TrainingStep("G17", "gpu", "step", {"torch": 3, "torch.graph": 1 / 1.5}),
     TrainingStep("G17.loss", "gpu", "step and loss", {"torch": None, "torch.graph": None}),
 ]

@@ -144,3 +144,8 @@ class Job:
             raise Failure(f"policy {self.settings['policy']} gave {on_device} launches on a "
                           f"device and {on_host} on the host")
         return added
+
+    def launches(self) -> int:
+        """Those of one call, which is checked likewise."""
+        added = self.count()
+        return added["device_launches"] + added["host_launches"]

@@ -61,18 +61,26 @@ typedef struct bench_task {
 typedef struct bench_job bench_job;
 struct bench_job {
     void (*call)(bench_job *job); /* starts the work once */
-    void (*wait)(bench_job *job);
+    void (*wait)(bench_job *job); /* NULL if a call finishes it too */
     void (*reply_result)(bench_job *job);
     void (*destroy)(bench_job *job);
+    gpuarr_context *ctx; /* for a job that gpuarr does */
 };
 
 /* gpuarr_jobs.c */
+
+/* The wait of a job that gpuarr does. */
+void bench_sync(bench_job *job);
 
 /* The task's text, parsed at each call. */
 bench_job *bench_expr_job(const bench_task *task);
 
 /* gpuarr_add of two inputs, for when parsing would take longer than the work. */
 bench_job *bench_add_job(const bench_task *task);
+
+/* A square CSR matrix, which is made once, times a vector or a dense matrix. The inputs are its
+ * offsets, columns and values, and the dense operand. */
+bench_job *bench_sparse_job(const bench_task *task);
 
 /* transfer_jobs.c: these take one input. */
 
@@ -86,7 +94,6 @@ bench_job *bench_into_job(const bench_task *task);
 /* Each of these has a file, which says what inputs it takes. */
 bench_job *bench_train_job(const bench_task *task);
 bench_job *bench_genetic_job(const bench_task *task);
-bench_job *bench_sparse_job(const bench_task *task);
 
 /* blas_jobs.c: the peers on the host, with gpuarr's number of threads. An SVD computes its vectors,
  * and replies with its values. */

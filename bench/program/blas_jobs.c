@@ -24,11 +24,6 @@ typedef struct blas_job {
     int work_count;
 } blas_job;
 
-static void wait_for_nothing(bench_job *base)
-{
-    (void)base;
-}
-
 static void reply_result(bench_job *base)
 {
     const blas_job *job = (blas_job *)base;
@@ -63,7 +58,7 @@ static blas_job *new_job(const bench_task *task, int count, void (*call)(bench_j
             bench_fail("%s is not a float32 matrix", task->inputs[i]->name);
     openblas_set_num_threads(gpuarr_get_threads(task->ctx));
     blas_job *job = bench_allocate(sizeof *job);
-    job->base = (bench_job){call, wait_for_nothing, reply_result, destroy};
+    job->base = (bench_job){.call = call, .reply_result = reply_result, .destroy = destroy};
     job->a = task->inputs[0]->data;
     job->m = (int)task->inputs[0]->shape[0];
     return job;

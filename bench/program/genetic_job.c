@@ -16,12 +16,6 @@ static void call(bench_job *base)
     bench_check(gpuarr_genetic_run(((genetic_job *)base)->ga) == GPUARR_OK);
 }
 
-/* A run ends by reading its results. */
-static void wait_for_nothing(bench_job *base)
-{
-    (void)base;
-}
-
 /* The best score, the best individual, and the mean score of each generation. */
 static void reply_result(bench_job *base)
 {
@@ -62,10 +56,7 @@ bench_job *bench_genetic_job(const bench_task *task)
 
     genetic_job *job = bench_allocate(sizeof *job);
     *job = (genetic_job){
-        .base = {.call = call,
-                 .wait = wait_for_nothing,
-                 .reply_result = reply_result,
-                 .destroy = destroy},
+        .base = {.call = call, .reply_result = reply_result, .destroy = destroy},
         .ga = ga,
         .length = length,
     };

@@ -1,4 +1,5 @@
-/* The jobs that gpuarr does. A call builds a result, starts its evaluation and frees it. */
+/* The jobs in which gpuarr computes one array. A call builds it, starts its evaluation and frees
+ * it. */
 #include "bench.h"
 
 #include <stdlib.h>
@@ -8,21 +9,26 @@ typedef struct array_job array_job;
 struct array_job {
     bench_job base;
     gpuarr *(*build)(const array_job *job);
-    bench_task task;
     char *text;
+    int count;
     const char *names[BENCH_MAX_INPUTS];
-    gpuarr *arrays[BENCH_MAX_INPUTS];
+    const gpuarr *arrays[BENCH_MAX_INPUTS];
+    gpuarr_sparse *matrix;
 };
 
 static gpuarr *build_expr(const array_job *job)
 {
-    return gpuarr_expr(job->task.ctx, job->text, job->task.count, job->names,
-                       (const gpuarr *const *)job->arrays);
+    return gpuarr_expr(job->base.ctx, job->text, job->count, job->names, job->arrays);
 }
 
 static gpuarr *build_add(const array_job *job)
 {
     return gpuarr_add(job->arrays[0], job->arrays[1]);
+}
+
+static gpuarr *build_product(const array_job *job)
+{
+    return gpuarr_sparse_matmul(job->matrix, job->arrays[job->count - 1]);
 }
 
 static void call(bench_job *base)
@@ -33,9 +39,9 @@ static void call(bench_job *base)
     gpuarr_free(result);
 }
 
-static void synchronise(bench_job *base)
+void bench_sync(bench_job *job)
 {
-    bench_check(gpuarr_sync(((array_job *)base)->task.ctx) == GPUARR_OK);
+    bench_check(gpuarr_sync(job->ctx) == GPUARR_OK);
 }
 
 static void reply_result(bench_job *base)
@@ -54,42 +60,54 @@ static void reply_result(bench_job *base)
 static void destroy(bench_job *base)
 {
     array_job *job = (array_job *)base;
-    for (int i = 0; i < job->task.count; i++)
-        gpuarr_free(job->arrays[i]);
+    gpuarr_sparse_free(job->matrix);
     free(job->text);
     free(job);
 }
 
-static bench_job *new_job(const bench_task *task, gpuarr *(*build)(const array_job *job))
+static array_job *new_job(const bench_task *task, gpuarr *(*build)(const array_job *job))
 {
     array_job *job = bench_allocate(sizeof *job);
     *job = (array_job){
         .base = {.call = call,
-                 .wait = synchronise,
+                 .wait = bench_sync,
                  .reply_result = reply_result,
-                 .destroy = destroy},
+                 .destroy = destroy,
+                 .ctx = task->ctx},
         .build = build,
-        .task = *task,
         .text = strdup(task->text),
+        .count = task->count,
     };
     if (!job->text)
         bench_fail("no memory for the expression");
     for (int i = 0; i < task->count; i++) {
         job->names[i] = task->inputs[i]->name;
-        job->arrays[i] = gpuarr_keep(task->inputs[i]->array);
-        bench_check(job->arrays[i]);
+        job->arrays[i] = task->inputs[i]->array;
     }
-    return &job->base;
+    return job;
 }
 
 bench_job *bench_expr_job(const bench_task *task)
 {
-    return new_job(task, build_expr);
+    return &new_job(task, build_expr)->base;
 }
 
 bench_job *bench_add_job(const bench_task *task)
 {
     if (task->count != 2)
         bench_fail("add takes two inputs, not %d", task->count);
-    return new_job(task, build_add);
+    return &new_job(task, build_add)->base;
+}
+
+bench_job *bench_sparse_job(const bench_task *task)
+{
+    if (task->count != 4)
+        bench_fail("sparse takes offsets, columns, values and a dense operand, not %d inputs",
+                   task->count);
+    array_job *job = new_job(task, build_product);
+    const int64_t side = task->inputs[3]->shape[0];
+    job->matrix =
+        gpuarr_sparse_from_csr(side, side, job->arrays[0], job->arrays[1], job->arrays[2]);
+    bench_check(job->matrix);
+    return &job->base;
 }

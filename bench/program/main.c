@@ -153,20 +153,20 @@ static void make_job(char **words)
         bench_job *(*make)(const bench_task *task);
     } kinds[] = {
         {"expr", bench_expr_job},
-        {"upload", bench_upload_job},
         {"add", bench_add_job},
-        {"opencl-add", bench_opencl_add_job},
-        {"opencl-copy", bench_opencl_copy_job},
-        {"clblast", bench_clblast_job},
+        {"sparse", bench_sparse_job},
+        {"upload", bench_upload_job},
         {"download", bench_download_job},
         {"into", bench_into_job},
         {"train", bench_train_job},
         {"genetic", bench_genetic_job},
-        {"sparse", bench_sparse_job},
         {"sgemm", bench_sgemm_job},
         {"sgesdd", bench_sgesdd_job},
         {"opencl-upload", bench_opencl_upload_job},
         {"opencl-download", bench_opencl_download_job},
+        {"opencl-copy", bench_opencl_copy_job},
+        {"opencl-add", bench_opencl_add_job},
+        {"clblast", bench_clblast_job},
     };
 
     bench_task task = {.ctx = ctx, .text = words[1]};
@@ -200,7 +200,8 @@ static void time_job(char **words)
         for (int64_t wait = 0; wait < waits; wait++) {
             for (int64_t call = 0; call < calls; call++)
                 job->call(job);
-            job->wait(job);
+            if (job->wait)
+                job->wait(job);
         }
         bench_reply("%lld", (long long)(nanoseconds() - start));
     }

@@ -51,11 +51,6 @@ static void step(bench_job *base)
     gpuarr_scope_end(scope, NULL);
 }
 
-static void synchronise(bench_job *base)
-{
-    bench_check(gpuarr_sync(((train_job *)base)->task.ctx) == GPUARR_OK);
-}
-
 static void start_afresh(train_job *job)
 {
     for (int i = 0; i < PARAMETERS; i++) {
@@ -103,9 +98,10 @@ bench_job *bench_train_job(const bench_task *task)
     train_job *job = bench_allocate(sizeof *job);
     *job = (train_job){
         .base = {.call = step,
-                 .wait = synchronise,
+                 .wait = bench_sync,
                  .reply_result = reply_result,
-                 .destroy = destroy},
+                 .destroy = destroy,
+                 .ctx = task->ctx},
         .task = *task,
         .wants_loss = strstr(task->text, "loss") != NULL,
         .optimizer = gpuarr_optimizer_new_sgd(RATE, 0),

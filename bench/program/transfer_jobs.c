@@ -7,7 +7,6 @@
 
 typedef struct transfer_job {
     bench_job base;
-    gpuarr_context *ctx;
     const bench_input *input;
     char *text;
     gpuarr *on_device; /* what was uploaded last, or is to be downloaded */
@@ -23,7 +22,8 @@ static void keep_data(void *user)
 static gpuarr *lend(const transfer_job *job)
 {
     const bench_input *a = job->input;
-    gpuarr *lent = gpuarr_lend(job->ctx, a->data, a->dtype, a->ndim, a->shape, keep_data, NULL);
+    gpuarr *lent =
+        gpuarr_lend(job->base.ctx, a->data, a->dtype, a->ndim, a->shape, keep_data, NULL);
     bench_check(lent);
     return lent;
 }
@@ -33,14 +33,14 @@ static void upload(bench_job *base)
     transfer_job *job = (transfer_job *)base;
     gpuarr_free(job->on_device);
     job->on_device = lend(job);
-    bench_check(gpuarr_map_cl_mem(job->on_device, gpuarr_preferred_device(job->ctx)));
+    bench_check(gpuarr_map_cl_mem(job->on_device, gpuarr_preferred_device(job->base.ctx)));
     bench_check(gpuarr_unmap(job->on_device) == GPUARR_OK);
 }
 
 /* Leaves the uploaded elements on the device alone, as mapping them for writing does. */
 static void drop_host_copy(transfer_job *job)
 {
-    bench_check(gpuarr_map_cl_mem_writable(job->on_device, gpuarr_preferred_device(job->ctx)));
+    bench_check(gpuarr_map_cl_mem_writable(job->on_device, gpuarr_preferred_device(job->base.ctx)));
     bench_check(gpuarr_unmap(job->on_device) == GPUARR_OK);
 }
 
@@ -54,16 +54,11 @@ static void evaluate_into(bench_job *base)
 {
     transfer_job *job = (transfer_job *)base;
     gpuarr *a = lend(job);
-    gpuarr *result = gpuarr_expr(job->ctx, job->text, 1, (const char *[]){job->input->name},
+    gpuarr *result = gpuarr_expr(job->base.ctx, job->text, 1, (const char *[]){job->input->name},
                                  (const gpuarr *[]){a});
     bench_check(gpuarr_eval_into(result, job->out, job->input->bytes) == GPUARR_OK);
     gpuarr_free(result);
     gpuarr_free(a);
-}
-
-static void synchronise(bench_job *base)
-{
-    bench_check(gpuarr_sync(((transfer_job *)base)->ctx) == GPUARR_OK);
 }
 
 static void reply_result(bench_job *base)
@@ -93,8 +88,7 @@ static transfer_job *new_job(const bench_task *task, void (*call)(bench_job *job
         bench_fail("a transfer takes one input, not %d", task->count);
     transfer_job *job = bench_allocate(sizeof *job);
     *job = (transfer_job){
-        .base = {call, synchronise, reply_result, destroy},
-        .ctx = task->ctx,
+        .base = {call, bench_sync, reply_result, destroy, task->ctx},
         .input = task->inputs[0],
         .text = strdup(task->text),
         .out = bench_allocate(task->inputs[0]->bytes),
