@@ -7,6 +7,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -I$(srcdir)/include
 # With contraction, a result would depend on the instruction set and on what was fused.
 BASE_CFLAGS = -std=c11 -pthread -ffp-contract=off
 AM_CFLAGS = $(BASE_CFLAGS) $(WARNING_CFLAGS)
+# For a program that names no libraries of its own.
+LDADD = libgpuarr.la -lm
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -18,7 +20,7 @@ TESTS =
 KERNELS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST =
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gpuarr.pc

@@ -17,6 +17,7 @@ AM_PROG_AR
 LT_INIT
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config before running autoreconf])])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is not found. Install it.])])
 
 GPUARR_COMPILER_FLAGS
 GPUARR_INSTRUCTION_SETS

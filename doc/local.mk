@@ -1,6 +1,6 @@
 # The manual.
 
-dist_doc_DATA = README.md
+dist_doc_DATA = LICENSE README.md
 dist_man_MANS = doc/man/gpuarr.1 doc/man/gpuarr.3
 
 manualdir = $(docdir)/doc

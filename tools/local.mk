@@ -31,7 +31,6 @@ tools_gpuarr_SOURCES = \
 	tools/warm.h \
 	tools/workloads.c \
 	tools/workloads.h
-tools_gpuarr_LDADD = libgpuarr.la -lm
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = tools/completion/gpuarr
