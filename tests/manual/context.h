@@ -6,7 +6,8 @@
 extern gpuarr_context *ctx;
 extern gpuarr *a, *b, *c, *d, *dt, *u, *v, *w, *x, *y;
 extern gpuarr *bias, *gradient, *guess, *images, *labels, *logits, *scores, *signal, *taps, *truth;
-extern gpuarr *weights, *batch[], *parameters[];
+extern gpuarr *samples, *weights, *batch[], *parameters[];
+extern gpuarr_device *gpu;
 extern gpuarr_optimizer *adam;
 extern gpuarr_tape *tape;
 extern int count;
