@@ -12,8 +12,7 @@
 
 enum {
     MOST_PLATFORMS = 32,
-    MOST_DEVICES = 256, /* of one platform */
-    NVIDIA_VENDOR_ID = 0x10de
+    MOST_DEVICES = 256 /* of one platform */
 };
 
 static pthread_once_t discovered = PTHREAD_ONCE_INIT;
@@ -59,6 +58,19 @@ static void read_string(gpuarr_cl_device *device, bool of_platform, cl_uint what
     keep_trimmed(kept, text);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Such a device compiles none of our kernels, and its driver may lack calls that we make. */
+static bool predates_1_2(cl_device_id id)
+{
+    char version[4096] = "";
+    clGetDeviceInfo(id, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    return starts_with(version, "OpenCL 1.0 ") || starts_with(version, "OpenCL 1.1 ");
+}
+
 static gpuarr_device_type type_of(cl_device_id id)
 {
     const uint64_t type = number_of(id, CL_DEVICE_TYPE);
@@ -91,17 +103,18 @@ static void describe(gpuarr_cl_device *device, cl_platform_id platform, cl_devic
     read_string(device, true, CL_PLATFORM_VERSION, version);
     info->type = type_of(id);
     info->memory = (int64_t)number_of(id, CL_DEVICE_GLOBAL_MEM_SIZE);
-    info->compute_units = (int)number_of(id, CL_DEVICE_MAX_COMPUTE_UNITS);
+    info->compute_units = (int)gpuarr_most((int64_t)number_of(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
     info->doubles = number_of(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
 
     device->largest_buffer = (int64_t)number_of(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     device->local_memory = (int64_t)number_of(id, CL_DEVICE_LOCAL_MEM_SIZE);
     device->largest_group = largest_group(id);
+    device->vector_floats = (int)number_of(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
     device->exact_divide =
         number_of(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     device->has_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
-    device->is_nvidia = !device->is_pocl && number_of(id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
+    device->is_nvidia = starts_with(info->platform, "NVIDIA");
     if (device->is_nvidia)
         device->capability = (int)(10 * number_of(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                    number_of(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
@@ -122,6 +135,10 @@ static void add_device(cl_platform_id platform, cl_device_id id)
 {
     if (!number_of(id, CL_DEVICE_AVAILABLE) || !number_of(id, CL_DEVICE_COMPILER_AVAILABLE))
         return;
+    if (predates_1_2(id)) {
+        gpuarr_write_log(GPUARR_LOG_INFO, "a device is left out, since it lacks OpenCL 1.2");
+        return;
+    }
     gpuarr_cl_device *grown = realloc(devices, (size_t)(device_count + 1) * sizeof *devices);
     if (!grown)
         return;
@@ -190,6 +207,8 @@ gpuarr_cl_device *gpuarr_cl_adopt(cl_command_queue queue)
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                 "the queue must be in order, since buffers are recycled on it");
+    if (predates_1_2(id))
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_DEVICE, "the queue's device lacks OpenCL 1.2");
     gpuarr_cl_device *device = gpuarr_malloc(sizeof *device);
     if (!device)
         return NULL;

@@ -19,10 +19,11 @@ struct gpuarr_cl_device {
     gpuarr_hash identity; /* of the device and driver, for the cache */
     int64_t largest_buffer;
     int64_t local_memory;
-    int64_t largest_group;
-    bool exact_divide; /* float divide and sqrt can be correctly rounded */
+    int64_t largest_group; /* launchers go by their queue's */
+    int vector_floats;     /* in one of its registers */
+    bool exact_divide;     /* float divide and sqrt can be correctly rounded */
     bool has_host_memory;
-    bool is_pocl, is_nvidia;
+    bool is_pocl, is_nvidia;      /* whose driver it is, whoever made the card */
     int capability;               /* NVIDIA's compute capability, such as 86 for 8.6; or 0 */
     cl_command_queue users_queue; /* if it is adopted, and then the context is the user's too */
 
