@@ -5,13 +5,12 @@
  *     deal       a group takes a tile of points, and leaves it arranged in a pile for each bucket
  *     add_piles  a group takes a bucket, and adds up its pile of every tile
  *
- * SLOTS is the size of a tile. Positions are below 2^31. */
+ * SLOTS is the size of a tile, and OPTION that of an element. The library also defines
+ * MOST_BUCKETS, and GRAIN: how many neighbours stay in one bucket. Positions are below 2^31. */
 
 #define TILE SLOTS
 #define ITEMS (TILE / GROUP)
 #define CELLS (TILE / 2) /* sums that a group has room for */
-#define MOST_BUCKETS 2048
-#define GRAIN 8 /* neighbours that stay in one bucket, so that they are written together */
 
 typedef struct __attribute__((aligned(2 * sizeof(element)))) {
     uint at;

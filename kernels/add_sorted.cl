@@ -6,9 +6,8 @@
  *     entries   . a a a a a a a a a a a a a a a a a .     with RADIX 2
  *     chunks      - --- ------- --------------- ---
  *
- * `chunks` has the levels one after another, with a sum for each lane of each chunk. */
-
-#define RADIX 16
+ * `chunks` has the levels one after another, with a sum for each lane of each chunk. The library
+ * defines RADIX. */
 
 #ifdef KERNEL_write_keys
 #if OPTION == 1

@@ -1,17 +1,6 @@
 /* The passes that make a complex transform serve for a real one, and that scale results. This
  * follows fft_pairs.cl. Each line has `extent` work-items, which do an element each, or for the two
- * kinds of untangling an element and its mirror. */
-
-/* As in lib/opencl/fft.c. */
-enum {
-    SCALE,
-    WIDEN_REAL,
-    WIDEN_HALF,
-    NARROW_REAL,
-    NARROW_HALF,
-    UNTANGLE,
-    TANGLE
-};
+ * kinds of untangling an element and its mirror. The library numbers the passes. */
 
 /* `offset` counts real numbers, and is even if they are paired. */
 KERNEL void fft_reform(ulong groups, global const REAL *reals, ulong offset, global REAL *results,

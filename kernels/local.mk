@@ -29,6 +29,18 @@ KERNELS += \
 	kernels/lu_small.cl \
 	kernels/lu_store.cl \
 	kernels/map.cl \
+	kernels/matmul.cl \
+	kernels/matmul_cpu.cl \
+	kernels/matmul_direct.cl \
+	kernels/matmul_gpu.cl \
+	kernels/matmul_mma.cl \
+	kernels/matmul_pack.cl \
+	kernels/matmul_packed.cl \
+	kernels/matmul_ptx.cl \
+	kernels/matmul_sum.cl \
+	kernels/matmul_tensor.cl \
+	kernels/matmul_vector.cl \
+	kernels/matmul_wgmma.cl \
 	kernels/mosaic.cl \
 	kernels/output.cl \
 	kernels/output_reduced.cl \

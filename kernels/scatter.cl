@@ -46,15 +46,14 @@ KERNEL void in_turn(ulong groups, global element *restrict table,
 }
 #endif
 
-/* Entries are numbered from 1 here. Each place that entries name has a slot
- * among the `claims`, which start as zeros, and the highest entry ends up holding it. With OPTION
- * BY_HASH there are too many places for a slot each, so slots are sought in a hash table that is at
- * most half full. The place that a slot stands for is then that of whichever entry holds it. */
-#define UNCLAIMED 0 /* all turns have the same value, so any may win */
-#define BY_PLACE 1
-#define BY_HASH 2
-#define BY_ROW 3 /* each place is a run of the array, and the slots are in their order */
-
+/* Entries are numbered from 1 here. Each place that entries name has a slot among the `claims`,
+ * which start as zeros, and the highest entry ends up holding it. OPTION says how:
+ *
+ *     UNCLAIMED  not at all: all turns have the same value, so any may win
+ *     BY_PLACE   a place's number is its slot
+ *     BY_HASH    there are too many places for that, so slots are sought in a hash table that is at
+ *                most half full. A slot stands for the place of whichever entry holds it
+ *     BY_ROW     each place is a run of the array, and the slots are in their order */
 INLINE pos slot_of(pos place, pos mask)
 {
     return OPTION == BY_HASH ? (pos)(place * 0x9e3779b97f4a7c15UL >> 32) & mask : place;

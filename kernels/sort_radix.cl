@@ -7,9 +7,9 @@
  *     sort_places   places[row][digit][tile]: where in the row the tile's first such key goes
  *     sort_move     moves the keys there, with their indices if INDICES
  *
- * No work-group waits for another. The first pass reads elements, and the last writes results. */
-
-#define RADIX 256
+ * No work-group waits for another. The first pass reads elements, and the last writes results.
+ * The library defines RADIX, the number of digits, and ITEMS: the keys that a work-item takes, or 0
+ * if it takes a whole tile. */
 
 #define PASS_PARAMETERS \
     global const WORD *keys, ulong offset, ulong length, ulong tile_size, ulong tiles, uint shift

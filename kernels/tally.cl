@@ -1,8 +1,6 @@
 /* Many adds, gathered in local memory first. A few groups each take an equal share of the points, a
  * tile at a time, with FLIGHT loads of each kind under way for each work-item. SLOTS is how much
- * local memory there is to use, in the kernel's own units. */
-
-#define FLIGHT 8
+ * local memory there is to use, in the kernel's own units. The library defines both. */
 
 typedef struct {
     pos at[FLIGHT]; /* or NOWHERE */

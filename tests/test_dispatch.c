@@ -331,6 +331,27 @@ START_TEST(small_and_odd_work_group_limits)
 }
 END_TEST
 
+START_TEST(a_kernel_may_allow_smaller_groups_than_its_device)
+{
+    pretend_device.largest_kernel_group = 24;
+    gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
+    const gpuarr *x = ramp(ctx, GPUARR_I32, 60 * 500);
+    gpuarr_clear_error();
+    assert_line(affine(x, 2), 1, 2);
+    assert_values(gpuarr_sum(x), 30000 * 29999 / 2.0L);
+    ck_assert_int_eq(gpuarr_counter(ctx, "host_launches"), 0);
+    ck_assert_int_eq(gpuarr_last_status(), GPUARR_OK);
+}
+END_TEST
+
+START_TEST(devices_without_opencl_1_2_are_left_out)
+{
+    pretend_device.opencl_version = "OpenCL 1.1 Mesa";
+    ck_assert_int_eq(gpuarr_device_count(test_own(gpuarr_context_new())), 0);
+    ck_assert_int_eq(test_driver.discoveries, 1);
+}
+END_TEST
+
 static const struct {
     int *when;
     int code;
@@ -405,6 +426,8 @@ Suite *test_suite(void)
     tcase_add_test(devices, the_list_none_leaves_opencl_alone);
     tcase_add_loop_test(devices, a_device_without_doubles_does_all_float32_work, 0, 2);
     tcase_add_loop_test(devices, small_and_odd_work_group_limits, 0, test_full() ? 4 : 1);
+    tcase_add_test(devices, a_kernel_may_allow_smaller_groups_than_its_device);
+    tcase_add_test(devices, devices_without_opencl_1_2_are_left_out);
     tcase_add_loop_test(devices, a_failing_driver_is_an_error_or_a_fallback, 0, COUNT_OF(failures));
     tcase_add_test(devices, late_failures_come_at_the_read_or_the_sync);
     return suite;

@@ -23,14 +23,13 @@ typedef struct variant {
 
 static void render(gpuarr_text *text, const void *what)
 {
-    static const char *const words[] = {"uchar", "ushort", "uint", "ulong", "ulong2"};
     const variant *v = what;
     const char *job = v->kind == GPUARR_COMPACT_COUNTS      ? "COUNTS"
                       : v->kind == GPUARR_COMPACT_POSITIONS ? "POSITIONS"
                       : v->is_flat                          ? "ELEMENTS"
                                                             : "ROWS";
     gpuarr_text_printf(text, "#define %s\n#define RUN %d\n#define WORD %s\n", job, v->run,
-                       words[gpuarr_top_bit(v->size)]);
+                       gpuarr_cl_word_type(v->size));
     gpuarr_text_put(text, gpuarr_compact_cl);
 }
 
@@ -46,10 +45,9 @@ gpuarr_status gpuarr_cl_compact(gpuarr_backend *backend, const gpuarr_compaction
                                 void *const *inputs, void *const *outputs)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
-    const gpuarr_cl_device *device = queue->device;
-    const int64_t most = gpuarr_least(device->largest_group, device->local_memory / LOCAL_BYTES);
-    const int64_t group =
-        gpuarr_cl_wants_gpu_shape(queue) ? gpuarr_pow2_down(gpuarr_clamp(most, 1, GPU_GROUP)) : 1;
+    const int64_t group = gpuarr_cl_wants_gpu_shape(queue)
+                              ? gpuarr_cl_group_within(queue, GPU_GROUP, LOCAL_BYTES)
+                              : 1;
     const variant v = {.kind = (int)request->kind,
                        .is_flat = request->width == 1,
                        .size = gpuarr_dtypes[request->dtype].size,
@@ -61,7 +59,7 @@ gpuarr_status gpuarr_cl_compact(gpuarr_backend *backend, const gpuarr_compaction
                                      .variant = &v};
 
     const int64_t segments = gpuarr_segment_count(request->length);
-    const int64_t columns = strip_width(device, request->width, segments);
+    const int64_t columns = strip_width(queue->device, request->width, segments);
     const int64_t strips = gpuarr_div_up(request->width, columns);
     gpuarr_cl_args args;
     args.count = 0;

@@ -107,15 +107,14 @@ static gpuarr_status launch_windows(gpuarr_cl_queue *queue, const gpuarr_convolu
 {
     const bool is_gpu = gpuarr_cl_wants_gpu_shape(queue);
 
-    /* Unfolding stores at every tap, and gains more from many work-items than from shared indices.
-     */
+    /* Unfolding stores at every tap, so it wants many work-items more than shared indices. */
     const bool unfolds =
         r->kind == GPUARR_WINDOW_COLUMNS && !r->is_transposed && gpuarr_taps_of(r) > 1;
     const windows_variant v = {types_for(r), (int)r->kind, r->is_transposed,
                                is_gpu && unfolds ? 1 : PLANES};
     const gpuarr_cl_source source = {
         .name = "windows",
-        .group = gpuarr_clamp(queue->device->largest_group, 1, is_gpu ? GPU_GROUP : CPU_GROUP),
+        .group = gpuarr_cl_group_within(queue, is_gpu ? GPU_GROUP : CPU_GROUP, 0),
         .doubles = gpuarr_needs_doubles(r->dtype),
         .key = gpuarr_hash_bytes(&v, sizeof v),
         .render = render_windows,
@@ -177,7 +176,7 @@ static filter_variant filter_variant_for(const gpuarr_cl_queue *queue, const gpu
         return for_cpu;
     filter_variant v = r->y.windows < FLAT_BELOW ? flat : square;
     const int64_t room = queue->device->local_memory / gpuarr_dtypes[r->dtype].size;
-    while ((int64_t)v.down * v.across > queue->device->largest_group || stage_of(&v) > room) {
+    while ((int64_t)v.down * v.across > queue->largest_group || stage_of(&v) > room) {
         if (v.across == 1)
             return for_cpu;
         *(v.down > 1 ? &v.down : &v.across) /= 2;

@@ -6,8 +6,9 @@
 
 enum {
     TEAMS_GROUP = 256,
-    LEAST_EACH = 4, /* elements for a member of a team, before the team grows */
-    MOST_EACH = 16, /* and before its line is cut into pieces */
+    ITEM_BYTES = 32, /* of local memory for each work-item, of which half is left to blocks */
+    LEAST_EACH = 4,  /* elements for a member of a team, before the team grows */
+    MOST_EACH = 16,  /* and before its line is cut into pieces */
     CPU_PIECE = 16384,
     SMALLEST_BLOCK = 4,
     LARGEST_BLOCK = 32,
@@ -45,10 +46,7 @@ static void render(gpuarr_text *text, const void *what)
 
 int gpuarr_cl_linalg_group(const gpuarr_cl_linalg *job, int wanted)
 {
-    /* No kernel has more than 16 bytes of local memory for each work-item. */
-    const gpuarr_cl_device *device = job->queue->device;
-    const int64_t most = gpuarr_least(device->largest_group, device->local_memory / 2 / 16);
-    return job->for_gpu ? (int)gpuarr_pow2_down(gpuarr_clamp(most, 1, wanted)) : 1;
+    return job->for_gpu ? (int)gpuarr_cl_group_within(job->queue, wanted, ITEM_BYTES) : 1;
 }
 
 int gpuarr_cl_linalg_block(const gpuarr_cl_linalg *job, int64_t extent)

@@ -116,7 +116,7 @@ gpuarr_status gpuarr_cl_solve(gpuarr_cl_linalg *job)
             request->count,
             n,
             request->sides,
-            .pitch = gpuarr_div_up(n, 4) * 4,
+            .pitch = gpuarr_round_up(n, 4),
             .block = gpuarr_cl_linalg_block(job, n)};
     s.scratch = gpuarr_cl_linalg_take(job, columns * s.pitch);
     s.pivots = s.scratch ? gpuarr_cl_linalg_take(job, s.count * s.block) : NULL;

@@ -20,7 +20,7 @@ enum {
     REFORM_GROUP = 256
 };
 
-/* As in kernels/fft_reform.cl. */
+/* Those of kernels/fft_reform.cl. */
 typedef enum pass {
     SCALE,
     WIDEN_REAL,
@@ -81,6 +81,12 @@ static gpuarr_status run_chunks(gpuarr_cl_queue *queue, const gpuarr_transform *
 static void render_reform(gpuarr_text *text, const void *dtype)
 {
     gpuarr_cl_render_pairs(text, *(const gpuarr_dtype *)dtype);
+    GPUARR_CL_DEFINE(text, SCALE);
+    GPUARR_CL_DEFINE(text, WIDEN_REAL);
+    GPUARR_CL_DEFINE(text, WIDEN_HALF);
+    GPUARR_CL_DEFINE(text, NARROW_REAL);
+    GPUARR_CL_DEFINE(text, NARROW_HALF);
+    GPUARR_CL_DEFINE(text, TANGLE);
     gpuarr_text_put(text, gpuarr_fft_reform_cl);
 }
 
@@ -101,13 +107,13 @@ static int64_t extent_of(pass which, const gpuarr_transform *request)
 static gpuarr_status reform(gpuarr_cl_queue *queue, pass which, const gpuarr_transform *request,
                             void *input, int64_t offset, void *output)
 {
-    const gpuarr_cl_source source = {
-        .name = "fft_reform",
-        .group = gpuarr_clamp(queue->device->largest_group, 1, REFORM_GROUP),
-        .doubles = gpuarr_needs_doubles(request->dtype),
-        .key = gpuarr_hash_bytes(&request->dtype, sizeof request->dtype),
-        .render = render_reform,
-        .variant = &request->dtype};
+    const gpuarr_cl_source source = {.name = "fft_reform",
+                                     .group = gpuarr_cl_group_within(queue, REFORM_GROUP, 0),
+                                     .doubles = gpuarr_needs_doubles(request->dtype),
+                                     .key =
+                                         gpuarr_hash_bytes(&request->dtype, sizeof request->dtype),
+                                     .render = render_reform,
+                                     .variant = &request->dtype};
     const int64_t extent = extent_of(which, request);
     const int64_t count = request->outer * request->inner * extent;
     gpuarr_cl_args args;
@@ -119,15 +125,13 @@ static gpuarr_status reform(gpuarr_cl_queue *queue, pass which, const gpuarr_tra
     gpuarr_cl_push_index(&args, count, true);
     gpuarr_cl_push_index(&args, extent, true);
     gpuarr_cl_push_index(&args, request->length, true);
-    const gpuarr_value scale = {.f64 = request->scale};
-    gpuarr_cl_push_value(&args, gpuarr_value_cast(scale, GPUARR_F64, request->dtype),
-                         request->dtype);
+    gpuarr_cl_push_number(&args, request->scale, request->dtype);
     return gpuarr_cl_launch(queue, &source, &args, gpuarr_div_up(count, source.group));
 }
 
 static bool suits_vkfft(const gpuarr_cl_queue *queue)
 {
-    return queue->device->largest_group >= GPUARR_FFT_ITEMS_A_LINE;
+    return queue->largest_group >= GPUARR_FFT_ITEMS_A_LINE;
 }
 
 static gpuarr_status transform_directly(gpuarr_cl_queue *queue, const gpuarr_transform *request,
@@ -189,7 +193,7 @@ static bool fits(const gpuarr_cl_queue *queue, gpuarr_dtype dtype, int64_t lengt
 {
     return suits_vkfft(queue) && gpuarr_is_smooth(length, GPUARR_LARGEST_DEVICE_RADIX) &&
            2 * length * gpuarr_dtypes[dtype].size + RESERVED_BYTES <=
-               gpuarr_cl_fft_local_memory(queue->device);
+               gpuarr_cl_fft_local_memory(queue);
 }
 
 gpuarr_status gpuarr_cl_fft(gpuarr_backend *backend, const gpuarr_transform *request,

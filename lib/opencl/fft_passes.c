@@ -30,14 +30,12 @@ static gpuarr_status launch(gpuarr_cl_queue *queue, const gpuarr_transform *requ
 {
     const gpuarr_dtype dtype = request->dtype;
     const gpuarr_cl_source source = {.name = "fft_pass",
-                                     .group = queue->device->largest_group,
+                                     .group = queue->largest_group,
                                      .doubles = gpuarr_needs_doubles(dtype),
                                      .key = gpuarr_hash_bytes(&dtype, sizeof dtype),
                                      .render = render,
                                      .variant = &dtype};
     const int64_t count = request->outer * request->length * request->inner;
-    const gpuarr_value sign = {.f64 = gpuarr_transform_is_inverse(request->kind) ? 1 : -1};
-    const gpuarr_value scale = {.f64 = span * radix == request->length ? request->scale : 1};
     gpuarr_cl_args args;
     args.count = 0;
     gpuarr_cl_push_memory(&args, from);
@@ -48,8 +46,8 @@ static gpuarr_status launch(gpuarr_cl_queue *queue, const gpuarr_transform *requ
     gpuarr_cl_push_index(&args, request->inner, true);
     gpuarr_cl_push_index(&args, span, true);
     gpuarr_cl_push_index(&args, radix, true);
-    gpuarr_cl_push_value(&args, gpuarr_value_cast(sign, GPUARR_F64, dtype), dtype);
-    gpuarr_cl_push_value(&args, gpuarr_value_cast(scale, GPUARR_F64, dtype), dtype);
+    gpuarr_cl_push_number(&args, gpuarr_transform_is_inverse(request->kind) ? 1 : -1, dtype);
+    gpuarr_cl_push_number(&args, span * radix == request->length ? request->scale : 1, dtype);
     return gpuarr_cl_launch(queue, &source, &args, gpuarr_div_up(count, source.group));
 }
 

@@ -23,6 +23,7 @@ enum {
 struct gpuarr_cl_fft_plan {
     gpuarr_cl_fft_plan *next;
     gpuarr_fft_chunk chunk;
+    int64_t largest_group; /* the queue's, when it was made */
     gpuarr_fft_script script;
     gpuarr_hash keys[GPUARR_FFT_MOST_LAUNCHES];
     gpuarr_buffer *tables[GPUARR_FFT_MOST_ARRAYS];
@@ -34,15 +35,15 @@ typedef struct variant {
     const gpuarr_fft_launch *launch;
 } variant;
 
-static int64_t largest_group(const gpuarr_cl_device *device)
+static int64_t largest_group(const gpuarr_cl_queue *queue)
 {
-    return gpuarr_pow2_down(gpuarr_clamp(device->largest_group, 1, MOST_GROUP));
+    return gpuarr_cl_group_within(queue, MOST_GROUP, 0);
 }
 
-int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_device *device)
+int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_queue *queue)
 {
-    const int64_t useful = largest_group(device) * LOCAL_MEMORY_AN_ITEM;
-    return gpuarr_least(device->local_memory, gpuarr_least(useful, MOST_LOCAL_MEMORY));
+    const int64_t useful = largest_group(queue) * LOCAL_MEMORY_AN_ITEM;
+    return gpuarr_least(queue->device->local_memory, gpuarr_least(useful, MOST_LOCAL_MEMORY));
 }
 
 static int64_t pairs_in(const gpuarr_fft_chunk *chunk)
@@ -111,9 +112,7 @@ static gpuarr_status launch_one(gpuarr_cl_queue *queue, const gpuarr_cl_fft_plan
     gpuarr_cl_args args;
     args.count = 0;
     gpuarr_cl_push_index(&args, batch->chunks, true);
-    const gpuarr_dtype dtype = plan->chunk.dtype;
-    const gpuarr_value scale = {.f64 = batch->scale};
-    gpuarr_cl_push_value(&args, gpuarr_value_cast(scale, GPUARR_F64, dtype), dtype);
+    gpuarr_cl_push_number(&args, batch->scale, plan->chunk.dtype);
     for (int i = 0; i < 2; i++) {
         const gpuarr_cl_fft_place *place = &places[launch->arrays[i]];
         gpuarr_cl_push_index(&args, place->start, true);
@@ -138,12 +137,11 @@ static bool is_used(const gpuarr_fft_script *script, int array, int first, int e
 
 /* VkFFT is trusted only while it keeps within the device's limits, reads the source and writes the
  * target, and does a real chunk in one launch, and a paired one in one work-group. */
-static bool suits(const gpuarr_cl_fft_plan *plan, const gpuarr_fft_launch *launch,
-                  const gpuarr_cl_device *device)
+static bool suits(const gpuarr_cl_fft_plan *plan, const gpuarr_fft_launch *launch)
 {
     return seams_of(launch->text).end && launch->count >= 2 && launch->items[2] == 1 &&
-           volume(launch->items) <= device->largest_group &&
-           launch->arrays[0] != GPUARR_FFT_TARGET && launch->arrays[1] != GPUARR_FFT_SOURCE &&
+           volume(launch->items) <= plan->largest_group && launch->arrays[0] != GPUARR_FFT_TARGET &&
+           launch->arrays[1] != GPUARR_FFT_SOURCE &&
            (!gpuarr_transform_is_real(plan->chunk.kind) || plan->script.launch_count == 1) &&
            (!plan->chunk.is_paired || volume(launch->groups) == 1);
 }
@@ -152,7 +150,7 @@ static gpuarr_status check_launches(const gpuarr_cl_device *device, gpuarr_cl_ff
 {
     for (int i = 0; i < plan->script.launch_count; i++) {
         const gpuarr_fft_launch *launch = &plan->script.launches[i];
-        if (!suits(plan, launch, device))
+        if (!suits(plan, launch))
             return GPUARR_FAIL(GPUARR_ERROR_DEVICE,
                                "VkFFT has no kernel for a length of %" PRId64 " that suits %s",
                                plan->chunk.length, device->info.name);
@@ -232,7 +230,7 @@ void gpuarr_cl_fft_plans_free(gpuarr_cl_fft_plan *plan)
 static gpuarr_status fill_plan(gpuarr_cl_queue *queue, gpuarr_cl_fft_plan *plan)
 {
     const gpuarr_cl_device *device = queue->device;
-    gpuarr_fft_device told = {0, largest_group(device), gpuarr_cl_fft_local_memory(device)};
+    gpuarr_fft_device told = {0, largest_group(queue), gpuarr_cl_fft_local_memory(queue)};
     GPUARR_TRY(gpuarr_cl_check(
         device, "clGetDeviceInfo",
         clGetDeviceInfo(device->id, CL_DEVICE_VENDOR_ID, sizeof told.vendor, &told.vendor, NULL)));
@@ -252,6 +250,7 @@ static gpuarr_cl_fft_plan *new_plan(gpuarr_cl_queue *queue, const gpuarr_fft_chu
     if (!plan)
         return NULL;
     plan->chunk = *chunk;
+    plan->largest_group = queue->largest_group;
     if (fill_plan(queue, plan) == GPUARR_OK)
         return plan;
     gpuarr_cl_fft_plans_free(plan);
@@ -275,7 +274,8 @@ static void forget_old_plans(gpuarr_cl_queue *queue)
 static const gpuarr_cl_fft_plan *plan_for(gpuarr_cl_queue *queue, const gpuarr_fft_chunk *chunk)
 {
     gpuarr_cl_fft_plan **link = &queue->fft_plans;
-    while (*link && memcmp(&(*link)->chunk, chunk, sizeof *chunk) != 0)
+    while (*link && (memcmp(&(*link)->chunk, chunk, sizeof *chunk) != 0 ||
+                     (*link)->largest_group != queue->largest_group))
         link = &(*link)->next;
     gpuarr_cl_fft_plan *plan = *link ? *link : new_plan(queue, chunk);
     if (!plan)

@@ -14,7 +14,7 @@ typedef struct gpuarr_cl_fft_place {
 } gpuarr_cl_fft_place;
 
 /* The bytes of local memory that VkFFT may use. */
-int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_device *device);
+int64_t gpuarr_cl_fft_local_memory(const gpuarr_cl_queue *queue);
 
 /* All the chunks of a request. */
 typedef struct gpuarr_cl_fft_batch {

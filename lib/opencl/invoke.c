@@ -8,6 +8,7 @@
 #include "ir/layout.h"
 #include "opencl/describe.h"
 #include "opencl/launch.h"
+#include "opencl/transfer.h"
 
 /* A kernel that has all its arguments but the arrays, and the work-group to launch it with. */
 typedef struct prepared {
@@ -157,9 +158,7 @@ static gpuarr_status set_array(gpuarr_cl_queue *queue, cl_kernel kernel, int ind
     cl_mem input = array->input >= 0 ? inputs[array->input] : NULL;
     cl_mem memory = array->output >= 0 ? outputs[array->output] : input;
     if (input && input != memory)
-        GPUARR_TRY(gpuarr_cl_check(queue->device, "clEnqueueCopyBuffer",
-                                   clEnqueueCopyBuffer(queue->commands, input, memory, 0, 0,
-                                                       array->bytes, 0, NULL, NULL)));
+        GPUARR_TRY(gpuarr_cl_copy(queue, memory, input, array->bytes));
     return set_argument(queue->device, kernel, index, sizeof(cl_mem), &memory);
 }
 

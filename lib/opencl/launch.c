@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/log.h"
 #include "opencl/build.h"
 #include "opencl/compile.h"
 #include "opencl/watch.h"
@@ -31,6 +32,12 @@ struct gpuarr_cl_kernel {
     gpuarr_value values[];
 };
 
+const char *gpuarr_cl_word_type(int size)
+{
+    static const char *const types[] = {"uchar", "ushort", "uint", "ulong", "uint4"};
+    return types[gpuarr_top_bit(size)];
+}
+
 /* Too many arguments are counted and not kept, and the launch then fails. */
 static void push(gpuarr_cl_args *args, const void *value, size_t size, bool is_memory)
 {
@@ -46,6 +53,12 @@ static void push(gpuarr_cl_args *args, const void *value, size_t size, bool is_m
 void gpuarr_cl_push_value(gpuarr_cl_args *args, gpuarr_value value, gpuarr_dtype dtype)
 {
     push(args, &value, (size_t)gpuarr_dtypes[dtype].size, false);
+}
+
+void gpuarr_cl_push_number(gpuarr_cl_args *args, double number, gpuarr_dtype dtype)
+{
+    gpuarr_cl_push_value(args, gpuarr_value_cast((gpuarr_value){.f64 = number}, GPUARR_F64, dtype),
+                         dtype);
 }
 
 void gpuarr_cl_push_memory(gpuarr_cl_args *args, void *memory)
@@ -173,6 +186,18 @@ cl_kernel gpuarr_cl_find_kernel(gpuarr_cl_queue *queue, const gpuarr_cl_source *
     return entry->kernel;
 }
 
+/* After a launch has been refused: lowers the queue's limit, if the kernel's own was the cause. */
+static void heed_limit(gpuarr_cl_queue *queue, const gpuarr_cl_kernel *entry)
+{
+    size_t most = 0;
+    clGetKernelWorkGroupInfo(entry->kernel, queue->device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                             sizeof most, &most, NULL);
+    if (most == 0 || most >= (size_t)entry->group)
+        return;
+    GPUARR_DEBUG("kernel %s allows only %zu work-items in a group", entry->name, most);
+    queue->largest_group = gpuarr_least(queue->largest_group, (int64_t)most);
+}
+
 gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *source,
                                const gpuarr_cl_args *args, int64_t groups)
 {
@@ -187,10 +212,12 @@ gpuarr_status gpuarr_cl_launch(gpuarr_cl_queue *queue, const gpuarr_cl_source *s
     const size_t local[] = {(size_t)source->group, 1, 1};
     const size_t global[] = {(size_t)(gpuarr_div_up(groups, lines) * source->group),
                              (size_t)gpuarr_div_up(lines, planes), (size_t)planes};
-    GPUARR_TRY(gpuarr_cl_check(
-        queue->device, "clEnqueueNDRangeKernel",
+    const cl_int code =
         clEnqueueNDRangeKernel(queue->commands, entry->kernel, lines > 1 ? 3 : 1, NULL, global,
-                               local, 0, NULL, gpuarr_cl_watch_kernel(queue, source->name))));
+                               local, 0, NULL, gpuarr_cl_watch_kernel(queue, source->name));
+    if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES)
+        heed_limit(queue, entry);
+    GPUARR_TRY(gpuarr_cl_check(queue->device, "clEnqueueNDRangeKernel", code));
     return gpuarr_cl_submit(queue);
 }
 

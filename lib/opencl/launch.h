@@ -20,6 +20,12 @@ typedef struct gpuarr_cl_source {
     const void *variant;
 } gpuarr_cl_source;
 
+/* Gives a source one of its launcher's constants, by the same name. */
+#define GPUARR_CL_DEFINE(text, name) gpuarr_text_printf(text, "#define " #name " %d\n", (int)(name))
+
+/* OpenCL C's unsigned type of `size` bytes, a power of two up to 16. */
+const char *gpuarr_cl_word_type(int size);
+
 enum {
     GPUARR_CL_MAX_ARGS = 256
 };
@@ -34,6 +40,9 @@ typedef struct gpuarr_cl_args {
 
 void gpuarr_cl_push_value(gpuarr_cl_args *args, gpuarr_value value, gpuarr_dtype dtype);
 void gpuarr_cl_push_memory(gpuarr_cl_args *args, void *memory);
+
+/* Cast to `dtype`. */
+void gpuarr_cl_push_number(gpuarr_cl_args *args, double number, gpuarr_dtype dtype);
 
 /* As a signed or unsigned integer of 64 bits if `wide`, and of 32 if not. */
 void gpuarr_cl_push_index(gpuarr_cl_args *args, int64_t value, bool wide);

@@ -13,6 +13,8 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/cache_claim.h \
 	lib/opencl/cache_entry.c \
 	lib/opencl/cache_entry.h \
+	lib/opencl/clblast.c \
+	lib/opencl/clblast.h \
 	lib/opencl/compact.c \
 	lib/opencl/compile.c \
 	lib/opencl/compile.h \
@@ -42,6 +44,18 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/launch.h \
 	lib/opencl/locate.c \
 	lib/opencl/locate.h \
+	lib/opencl/matmul.c \
+	lib/opencl/matmul_costs.c \
+	lib/opencl/matmul_pack.c \
+	lib/opencl/matmul_pack.h \
+	lib/opencl/matmul_panel.c \
+	lib/opencl/matmul_panel.h \
+	lib/opencl/matmul_plan.c \
+	lib/opencl/matmul_plan.h \
+	lib/opencl/matmul_source.c \
+	lib/opencl/matmul_source.h \
+	lib/opencl/matmul_tiled.c \
+	lib/opencl/matmul_tiled.h \
 	lib/opencl/mosaic.c \
 	lib/opencl/opencl.h \
 	lib/opencl/queue.c \
@@ -67,5 +81,3 @@ libgpuarr_la_SOURCES += \
 	lib/opencl/vkfft.h \
 	lib/opencl/watch.c \
 	lib/opencl/watch.h
-
-include lib/opencl/matmul.mk

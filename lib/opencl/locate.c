@@ -19,7 +19,6 @@ typedef struct traits {
 typedef struct variant {
     traits traits;
     gpuarr_cl_pass pass;
-    bool writes;
 } variant;
 
 /* What is not a float or a boolean is moved or added as unsigned bits. */
@@ -33,10 +32,9 @@ static gpuarr_kind element_kind(const gpuarr_indexing *request)
 
 static const char *element_name(const traits *t)
 {
-    static const char *const names[] = {"uchar", "ushort", "uint", "ulong", "uint4"};
     if (t->element_kind == GPUARR_KIND_FLOAT)
         return t->element_size == sizeof(float) ? "float" : "double";
-    return names[gpuarr_top_bit(t->element_size)];
+    return gpuarr_cl_word_type(t->element_size);
 }
 
 static void render(gpuarr_text *text, const void *what)
@@ -70,9 +68,7 @@ static void render(gpuarr_text *text, const void *what)
         gpuarr_text_printf(text, ", n%d", i);
     gpuarr_text_put(text, "\n");
     gpuarr_text_put(text, gpuarr_locate_cl);
-    if (v->writes)
-        gpuarr_text_put(text, gpuarr_adding_cl);
-    gpuarr_text_put(text, v->pass.text);
+    v->pass.render(text);
 }
 
 /* Half the range of 32 bits is left for the work-items past the end. */
@@ -100,8 +96,7 @@ gpuarr_cl_indexing gpuarr_cl_indexing_of(gpuarr_backend *backend, const gpuarr_i
         .inputs = inputs,
         .for_gpu = for_gpu,
         .is_wide = needs_wide_positions(request),
-        .group =
-            gpuarr_pow2_down(gpuarr_least(queue->device->largest_group, for_gpu ? GPU_GROUP : 1)),
+        .group = for_gpu ? gpuarr_cl_group_within(queue, GPU_GROUP, 0) : 1,
         .batch = for_gpu ? GPU_BATCH : CPU_BATCH,
     };
 }
@@ -146,7 +141,6 @@ gpuarr_status gpuarr_cl_launch_groups(const gpuarr_cl_indexing *job, gpuarr_cl_p
 {
     const gpuarr_indexing *request = job->request;
     variant v = {.pass = pass,
-                 .writes = request->kind != GPUARR_INDEXING_TAKE,
                  .traits = {.rank = request->rank,
                             .count = request->count,
                             .is_wide = job->is_wide,

@@ -21,8 +21,9 @@ gpuarr_cl_indexing gpuarr_cl_indexing_of(gpuarr_backend *backend, const gpuarr_i
 
 /* One kernel of a file that may have several. Its source sees the macro KERNEL_`name`. */
 typedef struct gpuarr_cl_pass {
-    const char *name, *text;
-    int option, slots; /* the macros OPTION and SLOTS */
+    const char *name;
+    void (*render)(gpuarr_text *text); /* writes the file, and what else it needs */
+    int option, slots;                 /* the macros OPTION and SLOTS */
 } gpuarr_cl_pass;
 
 /* Starts a kernel, whose parameters are those in `args` and then the request's. */

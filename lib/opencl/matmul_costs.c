@@ -79,8 +79,7 @@ enum {
      * depth, that costs less than rounding to 11 bits does. */
     TRUNCATED_DEPTH = 1 << 16,
 
-    /* What its driver reports. It allows more, so only a build can refuse a tile for tensor cores.
-     */
+    /* As its driver reports. It allows more, so only a build can refuse a tile for tensor cores. */
     NVIDIA_LOCAL_MEMORY = 48 << 10,
 
     /* Compute capabilities. */
@@ -131,9 +130,10 @@ static bool tensor_tile_suits(const gpuarr_cl_device *device, const gpuarr_produ
 }
 
 /* Makes a candidate one for this product's type, and says whether it can be used. */
-static bool adapt(candidate *c, const gpuarr_cl_device *device, const gpuarr_product *product)
+static bool adapt(candidate *c, const gpuarr_cl_queue *queue, const gpuarr_product *product)
 {
-    if (c->tile.group > device->largest_group)
+    const gpuarr_cl_device *device = queue->device;
+    if (c->tile.group > queue->largest_group)
         return false;
     if (c->tile.kind != PORTABLE)
         return device->local_memory >= NVIDIA_LOCAL_MEMORY &&
@@ -226,12 +226,11 @@ static void weigh_slices(question *q, const option *o)
     }
 }
 
-/* This runs for each product, so whole plans come first: the best of them rules out most slicing.
- */
-bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_device *device, const gpuarr_product *product,
+/* This runs for each product, so whole plans come first: their best rules out most slicing. */
+bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_queue *queue, const gpuarr_product *product,
                                unsigned barred, gpuarr_cl_matmul_plan *best)
 {
-    const int64_t units = gpuarr_most(device->info.compute_units, 1);
+    const int64_t units = queue->device->info.compute_units;
     const double count = (double)gpuarr_product_count(product) / (double)units;
     const double m = (double)product->m, n = (double)product->n, k = (double)product->k;
     const gpuarr_cl_tile any = {PORTABLE, .width = GPUARR_CL_VECTOR_BYTES /
@@ -246,8 +245,7 @@ bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_device *device, const gpuarr_prod
     option options[GPUARR_COUNT_OF(candidates)], *end = options;
     for (int i = 0; i < GPUARR_COUNT_OF(candidates); i++) {
         candidate c = candidates[i];
-        if (!(barred >> c.tile.kind & 1) && adapt(&c, device, product) &&
-            make_option(&q, &c, end)) {
+        if (!(barred >> c.tile.kind & 1) && adapt(&c, queue, product) && make_option(&q, &c, end)) {
             weigh(&q, &end->times, &end->whole);
             end++;
         }

@@ -47,11 +47,6 @@ int64_t gpuarr_cl_matmul_groups(const gpuarr_product *product, const gpuarr_cl_m
     return gpuarr_product_count(product) * plan->down * plan->across * plan->slices;
 }
 
-static int64_t units_of(const gpuarr_cl_device *device)
-{
-    return gpuarr_most(device->info.compute_units, 1);
-}
-
 static bool cpu_tile_fits(const gpuarr_cl_device *device, const gpuarr_cl_tile *tile, int size)
 {
     return (int64_t)tile->k * (tile->m + tile->item_n) * size <= device->local_memory;
@@ -61,8 +56,7 @@ static bool cpu_tile_fits(const gpuarr_cl_device *device, const gpuarr_cl_tile *
  * of 16 floats have 32 registers, and others may have 16. Shrinks to fit the local memory. */
 static gpuarr_cl_tile cpu_tile(const gpuarr_cl_device *device, int size)
 {
-    cl_uint floats = 0;
-    clGetDeviceInfo(device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof floats, &floats, NULL);
+    const int floats = device->vector_floats;
     const int width =
         (int)gpuarr_pow2_down(gpuarr_clamp(floats, 4, 16)) * (int)sizeof(float) / size;
     const int item_m = floats >= 16 ? 8 : 6;
@@ -99,7 +93,7 @@ static bool plan_for_cpu(const gpuarr_cl_device *device, const gpuarr_product *p
     if (work < CPU_LEAST_WORK || !cpu_tile_fits(device, &tile, size))
         return false;
 
-    const int64_t wanted = CPU_GROUPS_A_UNIT * units_of(device);
+    const int64_t wanted = (int64_t)CPU_GROUPS_A_UNIT * device->info.compute_units;
     *plan = gpuarr_cl_cut_product(product, tile, even_part(product->m, tile.m, tile.item_m),
                                   even_part(product->n, tile.n, tile.item_n));
     while (gpuarr_cl_matmul_groups(product, plan) < wanted &&
@@ -120,7 +114,7 @@ static bool plan_for_cpu(const gpuarr_cl_device *device, const gpuarr_product *p
 
 /* A program reads a matrix at the memory's speed. But it needs a second launch for an epilogue, and
  * for lines that lie side by side and are too few to fill the device. This kernel needs none. */
-static bool plan_for_vector(const gpuarr_cl_device *device, const gpuarr_product *product,
+static bool plan_for_vector(const gpuarr_cl_queue *queue, const gpuarr_product *product,
                             gpuarr_cl_matmul_plan *plan)
 {
     const bool is_row = product->m == 1;
@@ -129,8 +123,7 @@ static bool plan_for_vector(const gpuarr_cl_device *device, const gpuarr_product
     if ((along_k && !product->epilogue) || matrix.lines == 1 ||
         matrix.lines * product->k < VECTOR_GROUP ||
         gpuarr_product_multiplications(product) > VECTOR_MOST_ELEMENTS ||
-        device->largest_group < VECTOR_GROUP ||
-        device->local_memory < VECTOR_GROUP * GPUARR_CL_VECTOR_BYTES)
+        gpuarr_cl_group_within(queue, VECTOR_GROUP, GPUARR_CL_VECTOR_BYTES) < VECTOR_GROUP)
         return false;
 
     const int width = GPUARR_CL_VECTOR_BYTES / gpuarr_dtypes[product->dtype].size;
@@ -154,8 +147,8 @@ bool gpuarr_cl_plan_matmul(const gpuarr_cl_queue *queue, const gpuarr_product *p
     if (!gpuarr_cl_wants_gpu_shape(queue))
         planned = !has_vector && plan_for_cpu(queue->device, product, plan);
     else if (has_vector)
-        planned = plan_for_vector(queue->device, product, plan);
+        planned = plan_for_vector(queue, product, plan);
     else
-        planned = gpuarr_cl_plan_gpu_matmul(queue->device, product, barred, plan);
+        planned = gpuarr_cl_plan_gpu_matmul(queue, product, barred, plan);
     return planned && gpuarr_cl_matmul_groups(product, plan) <= INT32_MAX;
 }

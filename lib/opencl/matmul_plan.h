@@ -58,7 +58,7 @@ bool gpuarr_cl_plan_matmul(const gpuarr_cl_queue *queue, const gpuarr_product *p
                            unsigned barred, gpuarr_cl_matmul_plan *plan);
 
 /* That for two matrices on a GPU. */
-bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_device *device, const gpuarr_product *product,
+bool gpuarr_cl_plan_gpu_matmul(const gpuarr_cl_queue *queue, const gpuarr_product *product,
                                unsigned barred, gpuarr_cl_matmul_plan *best);
 
 /* A plan of one slice, and the same in at most `slices` of whole steps. */

@@ -100,7 +100,7 @@ static gpuarr_status sum_slices(const job *work, void *partials, const gpuarr_cl
     const int64_t area = work->product->m * work->product->n, slices = work->plan.slices;
     const int64_t results = gpuarr_product_count(work->product) * area;
     const int64_t group =
-        gpuarr_pow2_down(gpuarr_least(work->queue->device->largest_group, SUM_GROUP));
+        gpuarr_cl_group_within(work->queue, SUM_GROUP, gpuarr_dtypes[epilogue->dtype].size);
     const int layer_bits = gpuarr_top_bit(
         gpuarr_most(gpuarr_least(slices / SUM_LEAST_TERMS, group / SUM_LEAST_LANES), 1));
     gpuarr_cl_args args;

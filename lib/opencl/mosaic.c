@@ -14,8 +14,7 @@ enum {
 
 static void render(gpuarr_text *text, const void *size)
 {
-    static const char *const types[] = {"uchar", "ushort", "uint", "uint2", "uint4"};
-    gpuarr_text_printf(text, "#define ELEMENT %s\n", types[gpuarr_top_bit(*(const int *)size)]);
+    gpuarr_text_printf(text, "#define ELEMENT %s\n", gpuarr_cl_word_type(*(const int *)size));
     gpuarr_text_fill(text, gpuarr_mosaic_cl, (const gpuarr_binding[]){{NULL, NULL}},
                      GPUARR_MOST_PIECES);
 }
@@ -36,7 +35,7 @@ gpuarr_status gpuarr_cl_mosaic(gpuarr_backend *backend, const gpuarr_mosaic *req
         return gpuarr_mosaic_by_pieces(backend, request, inputs, outputs);
     const int size = gpuarr_dtypes[request->dtype].size;
     const gpuarr_cl_source source = {.name = "mosaic",
-                                     .group = gpuarr_clamp(queue->device->largest_group, 1, GROUP),
+                                     .group = gpuarr_cl_group_within(queue, GROUP, 0),
                                      .key = gpuarr_hash_bytes(&size, sizeof size),
                                      .render = render,
                                      .variant = &size};

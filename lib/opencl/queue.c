@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/system.h"
@@ -21,6 +22,13 @@ bool gpuarr_cl_wants_gpu_shape(const gpuarr_cl_queue *queue)
     const gpuarr_kernel_shape shape = queue->backend.services->tuning.kernel_shape;
     return shape == GPUARR_SHAPE_AUTO ? queue->device->info.type != GPUARR_DEVICE_CPU
                                       : shape == GPUARR_SHAPE_GPU;
+}
+
+int64_t gpuarr_cl_group_within(const gpuarr_cl_queue *queue, int64_t wanted, int64_t item_bytes)
+{
+    if (item_bytes * wanted > queue->device->local_memory)
+        wanted = queue->device->local_memory / item_bytes;
+    return gpuarr_pow2_down(gpuarr_clamp(wanted, 1, queue->largest_group));
 }
 
 bool gpuarr_cl_shares_memory(const gpuarr_cl_queue *queue)
@@ -142,22 +150,54 @@ static void release_buffer(void *memory)
         clReleaseMemObject(memory);
 }
 
+/* A kernel that needs many registers may allow smaller work-groups than its device does. A launch
+ * that fails for that lowers the queue's limit, and the request begins again, as it could on
+ * another back end. The limit then returns, so that no result depends on what ran before it. */
+#define WITH_RETRIES(name, routine, request_type)                                           \
+    static gpuarr_status name(gpuarr_backend *backend, const request_type *request,         \
+                              void *const *inputs, void *const *outputs)                    \
+    {                                                                                       \
+        gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);                               \
+        const int64_t usual = queue->largest_group;                                         \
+        gpuarr_status status = routine(backend, request, inputs, outputs);                  \
+        for (int64_t tried = usual; status != GPUARR_OK && queue->largest_group < tried;) { \
+            tried = queue->largest_group;                                                   \
+            status = routine(backend, request, inputs, outputs);                            \
+        }                                                                                   \
+        queue->largest_group = usual;                                                       \
+        return status;                                                                      \
+    }
+
+WITH_RETRIES(run, gpuarr_cl_run, gpuarr_program)
+WITH_RETRIES(matmul, gpuarr_cl_matmul, gpuarr_product)
+WITH_RETRIES(scan, gpuarr_cl_scan, struct gpuarr_scan)
+WITH_RETRIES(compact, gpuarr_cl_compact, struct gpuarr_compaction)
+WITH_RETRIES(sort, gpuarr_cl_sort, struct gpuarr_sorting)
+WITH_RETRIES(search, gpuarr_cl_search, struct gpuarr_search)
+WITH_RETRIES(gather, gpuarr_cl_gather, struct gpuarr_indexing)
+WITH_RETRIES(scatter, gpuarr_cl_scatter, struct gpuarr_indexing)
+WITH_RETRIES(mosaic, gpuarr_cl_mosaic, struct gpuarr_mosaic)
+WITH_RETRIES(fft, gpuarr_cl_fft, struct gpuarr_transform)
+WITH_RETRIES(convolve, gpuarr_cl_convolve, struct gpuarr_convolution)
+WITH_RETRIES(decompose, gpuarr_cl_decompose, struct gpuarr_decomposition)
+WITH_RETRIES(sparse, gpuarr_cl_sparse, struct gpuarr_sparse_product)
+
 gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *services)
 {
     static const gpuarr_backend_ops ops = {
-        .run = gpuarr_cl_run,
-        .matmul = gpuarr_cl_matmul,
-        .scan = gpuarr_cl_scan,
-        .compact = gpuarr_cl_compact,
-        .sort = gpuarr_cl_sort,
-        .search = gpuarr_cl_search,
-        .gather = gpuarr_cl_gather,
-        .scatter = gpuarr_cl_scatter,
-        .mosaic = gpuarr_cl_mosaic,
-        .fft = gpuarr_cl_fft,
-        .convolve = gpuarr_cl_convolve,
-        .decompose = gpuarr_cl_decompose,
-        .sparse = gpuarr_cl_sparse,
+        .run = run,
+        .matmul = matmul,
+        .scan = scan,
+        .compact = compact,
+        .sort = sort,
+        .search = search,
+        .gather = gather,
+        .scatter = scatter,
+        .mosaic = mosaic,
+        .fft = fft,
+        .convolve = convolve,
+        .decompose = decompose,
+        .sparse = sparse,
         .write = gpuarr_cl_write,
         .read = gpuarr_cl_read,
         .share = gpuarr_cl_share,
@@ -189,6 +229,7 @@ gpuarr_backend *gpuarr_cl_open(gpuarr_cl_device *device, gpuarr_services *servic
         return NULL;
     }
     queue->device = device;
+    queue->largest_group = device->largest_group;
     queue->backend.ops = &ops;
     queue->backend.services = services;
     queue->backend.pool = (gpuarr_pool){

@@ -17,8 +17,9 @@ typedef struct gpuarr_cl_queue {
     gpuarr_backend backend;
     gpuarr_cl_device *device;
     cl_command_queue commands;
-    int64_t enqueued;  /* launches so far */
-    cl_event backstop; /* a marker some launches back, which bounds what is queued */
+    int64_t largest_group; /* the device's, or less while a request is tried again: see queue.c */
+    int64_t enqueued;      /* launches so far */
+    cl_event backstop;     /* a marker some launches back, which bounds what is queued */
 
     /* The commands that are being timed. See watch.h. */
     gpuarr_cl_watch *watches;
@@ -43,6 +44,10 @@ static inline gpuarr_cl_queue *gpuarr_cl_queue_of(gpuarr_backend *backend)
 
 /* Whether kernels should be shaped for a GPU, with many small work-items, or for a CPU. */
 bool gpuarr_cl_wants_gpu_shape(const gpuarr_cl_queue *queue);
+
+/* The largest power of two up to `wanted` that a work-group can have, if each work-item takes
+ * `item_bytes` of local memory, which may be none. */
+int64_t gpuarr_cl_group_within(const gpuarr_cl_queue *queue, int64_t wanted, int64_t item_bytes);
 
 /* Whether the device and the host use one another's memory in place. */
 bool gpuarr_cl_shares_memory(const gpuarr_cl_queue *queue);

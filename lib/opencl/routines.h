@@ -1,4 +1,5 @@
-/* The entries of the OpenCL back end's gpuarr_backend_ops that compute. */
+/* The entries of the OpenCL back end's gpuarr_backend_ops that compute. One that fails has left its
+ * inputs as they were, and may be called again. */
 #ifndef GPUARR_OPENCL_ROUTINES_H
 #define GPUARR_OPENCL_ROUTINES_H
 

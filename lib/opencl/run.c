@@ -5,7 +5,7 @@
 #include "opencl/routines.h"
 
 enum {
-    WARP = 32,            /* neighbours that should read neighbouring memory */
+    ABREAST = 32,         /* work-items that should touch neighbouring memory */
     GROUPS_PER_UNIT = 8,  /* that keep a compute unit busy */
     CPU_COLUMN_TERMS = 64 /* rows that stay in cache until the next work-item wants them */
 };
@@ -46,7 +46,7 @@ static gpuarr_status map_tiles(gpuarr_cl_queue *queue, const gpuarr_cl_variant *
     const int64_t length = program->shape[traits->axis];
     const int64_t height = program->shape[traits->down];
     const int64_t shift =
-        program->is_placed ? program->inputs[gpuarr_program_target(program)].offset % WARP : 0;
+        program->is_placed ? program->inputs[gpuarr_program_target(program)].offset % ABREAST : 0;
     const int64_t across = gpuarr_div_up(length + shift, traits->tile_width);
     const int64_t down = gpuarr_div_up(height, variant->group / traits->tile_width * traits->batch);
     gpuarr_cl_args args;
@@ -69,9 +69,7 @@ static void push_results(gpuarr_cl_args *args, const gpuarr_program *program, vo
     for (int k = 0; k < program->output_count; k++) {
         const gpuarr_dtype dtype = program->steps[program->outputs[k].step].dtype;
         gpuarr_cl_push_memory(args, outputs[k]);
-        gpuarr_cl_push_value(
-            args, gpuarr_value_cast((gpuarr_value){.f64 = program->divisors[k]}, GPUARR_F64, dtype),
-            dtype);
+        gpuarr_cl_push_number(args, program->divisors[k], dtype);
     }
 }
 
@@ -121,9 +119,9 @@ static division divide(const gpuarr_cl_queue *queue, const gpuarr_cl_variant *va
         const int64_t items = queue->device->info.compute_units * variant->group * GROUPS_PER_UNIT;
         const int64_t fair =
             gpuarr_clamp(work.results * work.terms / items, traits->batch, share / 4);
-        const int64_t teams = columns ? gpuarr_least(gpuarr_pow2_up(work.results), WARP) : 1;
+        const int64_t teams = columns ? gpuarr_least(gpuarr_pow2_up(work.results), ABREAST) : 1;
         const int64_t most = gpuarr_most(variant->group / teams, 1);
-        const int64_t neighbours = columns ? 1 : gpuarr_least(work.terms / traits->batch, WARP);
+        const int64_t neighbours = columns ? 1 : gpuarr_least(work.terms / traits->batch, ABREAST);
         work.members = gpuarr_least(
             gpuarr_pow2_down(gpuarr_most(gpuarr_most(work.terms / fair, neighbours), 1)), most);
         if (work.terms > work.members * gpuarr_least(8 * fair, share))

@@ -8,6 +8,7 @@
 #include "kernels/embedded.h"
 #include "opencl/launch.h"
 #include "opencl/routines.h"
+#include "opencl/transfer.h"
 
 enum {
     GPU_GROUP = 256,
@@ -107,8 +108,10 @@ static void render(gpuarr_text *text, const void *what)
         define_format(text, from);
     gpuarr_text_printf(text, "#define IS_COMPLEX %d\n#define IS_HALF %d\n", gpuarr_is_complex(from),
                        from == GPUARR_F16);
-    gpuarr_text_printf(text, "enum { TOTALS = %d, FOLD = %d, FINISH = %d, SINGLE = %d };\n", TOTALS,
-                       FOLD, FINISH, SINGLE);
+    GPUARR_CL_DEFINE(text, TOTALS);
+    GPUARR_CL_DEFINE(text, FOLD);
+    GPUARR_CL_DEFINE(text, FINISH);
+    GPUARR_CL_DEFINE(text, SINGLE);
     gpuarr_text_put(text, gpuarr_scan_state_cl);
     if (v->kernel == COLUMNS) {
         gpuarr_text_printf(text, "#define LANES %d\n#define BATCH %d\n", v->lanes, v->batch);
@@ -239,10 +242,7 @@ static gpuarr_status scan_rows(scan_job *job)
         (int64_t)sizeof(cl_ulong[LEDGER_HEADING]) + 2 * entries * state_size(job->scan);
     GPUARR_TRY(take_scratch(job, bytes));
     if (is_single) {
-        GPUARR_TRY(gpuarr_cl_check(job->queue->device, "clEnqueueFillBuffer",
-                                   clEnqueueFillBuffer(job->queue->commands, job->scratch->memory,
-                                                       &(cl_uint){0}, sizeof(cl_uint), 0,
-                                                       (size_t)bytes, 0, NULL, NULL)));
+        GPUARR_TRY(gpuarr_cl_clear(job->queue, job->scratch->memory, (size_t)bytes));
         return launch_rows(job, &cut, SINGLE, 0);
     }
     for (int level = 0; level < cut.levels; level++)
@@ -317,7 +317,7 @@ gpuarr_status gpuarr_cl_scan(gpuarr_backend *backend, const gpuarr_scan *request
                     .input = inputs[0],
                     .output = outputs[0],
                     .variant = {.from = request->from, .multiplies = request->multiplies},
-                    .group = gpuarr_pow2_down(gpuarr_clamp(queue->device->largest_group, 1, most))};
+                    .group = gpuarr_cl_group_within(queue, most, 0)};
     const gpuarr_status status = request->inner > 1 ? scan_columns(&job) : scan_rows(&job);
     if (job.scratch)
         gpuarr_pool_give(job.scratch);

@@ -13,23 +13,24 @@
 #include "kernels/embedded.h"
 #include "opencl/locate.h"
 #include "opencl/routines.h"
+#include "opencl/transfer.h"
 
 enum {
     CPU_WIDTH = 1024,      /* lanes for one task */
     LOCAL_BYTES = 1 << 15, /* with which several groups still share a compute unit */
     GROUPS_PER_UNIT = 6,
-    FLIGHT = 8, /* as in tally.cl */
+    FLIGHT = 8, /* loads of each kind that a work-item of tally.cl has under way */
     LEAST_GROUP = 32,
     MOST_COPIES = 32,
     FEW_A_POINT = 4, /* elements of the array, up to which a put visits them all */
 
-    /* For add_sorted.cl, which has the first. */
+    /* For add_sorted.cl. */
     RADIX = 16,
     ROW_WIDTH = 4, /* lanes for a task, in rows of at least so many: */
     LEAST_WIDE_ROW = 32,
 
-    /* For add_dealt.cl, which has the first two. */
-    GRAIN = 8,
+    /* For add_dealt.cl. */
+    GRAIN = 8, /* neighbours that stay in one bucket, so that they are written together */
     MOST_BUCKETS = 2048,
     DEALING_GROUP = 256, /* or more, so that a work-item has at most so many bytes of a tile: */
     ITEM_ROOM = 128,
@@ -38,6 +39,14 @@ enum {
     ENOUGH_TILES = 256, /* to fill a device */
     ENOUGH_ITEMS = 1 << 17
 };
+
+/* How the entries of a put claim their places: see scatter.cl. */
+typedef enum claiming {
+    UNCLAIMED,
+    BY_PLACE,
+    BY_HASH,
+    BY_ROW
+} claiming;
 
 typedef struct scattering {
     gpuarr_cl_indexing job;
@@ -49,6 +58,37 @@ typedef struct scattering {
     int64_t keys;    /* the product of the extents that are indexed */
     gpuarr_buffer *scratch;
 } scattering;
+
+static void render_scatter(gpuarr_text *text)
+{
+    GPUARR_CL_DEFINE(text, UNCLAIMED);
+    GPUARR_CL_DEFINE(text, BY_HASH);
+    GPUARR_CL_DEFINE(text, BY_ROW);
+    gpuarr_text_put(text, gpuarr_adding_cl);
+    gpuarr_text_put(text, gpuarr_scatter_cl);
+}
+
+static void render_tally(gpuarr_text *text)
+{
+    GPUARR_CL_DEFINE(text, FLIGHT);
+    gpuarr_text_put(text, gpuarr_adding_cl);
+    gpuarr_text_put(text, gpuarr_tally_cl);
+}
+
+static void render_dealt(gpuarr_text *text)
+{
+    GPUARR_CL_DEFINE(text, GRAIN);
+    GPUARR_CL_DEFINE(text, MOST_BUCKETS);
+    gpuarr_text_put(text, gpuarr_adding_cl);
+    gpuarr_text_put(text, gpuarr_add_dealt_cl);
+}
+
+static void render_sorted(gpuarr_text *text)
+{
+    GPUARR_CL_DEFINE(text, RADIX);
+    gpuarr_text_put(text, gpuarr_adding_cl);
+    gpuarr_text_put(text, gpuarr_add_sorted_cl);
+}
 
 /* Memory until the work ends. NULL and an error on failure. */
 static void *take_scratch(scattering *s, int64_t bytes)
@@ -71,9 +111,7 @@ static gpuarr_status copy_source(scattering *s)
     s->source = s->table;
     if (source == s->table)
         return GPUARR_OK;
-    return gpuarr_cl_check(s->job.queue->device, "clEnqueueCopyBuffer",
-                           clEnqueueCopyBuffer(s->job.queue->commands, source, s->table, 0, 0,
-                                               (size_t)s->request->array_bytes, 0, NULL, NULL));
+    return gpuarr_cl_copy(s->job.queue, s->table, source, (size_t)s->request->array_bytes);
 }
 
 static gpuarr_status write_in_turn(scattering *s)
@@ -95,8 +133,8 @@ static gpuarr_status write_in_turn(scattering *s)
     gpuarr_cl_push_index(&args, width, s->job.is_wide);
     gpuarr_cl_push_index(&args, tasks, s->job.is_wide);
     const int option = (request->kind == GPUARR_INDEXING_ADD) + corrects;
-    return gpuarr_cl_launch_tasks(
-        &s->job, (gpuarr_cl_pass){"in_turn", gpuarr_scatter_cl, option, 0}, &args, tasks);
+    return gpuarr_cl_launch_tasks(&s->job, (gpuarr_cl_pass){"in_turn", render_scatter, option, 0},
+                                  &args, tasks);
 }
 
 static bool turns_have_one_value(const gpuarr_indexing *request)
@@ -106,14 +144,6 @@ static bool turns_have_one_value(const gpuarr_indexing *request)
             return false;
     return true;
 }
-
-/* How the entries of a put claim their places, as in scatter.cl. */
-typedef enum claiming {
-    UNCLAIMED,
-    BY_PLACE,
-    BY_HASH,
-    BY_ROW
-} claiming;
 
 /* Whether the places are runs that make up the array, of which much is written. */
 static bool puts_many_rows(const scattering *s)
@@ -129,16 +159,13 @@ static bool puts_many_rows(const scattering *s)
 /* Returns the claims, or NULL and an error. */
 static void *claim_places(scattering *s, claiming how, int64_t slots)
 {
-    const cl_uint zero = 0;
-    const size_t bytes = (size_t)slots * sizeof zero;
-    void *claims = take_scratch(s, (int64_t)bytes);
-    if (!claims || gpuarr_cl_check(s->job.queue->device, "clEnqueueFillBuffer",
-                                   clEnqueueFillBuffer(s->job.queue->commands, claims, &zero,
-                                                       sizeof zero, 0, bytes, 0, NULL, NULL)))
+    const int64_t bytes = slots * (int64_t)sizeof(cl_uint);
+    void *claims = take_scratch(s, bytes);
+    if (!claims || gpuarr_cl_clear(s->job.queue, claims, (size_t)bytes) != GPUARR_OK)
         return NULL;
     gpuarr_cl_args args;
     gpuarr_cl_push_index(begin_args(&args, 1, &claims), slots - 1, s->job.is_wide);
-    const gpuarr_cl_pass pass = {"claim", gpuarr_scatter_cl, how, 0};
+    const gpuarr_cl_pass pass = {"claim", render_scatter, how, 0};
     return gpuarr_cl_launch_tasks(&s->job, pass, &args, s->entries) ? NULL : claims;
 }
 
@@ -150,8 +177,8 @@ static gpuarr_status put_rows(scattering *s)
     gpuarr_cl_args args;
     begin_args(&args, 4, (void *[]){s->table, s->source, s->values, claims});
     gpuarr_cl_push_index(&args, s->count, s->job.is_wide);
-    return gpuarr_cl_launch_tasks(
-        &s->job, (gpuarr_cl_pass){"fetch_claimed", gpuarr_scatter_cl, 0, 0}, &args, s->count);
+    return gpuarr_cl_launch_tasks(&s->job, (gpuarr_cl_pass){"fetch_claimed", render_scatter, 0, 0},
+                                  &args, s->count);
 }
 
 static gpuarr_status put_last(scattering *s)
@@ -170,9 +197,8 @@ static gpuarr_status put_last(scattering *s)
     gpuarr_cl_args args;
     begin_args(&args, 3, (void *[]){s->table, s->values, claims});
     gpuarr_cl_push_index(&args, slots - 1, s->job.is_wide);
-    return gpuarr_cl_launch_tasks(&s->job,
-                                  (gpuarr_cl_pass){"put_claimed", gpuarr_scatter_cl, how, 0}, &args,
-                                  gpuarr_indexing_size(s->request));
+    return gpuarr_cl_launch_tasks(&s->job, (gpuarr_cl_pass){"put_claimed", render_scatter, how, 0},
+                                  &args, gpuarr_indexing_size(s->request));
 }
 
 static int64_t local_bytes(const scattering *s)
@@ -201,9 +227,8 @@ static gpuarr_status add_atomically(scattering *s)
     begin_args(&args, 2, (void *[]){s->table, s->values});
     gpuarr_cl_push_index(&args, fits ? s->count : 0, false);
     gpuarr_cl_push_index(&args, shift, false);
-    return gpuarr_cl_launch_groups(&s->job,
-                                   (gpuarr_cl_pass){"tally", gpuarr_tally_cl, !fits, slots}, &args,
-                                   groups_for(s, fits ? 2 * s->count : 0));
+    return gpuarr_cl_launch_groups(&s->job, (gpuarr_cl_pass){"tally", render_tally, !fits, slots},
+                                   &args, groups_for(s, fits ? 2 * s->count : 0));
 }
 
 /* The elements that local memory holds, each with its error if it has one. */
@@ -224,10 +249,10 @@ static gpuarr_status add_apart(scattering *s)
         return gpuarr_failure();
     gpuarr_cl_args args;
     gpuarr_cl_push_index(begin_args(&args, 2, (void *[]){parts, s->values}), s->count, false);
-    const gpuarr_cl_pass pass = {"tally_apart", gpuarr_tally_cl, 0, (int)(room / apart.group)};
+    const gpuarr_cl_pass pass = {"tally_apart", render_tally, 0, (int)(room / apart.group)};
     GPUARR_TRY(gpuarr_cl_launch_groups(&apart, pass, &args, groups));
     gpuarr_cl_push_index(begin_args(&args, 2, (void *[]){s->table, parts}), groups, false);
-    return gpuarr_cl_launch_groups(&s->job, (gpuarr_cl_pass){"add_parts", gpuarr_tally_cl, 0, 0},
+    return gpuarr_cl_launch_groups(&s->job, (gpuarr_cl_pass){"add_parts", render_tally, 0, 0},
                                    &args, s->count);
 }
 
@@ -245,9 +270,10 @@ static bool can_deal(const scattering *s)
 }
 
 /* Bytes of local memory for a tile. Hopper has more of it than its driver reports. */
-static int64_t most_room(const gpuarr_cl_device *device)
+static int64_t most_room(const gpuarr_cl_queue *queue)
 {
-    if (device->capability == GPUARR_CL_HOPPER && device->largest_group >= HOPPER_ROOM / ITEM_ROOM)
+    const gpuarr_cl_device *device = queue->device;
+    if (device->capability == GPUARR_CL_HOPPER && queue->largest_group >= HOPPER_ROOM / ITEM_ROOM)
         return HOPPER_ROOM;
     return device->local_memory >= LOCAL_BYTES + LEAST_ROOM ? LOCAL_BYTES : LEAST_ROOM;
 }
@@ -257,8 +283,7 @@ static dealing plan_dealing(const scattering *s)
 {
     const int64_t size = gpuarr_indexing_size(s->request), term = 2 * s->request->element_size;
     const int64_t share = gpuarr_most(size, s->count) / ENOUGH_TILES * term;
-    const int64_t room =
-        gpuarr_pow2_down(gpuarr_clamp(share, LEAST_ROOM, most_room(s->job.queue->device)));
+    const int64_t room = gpuarr_pow2_down(gpuarr_clamp(share, LEAST_ROOM, most_room(s->job.queue)));
     const int64_t group = gpuarr_most(room / ITEM_ROOM, DEALING_GROUP);
     const int64_t tile = room / term, cells = tile / 2, grains = gpuarr_div_up(s->count, GRAIN);
     const int64_t wanted =
@@ -284,7 +309,7 @@ static gpuarr_status add_dealt(scattering *s)
     begin_args(&args, 3, (void *[]){terms, piles, s->values});
     gpuarr_cl_push_index(&args, shift, false);
     gpuarr_cl_push_index(&args, crowd, false);
-    gpuarr_cl_pass pass = {"deal", gpuarr_add_dealt_cl, bytes, (int)d.tile};
+    gpuarr_cl_pass pass = {"deal", render_dealt, bytes, (int)d.tile};
     GPUARR_TRY(gpuarr_cl_launch_groups(&s->job, pass, &args, d.tiles));
 
     const int64_t team = gpuarr_most(pile, gpuarr_pow2_down(s->request->lanes));
@@ -300,8 +325,8 @@ static gpuarr_status add_dealt(scattering *s)
 static gpuarr_status launch_sorted(scattering *s, const char *name, int option,
                                    gpuarr_cl_args *args, int64_t tasks)
 {
-    return gpuarr_cl_launch_tasks(&s->job, (gpuarr_cl_pass){name, gpuarr_add_sorted_cl, option, 0},
-                                  args, tasks);
+    return gpuarr_cl_launch_tasks(&s->job, (gpuarr_cl_pass){name, render_sorted, option, 0}, args,
+                                  tasks);
 }
 
 /* `places` holds the keys meanwhile, which are no wider. */

@@ -33,12 +33,12 @@ gpuarr_status gpuarr_cl_search(gpuarr_backend *backend, const gpuarr_search *req
     const int size = gpuarr_dtypes[request->dtype].size / parts;
     const variant v = {gpuarr_cl_key_types_for(size, request->length), parts,
                        is_gpu ? GPU_BATCH : CPU_BATCH};
-    const gpuarr_cl_source source = {
-        .name = "search",
-        .group = is_gpu ? gpuarr_clamp(queue->device->largest_group, 1, GPU_GROUP) : 1,
-        .key = gpuarr_hash_bytes(&v, sizeof v),
-        .render = render,
-        .variant = &v};
+    const gpuarr_cl_source source = {.name = "search",
+                                     .group =
+                                         is_gpu ? gpuarr_cl_group_within(queue, GPU_GROUP, 0) : 1,
+                                     .key = gpuarr_hash_bytes(&v, sizeof v),
+                                     .render = render,
+                                     .variant = &v};
 
     gpuarr_cl_args args;
     args.count = 0;

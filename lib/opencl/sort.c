@@ -12,9 +12,9 @@ gpuarr_cl_key_types gpuarr_cl_key_types_for(int size, int64_t length)
 
 void gpuarr_cl_render_keys(gpuarr_text *text, const gpuarr_cl_key_types *types)
 {
-    static const char *const names[] = {[1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong"};
     gpuarr_text_printf(text, "#define WORD %s\n#define KEY %s\n#define INDEX %s\n",
-                       names[types->word], names[types->key], names[types->index]);
+                       gpuarr_cl_word_type(types->word), gpuarr_cl_word_type(types->key),
+                       gpuarr_cl_word_type(types->index));
     gpuarr_text_put(text, gpuarr_sort_keys_cl);
 }
 

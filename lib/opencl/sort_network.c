@@ -63,10 +63,9 @@ static gpuarr_status launch(gpuarr_cl_queue *queue, const gpuarr_sorting *sortin
                             const heat *h, void *input, void *output)
 {
     const int64_t tile = INT64_C(1) << v->tile_bits;
-    const int64_t widest = gpuarr_clamp(queue->device->largest_group, 1, GPU_GROUP);
     const gpuarr_cl_source source = {
         .name = "sort_network",
-        .group = gpuarr_cl_wants_gpu_shape(queue) ? gpuarr_pow2_down(widest) : 1,
+        .group = gpuarr_cl_wants_gpu_shape(queue) ? gpuarr_cl_group_within(queue, GPU_GROUP, 0) : 1,
         .key = gpuarr_hash_bytes(v, sizeof *v),
         .render = render,
         .variant = v};

@@ -53,6 +53,7 @@ static void render(gpuarr_text *text, const void *what)
                        v->gives_indices, v->uses_ptx);
     gpuarr_text_printf(text, "#define UNROLL_ROUNDS %s\n",
                        v->unrolls_rounds ? "UNROLL" : "_Pragma(\"nounroll\")");
+    GPUARR_CL_DEFINE(text, RADIX);
     gpuarr_text_put(text, gpuarr_sort_radix_cl);
     gpuarr_text_put(text, v->stage == COUNT    ? gpuarr_sort_count_cl
                           : v->stage == PLACES ? gpuarr_sort_places_cl
@@ -73,7 +74,7 @@ static gpuarr_cl_source source_of(const radix_sort *sort, const variant *v)
 static int items_for(const gpuarr_cl_queue *queue, const variant *v)
 {
     const gpuarr_cl_device *device = queue->device;
-    if (!gpuarr_cl_wants_gpu_shape(queue) || device->largest_group < RADIX ||
+    if (!gpuarr_cl_wants_gpu_shape(queue) || queue->largest_group < RADIX ||
         device->local_memory < LEAST_LOCAL)
         return 0;
     const int entry_size = v->types.key + (v->gives_indices ? v->types.index : 0);
@@ -92,7 +93,7 @@ static radix_sort plan(gpuarr_cl_queue *queue, const gpuarr_sorting *sorting)
     /* A CPU's compiler makes a loop of the code between two barriers, and takes long over each. */
     v.unrolls_rounds = v.items > 0 && device->info.type != GPUARR_DEVICE_CPU;
 
-    const int64_t wanted = CPU_TILES_A_UNIT * gpuarr_most(device->info.compute_units, 1);
+    const int64_t wanted = (int64_t)CPU_TILES_A_UNIT * device->info.compute_units;
     const int64_t share = gpuarr_div_up(sorting->length, gpuarr_div_up(wanted, sorting->rows));
     const int64_t tile_size = v.items > 0 ? v.items * RADIX : gpuarr_most(share, LEAST_CPU_TILE);
     return (radix_sort){queue,

@@ -66,20 +66,13 @@ static int strip_for(const gpuarr_cl_queue *queue, const gpuarr_sparse_product *
     return (int)(sizes & -sizes);
 }
 
-/* The largest power of two up to `wanted` for which the device has room. */
-static int64_t group_within(const gpuarr_cl_device *device, int64_t wanted, int64_t item_bytes)
-{
-    const int64_t most = gpuarr_least(device->largest_group, device->local_memory / item_bytes);
-    return gpuarr_pow2_down(gpuarr_clamp(most, 1, wanted));
-}
-
 /* False if the product is not for sparse_tiles, or the device has no room for a tile of a span. */
 static bool plan_tiles(const gpuarr_cl_queue *queue, const gpuarr_sparse_product *product, plan *p)
 {
     const int64_t strips = product->width / p->variant.strip;
     const int64_t strip_bytes = (int64_t)p->variant.strip * gpuarr_dtypes[product->dtype].size;
     /* A work-item has its products, their sum, and less than one more as padding. */
-    const int64_t group = group_within(queue->device, TILE_GROUP, (TILE_RUN + 2) * strip_bytes);
+    const int64_t group = gpuarr_cl_group_within(queue, TILE_GROUP, (TILE_RUN + 2) * strip_bytes);
     if (!gpuarr_cl_wants_gpu_shape(queue) || strips > MOST_TILED_STRIPS ||
         group * TILE_RUN < GPUARR_SPAN_STEPS)
         return false;
@@ -100,7 +93,7 @@ static void plan_strips(const gpuarr_cl_queue *queue, const gpuarr_sparse_produc
         (int64_t)queue->device->info.compute_units * (is_gpu ? GPU_ITEMS : CPU_ITEMS);
     p->piece_spans = gpuarr_div_up(spans, gpuarr_most(items / strips, 1));
     p->pieces = gpuarr_div_up(spans, p->piece_spans);
-    p->group = is_gpu ? gpuarr_clamp(queue->device->largest_group, 1, GPU_GROUP) : 1;
+    p->group = is_gpu ? gpuarr_cl_group_within(queue, GPU_GROUP, 0) : 1;
     p->groups = gpuarr_div_up(p->pieces * strips, p->group);
 }
 
@@ -134,7 +127,7 @@ static gpuarr_status add_carries(gpuarr_cl_queue *queue, const gpuarr_sparse_pro
                                  const plan *p, void *const *inputs, void *results, void *carries)
 {
     const int64_t group =
-        group_within(queue->device, GPU_GROUP, gpuarr_dtypes[product->dtype].size);
+        gpuarr_cl_group_within(queue, GPU_GROUP, gpuarr_dtypes[product->dtype].size);
     const int64_t lanes =
         gpuarr_least(gpuarr_pow2_up(product->width), gpuarr_least(group, CARRY_LANES));
     const variant v = {.dtype = product->dtype, .is_wide = product->is_wide};

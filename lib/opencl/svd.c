@@ -33,11 +33,6 @@ typedef struct jacobi {
     void *partial;
 } jacobi;
 
-static int64_t padded(int64_t length)
-{
-    return gpuarr_div_up(length, 4) * 4;
-}
-
 static gpuarr_status load(jacobi *j)
 {
     gpuarr_cl_linalg *job = j->job;
@@ -165,8 +160,8 @@ gpuarr_status gpuarr_cl_svd(gpuarr_cl_linalg *job)
                 .k = gpuarr_least(request->rows, request->columns),
                 .length = gpuarr_most(request->rows, request->columns),
                 .is_wide = request->rows < request->columns};
-    j.span = padded(j.length);
-    j.pitch = j.span + (request->method == GPUARR_METHOD_SVD ? padded(j.k) : 0);
+    j.span = gpuarr_round_up(j.length, 4);
+    j.pitch = j.span + (request->method == GPUARR_METHOD_SVD ? gpuarr_round_up(j.k, 4) : 0);
     GPUARR_TRY(load(&j));
     GPUARR_TRY(plan_rounds(&j));
     GPUARR_TRY(orthogonalise(&j));

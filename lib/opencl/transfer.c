@@ -155,3 +155,17 @@ gpuarr_status gpuarr_cl_read(gpuarr_backend *backend, void *memory, size_t offse
                             gpuarr_cl_watch_transfer(queue, "download", bytes));
     return conclude(queue, gpuarr_cl_check(queue->device, "clEnqueueReadBuffer", code));
 }
+
+gpuarr_status gpuarr_cl_copy(gpuarr_cl_queue *queue, void *to, void *from, size_t bytes)
+{
+    const cl_int code = clEnqueueCopyBuffer(queue->commands, from, to, 0, 0, bytes, 0, NULL, NULL);
+    return gpuarr_cl_check(queue->device, "clEnqueueCopyBuffer", code);
+}
+
+gpuarr_status gpuarr_cl_clear(gpuarr_cl_queue *queue, void *memory, size_t bytes)
+{
+    const cl_uint zero = 0;
+    const cl_int code =
+        clEnqueueFillBuffer(queue->commands, memory, &zero, sizeof zero, 0, bytes, 0, NULL, NULL);
+    return gpuarr_cl_check(queue->device, "clEnqueueFillBuffer", code);
+}

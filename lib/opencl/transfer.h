@@ -1,5 +1,4 @@
-/* Memory between the host and a device: the entries of gpuarr_backend_ops for it, and the user's.
- */
+/* Moving and sharing a device's memory: the entries of gpuarr_backend_ops for that, and more. */
 #ifndef GPUARR_OPENCL_TRANSFER_H
 #define GPUARR_OPENCL_TRANSFER_H
 
@@ -9,6 +8,11 @@ gpuarr_status gpuarr_cl_write(gpuarr_backend *backend, void *memory, const void 
                               size_t bytes);
 gpuarr_status gpuarr_cl_read(gpuarr_backend *backend, void *memory, size_t offset, void *data,
                              size_t bytes);
+
+/* These are queued on the device, and begin at the start of each buffer. What is cleared is whole
+ * words of 32 bits. */
+gpuarr_status gpuarr_cl_copy(gpuarr_cl_queue *queue, void *to, void *from, size_t bytes);
+gpuarr_status gpuarr_cl_clear(gpuarr_cl_queue *queue, void *memory, size_t bytes);
 
 gpuarr_buffer *gpuarr_cl_share(gpuarr_backend *backend, void *data, size_t bytes);
 gpuarr_buffer *gpuarr_cl_expose(gpuarr_backend *backend, void *memory, size_t bytes);

@@ -90,7 +90,7 @@ int64_t gpuarr_cl_state_size(const gpuarr_program *program, int index)
 }
 
 /* A reduction keeps a tally in local memory for each work-item. */
-static int64_t gpu_group(const gpuarr_cl_device *device, const gpuarr_cl_variant *variant)
+static int64_t gpu_group(const gpuarr_cl_queue *queue, const gpuarr_cl_variant *variant)
 {
     const gpuarr_program *program = variant->program;
     const int64_t lanes = gpuarr_cl_lanes_are_kept(&variant->traits) ? variant->traits.width : 1;
@@ -98,8 +98,7 @@ static int64_t gpu_group(const gpuarr_cl_device *device, const gpuarr_cl_variant
     for (int k = 0; k < program->output_count; k++)
         if (program->outputs[k].reduction != GPUARR_REDUCE_NONE)
             tally += lanes * gpuarr_most(gpuarr_cl_state_size(program, k), sizeof(double));
-    const int64_t most = gpuarr_least(device->largest_group, device->local_memory / tally);
-    return gpuarr_pow2_down(gpuarr_clamp(most, 1, GPU_GROUP));
+    return gpuarr_cl_group_within(queue, GPU_GROUP, tally);
 }
 
 /* Marks the loads for which `wanted` holds, and returns the bytes of an element of each. */
@@ -226,7 +225,7 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
         traits->width = has_lanes ? gpu_width(program, axis, is_cheap && !reduces) : 1;
         traits->batch = is_cheap && (reduces || traits->width == 1) ? BATCH : 1;
         traits->run = 1;
-        variant->group = gpu_group(queue->device, variant);
+        variant->group = gpu_group(queue, variant);
         if (program->folds) {
             hold_rows(variant);
         } else if (!reduces && (turn_tiles(variant, queue->device, is_cheap) ||

@@ -32,6 +32,12 @@ static const struct {
       {IRFFT, GPUARR_F32, 2, 1200, 1, GPUARR_FFT_BACKWARD, 0}},
      2,
      0},
+    /* The first plan's kernel is refused, and the plan is made again. */
+    {"refusing",
+     {.largest_kernel_group = 16},
+     {{FFT, GPUARR_F32, 2, 256, 1, GPUARR_FFT_BACKWARD, 0}},
+     1,
+     1},
 };
 
 static int count_for(int device)

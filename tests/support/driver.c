@@ -163,6 +163,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
         {CL_DEVICE_VENDOR_ID, d->is_stranger, &(cl_uint){0}, sizeof(cl_uint)},
         {CL_DEVICE_NAME, d->nvidia_name, d->nvidia_name, bytes_of(d->nvidia_name)},
         {CL_DRIVER_VERSION, d->version, d->version, bytes_of(d->version)},
+        {CL_DEVICE_VERSION, d->opencl_version, d->opencl_version, bytes_of(d->opencl_version)},
         {CL_DEVICE_MAX_COMPUTE_UNITS, d->units, &d->units, sizeof(cl_uint)},
         {CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, d->vector_floats, &d->vector_floats, sizeof(cl_uint)},
         {CL_DEVICE_LOCAL_MEM_SIZE, d->local_memory, &d->local_memory, sizeof(cl_ulong)},
@@ -319,6 +320,16 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
     return enqueued(REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event), event);
 }
 
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info name, size_t room, void *value,
+                                size_t *needed)
+{
+    const size_t most = (size_t)pretend_device.largest_kernel_group;
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && most)
+        return answer(&most, sizeof most, room, value, needed);
+    return REAL(clGetKernelWorkGroupInfo)(kernel, device, name, room, value, needed);
+}
+
 static cl_int check_limits(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
                            const size_t *local)
 {
@@ -326,6 +337,8 @@ static cl_int check_limits(cl_command_queue queue, cl_kernel kernel, cl_uint ran
     for (cl_uint axis = 0; local && axis < rank; axis++)
         items *= local[axis];
     if (pretend_device.largest_group && items > (size_t)pretend_device.largest_group)
+        return CL_INVALID_WORK_GROUP_SIZE;
+    if (pretend_device.largest_kernel_group && items > (size_t)pretend_device.largest_kernel_group)
         return CL_INVALID_WORK_GROUP_SIZE;
 
     /* NVIDIA's driver counts some local memory of its own. */

@@ -42,8 +42,10 @@ typedef struct pretended_device {
     bool gpu, lack_doubles, divide_roughly;
     bool is_stranger; /* of no make that gpuarr knows */
     const char *nvidia_name, *version;
+    const char *opencl_version;
     uint32_t units, vector_floats;
     int64_t local_memory, largest_group, largest_buffer;
+    int64_t largest_kernel_group; /* that each kernel allows, which may be fewer than the device */
     uint32_t capability, most_capability; /* NVIDIA's, such as 90: in its place, or a cap on it */
     const char *refused_word;             /* a source that holds it does not build */
 } pretended_device;
