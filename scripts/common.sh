@@ -28,6 +28,7 @@ is_installed() {
 }
 
 # Installs those of the named packages that are missing, so it needs root only the first time.
+# Sets has_new_packages if there were any.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "There is no apt-get here, so the equivalents of these must be installed: $*" >&2
@@ -50,6 +51,7 @@ install_packages() {
     "${apt[@]}" update || true
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
         die "could not install ${missing[*]}"
+    has_new_packages=1
 }
 
 in_build() {
@@ -58,6 +60,7 @@ in_build() {
 
 # Installs the packages, configures if that has not been done, and builds.
 set_up() {
+    local has_new_packages=
     install_packages "${build_packages[@]}"
     [[ -x $root/configure ]] || autoreconf --install "$root"
     if [[ ! -f $build/Makefile ]]; then
@@ -66,6 +69,9 @@ set_up() {
         read -ra flags <<<"${CONFIGURE_FLAGS:-}"
         # Libtool runs for each file, and is quicker under dash.
         (cd "$build" && CONFIG_SHELL=/bin/sh /bin/sh "$root/configure" --quiet --disable-static "${flags[@]}")
+    elif [[ $has_new_packages ]]; then
+        # It was configured without them, as an installation is without Check.
+        (cd "$build" && ./config.status --quiet --recheck)
     fi
     in_build all
 }
