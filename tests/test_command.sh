@@ -184,6 +184,8 @@ done
 for input in float32:2x3 'float32[2, 3]' 'float32:(2e0,3,)'; do
     says 1 err '\(2, ?3\)' gpuarr cache warm 'a + b' a="$input" b=int32:0x5
 done
+printf '%s\n' '%%MatrixMarket matrix coordinate integer general' '2 2 1' '2 1 3' >a.mtx
+says 0 out '^([1-9] compiled|0 compiled, [1-9])' gpuarr cache warm 'A @ x' A=a.mtx x=int64:2
 says 1 err 'LIMIT is 0' env GPUARR_CACHE_LIMIT=0 "$build/tools/gpuarr" cache warm a a=bool:
 says 1 err 'h.npy.*Not a directory' gpuarr cache info --dir h.npy
 

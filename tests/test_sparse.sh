@@ -39,7 +39,6 @@ gives 0 '^1\.5$' tools/gpuarr eval '(x @ A @ B)[1]' A=a.txt x=x.npy B=BARE.MTX
 gives 0 '^\[32  3]$' tools/gpuarr eval 'A @ x' A=- x=x.npy < <(cat a.txt)
 gives 0 '^maximum 10' tools/gpuarr optimize 'b[n, 0]' n=0..1 b=b.mtx --generations 1
 gives 1 "'A' is a sparse matrix" tools/gpuarr optimize n n=0..1 A=BARE.MTX
-gives 0 '^([1-9] compiled|0 compiled, [1-9])' tools/gpuarr cache warm 'A @ x' A=BARE.MTX x=float64:2
 gives 1 'not a sparse matrix; toarray' tools/gpuarr eval A A=a.txt
 gives 1 'bad.mtx: line 2: row index 3 is not from 1 to 2' tools/gpuarr eval 'A @ x' A=bad.mtx x=x.npy
 gives 1 'load_mtx: none.mtx: No such file' tools/gpuarr eval 'A @ x' A=none.mtx x=x.npy
