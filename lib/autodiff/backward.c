@@ -2,6 +2,7 @@
  * nodes on the gradients of its outputs. */
 #include "autodiff/node_rules.h"
 #include "autodiff/tape.h"
+#include "ops/several.h"
 
 /* What a pass knows of one of the tape's values. */
 typedef struct tally {
@@ -328,17 +329,13 @@ static gpuarr_status hand_over(const pass *p, const request *r, gpuarr **gradien
 {
     GPUARR_LIST(gpuarr *, 16) made;
     GPUARR_LIST_INIT(made);
-    bool is_good = GPUARR_LIST_RESERVE(made, r->count);
-    for (; is_good && made.count < r->count; made.count++)
-        is_good = (made.items[made.count] = gradient_of(p, r->xs[made.count])) != NULL;
-    for (int i = 0; i < made.count; i++) {
-        if (is_good)
-            gradients[i] = made.items[i];
-        else
-            gpuarr_free(made.items[i]);
-    }
+    if (!GPUARR_LIST_RESERVE(made, r->count))
+        return gpuarr_failure();
+    for (int i = 0; i < r->count; i++)
+        made.items[i] = gradient_of(p, r->xs[i]);
+    const gpuarr_status status = gpuarr_hand_over(r->count, made.items, gradients);
     GPUARR_LIST_FREE(made);
-    return is_good ? GPUARR_OK : gpuarr_failure();
+    return status;
 }
 
 static gpuarr_status check_request(pass *p, const request *r, gpuarr *const *gradients)

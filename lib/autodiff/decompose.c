@@ -31,14 +31,6 @@ static const gpuarr *seed_or_zeros(const gpuarr_backward *step, int output)
                                               gpuarr_shape(like));
 }
 
-/* a / b, but 0 where b is. Vectors that share a value have no derivative, but a function of their
- * span does, as does one that leaves them out, and there `a` is 0 too. */
-static const gpuarr *quotient(const gpuarr *a, const gpuarr *b)
-{
-    const gpuarr *zero = gpuarr_scalar(0), *is_zero = gpuarr_equal(b, zero);
-    return gpuarr_where(is_zero, zero, gpuarr_div(a, gpuarr_where(is_zero, gpuarr_scalar(1), b)));
-}
-
 static const gpuarr *skew(const gpuarr *a)
 {
     return gpuarr_sub(a, turned(a));
@@ -99,15 +91,19 @@ static const gpuarr *of_values(const gpuarr *u, const gpuarr *g, const gpuarr *v
 }
 
 /* What the seed `g` of the vectors U gives, where A = U S Vh. They turn towards one another as the
- * gaps between their values allow, and if U is tall, out of their span too. */
+ * gaps between their values allow, and if U is tall, out of their span too.
+ *
+ * Vectors that share a value have no derivative. A function of their span does, as does one that
+ * leaves them out, and for those what is divided by a gap of 0 is 0 too. So it is in eigh. */
 static const gpuarr *of_vectors(const gpuarr *u, const gpuarr *s, const gpuarr *vh, const gpuarr *g)
 {
     const gpuarr *row = as_row(s), *column = as_column(s), *within = gpuarr_matmul(turned(u), g);
-    const gpuarr *turns = gpuarr_mul(quotient(skew(within), gpuarr_sub(row, column)),
-                                     quotient(row, gpuarr_add(row, column)));
+    const gpuarr *turns = gpuarr_mul(gpuarr_quotient_or_zero(skew(within), gpuarr_sub(row, column)),
+                                     gpuarr_quotient_or_zero(row, gpuarr_add(row, column)));
     const gpuarr *left = gpuarr_matmul(u, turns);
     if (gpuarr_size(within) < gpuarr_size(u))
-        left = gpuarr_add(left, quotient(gpuarr_sub(g, gpuarr_matmul(u, within)), row));
+        left =
+            gpuarr_add(left, gpuarr_quotient_or_zero(gpuarr_sub(g, gpuarr_matmul(u, within)), row));
     return gpuarr_matmul(left, vh);
 }
 
@@ -140,7 +136,8 @@ static void eigh(const gpuarr_backward *step, const gpuarr **gradients)
     const gpuarr *left = gpuarr_mul(v, as_row(seed_or_zeros(step, 0)));
     if (step->seeds[1]) {
         const gpuarr *gaps = gpuarr_mul(gpuarr_sub(as_row(w), as_column(w)), gpuarr_scalar(2));
-        const gpuarr *turns = quotient(skew(gpuarr_matmul(turned(v), step->seeds[1])), gaps);
+        const gpuarr *turns =
+            gpuarr_quotient_or_zero(skew(gpuarr_matmul(turned(v), step->seeds[1])), gaps);
         left = gpuarr_add(left, gpuarr_matmul(v, turns));
     }
     gradients[0] = folded(gpuarr_matmul(left, turned(v)));

@@ -34,13 +34,6 @@ static const gpuarr *is_zero(const gpuarr *a)
     return gpuarr_equal(a, N(0));
 }
 
-/* g / y, but 0 where y is. No 0 is divided by, or the second derivative would be NaN. */
-static const gpuarr *over_length(const gpuarr *g, const gpuarr *y)
-{
-    const gpuarr *zero = is_zero(y);
-    return gpuarr_where(zero, N(0), gpuarr_div(g, gpuarr_where(zero, N(1), y)));
-}
-
 /* Ties share the gradient evenly. If the result is NaN, the NaNs do. */
 static const gpuarr *of_extreme(const reduced *r)
 {
@@ -80,7 +73,8 @@ static const gpuarr *gradient_of(const gpuarr_node_details *how, const reduced *
     case GPUARR_REDUCE_VAR:
         return gpuarr_mul(deviations(r), gpuarr_mul(r->g, N(2 / how->divisor)));
     case GPUARR_REDUCE_STD:
-        return gpuarr_mul(deviations(r), over_length(r->g, gpuarr_mul(r->y, N(how->divisor))));
+        return gpuarr_mul(deviations(r),
+                          gpuarr_quotient_or_zero(r->g, gpuarr_mul(r->y, N(how->divisor))));
     case GPUARR_REDUCE_PROD:
         return of_product(r);
     default:
@@ -149,10 +143,10 @@ static void norm(const gpuarr_backward *step, const gpuarr **gradients)
     const gpuarr_over_details *over = step->details;
     const reduced r = restore_axes(step, over->axes);
     if (over->order == 2) {
-        gradients[0] = gpuarr_mul(r.x, over_length(r.g, r.y));
+        gradients[0] = gpuarr_mul(r.x, gpuarr_quotient_or_zero(r.g, r.y));
         return;
     }
-    const gpuarr *share = over_length(gpuarr_abs(r.x), r.y);
+    const gpuarr *share = gpuarr_quotient_or_zero(gpuarr_abs(r.x), r.y);
     const gpuarr *zero = is_zero(share);
     const gpuarr *power = gpuarr_pow(gpuarr_where(zero, N(1), share), N(over->order - 1));
     gradients[0] = gpuarr_where(zero, N(0), gpuarr_mul(gpuarr_mul(r.g, gpuarr_sign(r.x)), power));

@@ -1,4 +1,4 @@
-/* Finding the rule for what a tape hears of. */
+/* Finding the rule for what a tape hears of, and the steps that rules share. */
 #include <string.h>
 
 #include "autodiff/node_rules.h"
@@ -45,6 +45,12 @@ const gpuarr_derivative *gpuarr_derivative_of(const gpuarr_event *event)
     default:
         return NULL;
     }
+}
+
+const gpuarr *gpuarr_quotient_or_zero(const gpuarr *a, const gpuarr *b)
+{
+    const gpuarr *zero = gpuarr_scalar(0), *is_zero = gpuarr_equal(b, zero);
+    return gpuarr_where(is_zero, zero, gpuarr_div(a, gpuarr_where(is_zero, gpuarr_scalar(1), b)));
 }
 
 const gpuarr *gpuarr_shaped_as(const gpuarr *a, const gpuarr_form *form)

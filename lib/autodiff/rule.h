@@ -70,6 +70,9 @@ static inline gpuarr *gpuarr_zeros_for(gpuarr_context *ctx, const gpuarr_form *f
     return gpuarr_zeros(ctx, gpuarr_computing_dtype(form->dtype), form->rank, form->shape);
 }
 
+/* a / b, but 0 where b is. No 0 is divided by, or the second derivative would be NaN. */
+const gpuarr *gpuarr_quotient_or_zero(const gpuarr *a, const gpuarr *b);
+
 /* `a` in a form's shape, which has as many elements. */
 const gpuarr *gpuarr_shaped_as(const gpuarr *a, const gpuarr_form *form);
 

@@ -319,8 +319,8 @@ static gpuarr_status load(gpuarr_context *ctx, gpuarr_mtx_text *text, gpuarr_spa
     gpuarr_status status = read_entries(text, &h, &t);
     if (status == GPUARR_OK) {
         assemble(ctx, &h, &t, sparse, dense);
-        if (!*sparse && !gpuarr_named(text->subject, *dense))
-            status = gpuarr_failure();
+        if (!*sparse && !*dense)
+            status = gpuarr_rename_error(text->subject);
     }
     gpuarr_scope_end(scope, *dense);
     free(t.rows);
@@ -358,6 +358,6 @@ gpuarr_sparse *gpuarr_load_mtx(gpuarr_context *ctx, const char *path)
     sparse = gpuarr_sparse_from_dense(dense);
     gpuarr_free(dense);
     if (!sparse)
-        gpuarr_named("load_mtx", NULL);
+        gpuarr_rename_error("load_mtx");
     return sparse;
 }

@@ -237,7 +237,7 @@ char *gpuarr_to_string(const gpuarr *a, unsigned options)
         return GPUARR_PASS_NULL("to_string");
     char *text = put_array(&(page){0}, a, options);
     if (!text)
-        gpuarr_named("to_string", NULL);
+        gpuarr_rename_error("to_string");
     return text;
 }
 
@@ -249,10 +249,8 @@ gpuarr_status gpuarr_print(const gpuarr *a, FILE *stream, unsigned options)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "print: the stream is NULL");
     page p = {.stream = stream};
     char *rest = put_array(&p, a, options);
-    if (!rest) {
-        gpuarr_named("print", NULL);
-        return gpuarr_failure();
-    }
+    if (!rest)
+        return gpuarr_rename_error("print");
     free(rest);
     if (p.refusal)
         return GPUARR_FAIL(GPUARR_ERROR_IO, "print: cannot write: %s", strerror(p.refusal));

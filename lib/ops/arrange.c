@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/arith.h"
-#include "ops/compose.h"
+#include "ops/several.h"
 
 /* These are NumPy's steps, in its order, so that each rounding is the same. */
 static const gpuarr *linspace(gpuarr_context *ctx, double start, double stop, int64_t count,
@@ -251,16 +251,8 @@ gpuarr_status gpuarr_meshgrid(int count, const gpuarr *const *arrays, bool is_xy
     int64_t shape[GPUARR_MAX_DIMS] = {0};
     for (int i = 0; i < count; i++)
         shape[grid_axis(i, count, is_xy)] = gpuarr_size(arrays[i]);
-    gpuarr *made[GPUARR_MAX_DIMS];
-    for (int i = 0; i < count; i++) {
-        made[i] = grid(arrays[i], grid_axis(i, count, is_xy), count, shape);
-        if (!made[i]) {
-            while (i > 0)
-                gpuarr_free(made[--i]);
-            return gpuarr_failure();
-        }
-    }
+    gpuarr *made[GPUARR_MAX_DIMS] = {NULL};
     for (int i = 0; i < count; i++)
-        grids[i] = made[i];
-    return GPUARR_OK;
+        made[i] = grid(arrays[i], grid_axis(i, count, is_xy), count, shape);
+    return gpuarr_hand_over(count, made, grids);
 }

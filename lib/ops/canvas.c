@@ -22,6 +22,17 @@ gpuarr_node *gpuarr_region_view(gpuarr_node *node, const gpuarr_region *region)
     return gpuarr_node_view(node, &layout);
 }
 
+gpuarr_node *gpuarr_reshaped(gpuarr_node *node, int rank, const int64_t *shape)
+{
+    if (!node)
+        return NULL;
+    if (gpuarr_shape_equal(node->rank, node->shape, rank, shape))
+        return gpuarr_node_retain(node);
+    gpuarr_layout layout;
+    gpuarr_layout_dense(&layout, rank, shape);
+    return gpuarr_node_view(node, &layout);
+}
+
 static gpuarr_node *spread(gpuarr_node *value, gpuarr_layout *layout, const gpuarr_node *target,
                            const int64_t *shape)
 {

@@ -10,6 +10,9 @@ void gpuarr_whole_region(gpuarr_region *region, const gpuarr_node *node);
 /* The elements of a region. Here a step may be 0, which repeats one index. */
 gpuarr_node *gpuarr_region_view(gpuarr_node *node, const gpuarr_region *region);
 
+/* The elements of a node in another shape. NULL and an error on failure, or if `node` is NULL. */
+gpuarr_node *gpuarr_reshaped(gpuarr_node *node, int rank, const int64_t *shape);
+
 /* `value` as assignment to a part of `target` with `shape` takes it: broadcast, less any leading
  * axes of extent 1 that the shape lacks. A constant is cast at once. Fails in the name of
  * `operation`. */

@@ -12,12 +12,18 @@ gpuarr_status gpuarr_check_axis(const char *operation, const gpuarr_node *node, 
     return GPUARR_OK;
 }
 
-gpuarr_status gpuarr_check_axes(const char *operation, const gpuarr_node *node, int count,
-                                const int *axes, uint32_t *mask)
+gpuarr_status gpuarr_check_axis_list(const char *operation, int count, const int *axes)
 {
     if (count < 0 || (count > 0 && !axes))
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: %s", operation,
                            count < 0 ? "the number of axes is negative" : "the axes are NULL");
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_check_axes(const char *operation, const gpuarr_node *node, int count,
+                                const int *axes, uint32_t *mask)
+{
+    GPUARR_TRY(gpuarr_check_axis_list(operation, count, axes));
     *mask = 0;
     for (int i = 0; i < count; i++) {
         int axis = axes[i];

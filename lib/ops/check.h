@@ -11,7 +11,10 @@
 /* Turns an axis that may count from the end into one that does not. */
 gpuarr_status gpuarr_check_axis(const char *operation, const gpuarr_node *node, int *axis);
 
-/* The same for a list, in which none may be repeated. `mask` gets a bit for each. */
+/* Fails unless `count` axes can be read. */
+gpuarr_status gpuarr_check_axis_list(const char *operation, int count, const int *axes);
+
+/* Both of those, for a list in which none may be repeated. `mask` gets a bit for each. */
 gpuarr_status gpuarr_check_axes(const char *operation, const gpuarr_node *node, int count,
                                 const int *axes, uint32_t *mask);
 

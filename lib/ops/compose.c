@@ -24,14 +24,19 @@ gpuarr_scope *gpuarr_compose_begin(const char *operation, int count, const gpuar
     return scope;
 }
 
-gpuarr *gpuarr_named(const char *operation, gpuarr *result)
+gpuarr_status gpuarr_rename_error(const char *operation)
 {
-    if (result)
-        return result;
+    const gpuarr_status status = gpuarr_failure();
     const char *message = gpuarr_last_error();
     const char *end = message + strspn(message, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    return GPUARR_FAIL_NULL(gpuarr_failure(), "%s: %s", operation,
-                            strncmp(end, ": ", 2) == 0 ? end + 2 : message);
+    return GPUARR_FAIL(status, "%s: %s", operation, strncmp(end, ": ", 2) == 0 ? end + 2 : message);
+}
+
+gpuarr *gpuarr_named(const char *operation, gpuarr *result)
+{
+    if (!result)
+        gpuarr_rename_error(operation);
+    return result;
 }
 
 gpuarr *gpuarr_compose_end(const char *operation, gpuarr_scope *scope, const gpuarr *result)
@@ -60,6 +65,20 @@ gpuarr *gpuarr_primitive_over(const char *operation,
         gpuarr_check_axes(operation, a->node, over.count, over.axes, &details.axes);
     return gpuarr_primitive_end(
         &(gpuarr_primitive){operation, 1, &a, &details, .detail_bytes = sizeof details}, result);
+}
+
+gpuarr *gpuarr_another(const char *operation, const gpuarr *a)
+{
+    return a ? gpuarr_result(operation, gpuarr_node_retain(a->node)) : GPUARR_PASS_NULL(operation);
+}
+
+gpuarr *gpuarr_another_in(const char *operation, gpuarr_context *ctx, const gpuarr *a)
+{
+    if (!a || a->node->ctx)
+        return gpuarr_another(operation, a);
+    const gpuarr_node *node = a->node;
+    return gpuarr_result(
+        operation, gpuarr_node_constant(ctx, node->value, node->dtype, node->rank, node->shape));
 }
 
 const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype)

@@ -12,13 +12,20 @@
 /* Opens a scope for the steps. Fails if an operand is NULL, or if their contexts differ. */
 gpuarr_scope *gpuarr_compose_begin(const char *operation, int count, const gpuarr *const *operands);
 
-/* Returns `result`. If that is NULL, `operation` takes the place of the name in the error. */
+/* Puts `operation` in the place of the name in the error, and returns its status. */
+gpuarr_status gpuarr_rename_error(const char *operation);
+
+/* Returns `result`, and does that if it is NULL. */
 gpuarr *gpuarr_named(const char *operation, gpuarr *result);
 
-/* Ends the scope, and returns a new handle to `result`, which may be an operand; or names the
- * error.
- */
+/* Ends the scope, and returns a new handle to `result`, which may be an operand, or NULL. */
 gpuarr *gpuarr_compose_end(const char *operation, gpuarr_scope *scope, const gpuarr *result);
+
+/* A new handle to the value of `a`. Unlike one from gpuarr_keep, it is in the innermost scope. */
+gpuarr *gpuarr_another(const char *operation, const gpuarr *a);
+
+/* The same, in `ctx` if it is made of scalars. Work on it would go to the default context. */
+gpuarr *gpuarr_another_in(const char *operation, gpuarr_context *ctx, const gpuarr *a);
 
 /* `a` as `dtype`. Unlike gpuarr_astype, this leaves a view of that type a view. */
 const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype);

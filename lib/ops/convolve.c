@@ -38,19 +38,12 @@ static gpuarr_convolution request_for(const gpuarr *pixels, const gpuarr *weight
     };
 }
 
-static bool is_dense(const gpuarr *a)
-{
-    gpuarr_layout layout;
-    gpuarr_node_layout(a->node, &layout);
-    return gpuarr_layout_is_dense(&layout);
-}
-
 /* The FFT gives only a draft, in which the routine mends what is not finite. */
 static gpuarr *filter_routine(const gpuarr *pixels, const gpuarr *weights,
                               const gpuarr_filtering *how)
 {
     gpuarr_convolution request = request_for(pixels, weights, how);
-    request.is_reversed = !is_dense(weights);
+    request.is_reversed = !gpuarr_node_is_dense(weights->node);
     request.has_draft = how->method == GPUARR_CONVOLVE_FFT ||
                         (how->method == GPUARR_CONVOLVE_AUTO &&
                          gpuarr_is_float(pixels->node->dtype) && gpuarr_fft_repays(&request));

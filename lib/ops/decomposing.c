@@ -13,10 +13,7 @@ static gpuarr_status run(gpuarr_node *node)
 {
     gpuarr_decomposition *request = node->details;
     gpuarr_storage *inputs[2];
-    for (int i = 0; i < node->operand_count; i++) {
-        request->offsets[i] = gpuarr_operand_offset(node, i);
-        inputs[i] = gpuarr_operand_storage(node, i);
-    }
+    gpuarr_locate_operands(node, inputs, request->offsets);
     gpuarr_storage *output = &node->storage;
     const gpuarr_work work = gpuarr_work_of_decomposition(request, inputs, &output);
     const gpuarr_status status = gpuarr_dispatch(node->ctx, &work);

@@ -34,11 +34,11 @@ static DLDataType type_of(gpuarr_dtype dtype)
 /* Import */
 
 /* A tensor as a view of `span` elements that follow one another. */
-typedef struct import {
+typedef struct imported {
     gpuarr_dtype dtype;
     gpuarr_layout layout;
     int64_t span;
-} import;
+} imported;
 
 static gpuarr_status read_dtype(DLDataType type, gpuarr_dtype *dtype)
 {
@@ -52,7 +52,7 @@ static gpuarr_status read_dtype(DLDataType type, gpuarr_dtype *dtype)
 }
 
 /* The span begins with the element that is lowest in memory. */
-static gpuarr_status read_layout(const DLTensor *tensor, import *view)
+static gpuarr_status read_layout(const DLTensor *tensor, imported *view)
 {
     GPUARR_TRY(read_dtype(tensor->dtype, &view->dtype));
     GPUARR_TRY(gpuarr_check_shape("from_dlpack", view->dtype, tensor->ndim, tensor->shape));
@@ -80,11 +80,16 @@ static gpuarr_status read_layout(const DLTensor *tensor, import *view)
     return GPUARR_OK;
 }
 
+static bool needs_view(const imported *view)
+{
+    return view->layout.offset > 0 || !gpuarr_layout_is_dense(&view->layout);
+}
+
 /* The shape to give the span: the tensor's own if it needs no view. */
-static gpuarr_layout span_shape(const import *view)
+static gpuarr_layout span_shape(const imported *view)
 {
     gpuarr_layout shape = view->layout;
-    if (view->layout.offset > 0 || !gpuarr_layout_is_dense(&view->layout))
+    if (needs_view(view))
         gpuarr_layout_dense(&shape, 1, &view->span);
     return shape;
 }
@@ -95,7 +100,7 @@ static void leave_to_node(void *unused)
 }
 
 /* Memory that cannot be lent, being misaligned or having booleans other than 0 and 1, is copied. */
-static gpuarr *host_span(gpuarr_context *ctx, const DLTensor *tensor, const import *view)
+static gpuarr *host_span(gpuarr_context *ctx, const DLTensor *tensor, const imported *view)
 {
     const gpuarr_layout shape = span_shape(view);
     const char *first = (const char *)tensor->data + tensor->byte_offset -
@@ -128,7 +133,7 @@ static gpuarr_device *device_for(gpuarr_context *ctx, cl_mem buffer)
 }
 
 /* A buffer has no addresses, so the span is widened to begin where it does. */
-static gpuarr *device_span(gpuarr_device *device, const DLTensor *tensor, import *view)
+static gpuarr *device_span(gpuarr_device *device, const DLTensor *tensor, imported *view)
 {
     const uint64_t size = (uint64_t)gpuarr_dtypes[view->dtype].size;
     const int64_t first = (int64_t)(tensor->byte_offset / size);
@@ -161,7 +166,7 @@ static void give_tensor_back(void *details)
     free(held);
 }
 
-static gpuarr *span_of(gpuarr_context *ctx, held_tensor *held, import *view)
+static gpuarr *span_of(gpuarr_context *ctx, held_tensor *held, imported *view)
 {
     const DLTensor *tensor = &held->tensor->dl_tensor;
     const DLDeviceType type = tensor->device.device_type;
@@ -181,7 +186,7 @@ gpuarr *gpuarr_from_dlpack(gpuarr_context *ctx, DLManagedTensor *tensor)
 {
     if (!ctx || !tensor)
         return GPUARR_PASS_NULL("from_dlpack");
-import view;
+    imported view;
     if (read_layout(&tensor->dl_tensor, &view) != GPUARR_OK)
         return NULL;
     held_tensor *held = gpuarr_malloc(sizeof *held);
@@ -191,8 +196,7 @@ import view;
 
     gpuarr *span = gpuarr_named("from_dlpack", span_of(ctx, held, &view));
     gpuarr *a = span;
-    if (span && view.span > 0 &&
-        (view.layout.offset > 0 || !gpuarr_layout_is_dense(&view.layout))) {
+    if (span && view.span > 0 && needs_view(&view)) {
         a = gpuarr_result("from_dlpack", gpuarr_node_view(span->node, &view.layout));
         gpuarr_free(span);
     }

@@ -27,8 +27,8 @@ typedef struct call {
 static gpuarr_status run_transform(gpuarr_node *node)
 {
     gpuarr_transform *request = node->details;
-    request->offset = gpuarr_operand_offset(node, 0);
-    gpuarr_storage *input = gpuarr_operand_storage(node, 0), *output = &node->storage;
+    gpuarr_storage *input = NULL, *output = &node->storage;
+    gpuarr_locate_operands(node, &input, &request->offset);
     const gpuarr_work work = gpuarr_work_of_transform(request, &input, &output);
     return gpuarr_dispatch(node->ctx, &work);
 }
@@ -173,15 +173,16 @@ static gpuarr *transform(const gpuarr *a, call c)
     return gpuarr_compose_end(c.operation, scope, a);
 }
 
-/* Along the last `count` axes, or all if that is GPUARR_MAX_DIMS. */
 static gpuarr *along_last(const char *operation, gpuarr_transform_kind kind, const gpuarr *a,
                           int count)
 {
     static const int last_two[] = {-2, -1};
-    if (count == GPUARR_MAX_DIMS)
-        return transform(a,
-                         (call){operation, kind, a ? a->node->rank : 0, .axes = gpuarr_every_axis});
     return transform(a, (call){operation, kind, count, .axes = last_two + 2 - count});
+}
+
+static gpuarr *along_all(const char *operation, gpuarr_transform_kind kind, const gpuarr *a)
+{
+    return transform(a, (call){operation, kind, gpuarr_ndim(a), .axes = gpuarr_every_axis});
 }
 
 static gpuarr *along_listed(const gpuarr *a, call c)
@@ -209,7 +210,7 @@ gpuarr *gpuarr_fft2(const gpuarr *a)
 
 gpuarr *gpuarr_fftn(const gpuarr *a)
 {
-    return along_last("fftn", GPUARR_TRANSFORM_FORWARD, a, GPUARR_MAX_DIMS);
+    return along_all("fftn", GPUARR_TRANSFORM_FORWARD, a);
 }
 
 gpuarr *gpuarr_fftn_axes(const gpuarr *a, int naxes, const int *axes, const int64_t *lengths,
@@ -235,7 +236,7 @@ gpuarr *gpuarr_ifft2(const gpuarr *a)
 
 gpuarr *gpuarr_ifftn(const gpuarr *a)
 {
-    return along_last("ifftn", GPUARR_TRANSFORM_INVERSE, a, GPUARR_MAX_DIMS);
+    return along_all("ifftn", GPUARR_TRANSFORM_INVERSE, a);
 }
 
 gpuarr *gpuarr_ifftn_axes(const gpuarr *a, int naxes, const int *axes, const int64_t *lengths,
@@ -261,7 +262,7 @@ gpuarr *gpuarr_rfft2(const gpuarr *a)
 
 gpuarr *gpuarr_rfftn(const gpuarr *a)
 {
-    return along_last("rfftn", GPUARR_TRANSFORM_FROM_REAL, a, GPUARR_MAX_DIMS);
+    return along_all("rfftn", GPUARR_TRANSFORM_FROM_REAL, a);
 }
 
 gpuarr *gpuarr_rfftn_axes(const gpuarr *a, int naxes, const int *axes, const int64_t *lengths,
@@ -287,7 +288,7 @@ gpuarr *gpuarr_irfft2(const gpuarr *a)
 
 gpuarr *gpuarr_irfftn(const gpuarr *a)
 {
-    return along_last("irfftn", GPUARR_TRANSFORM_TO_REAL, a, GPUARR_MAX_DIMS);
+    return along_all("irfftn", GPUARR_TRANSFORM_TO_REAL, a);
 }
 
 gpuarr *gpuarr_irfftn_axes(const gpuarr *a, int naxes, const int *axes, const int64_t *lengths,

@@ -50,9 +50,8 @@ static gpuarr *shift(const char *operation, const gpuarr *a, int naxes, const in
 {
     if (!a)
         return GPUARR_PASS_NULL(operation);
-    if (naxes < 0 || (naxes > 0 && !axes))
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "%s: %s", operation,
-                                naxes < 0 ? "the number of axes is negative" : "the axes are NULL");
+    if (gpuarr_check_axis_list(operation, naxes, axes) != GPUARR_OK)
+        return NULL;
     int64_t shifts[GPUARR_MAX_DIMS] = {0};
     for (int i = 0; i < naxes; i++) {
         int axis = axes[i];

@@ -7,7 +7,7 @@
 #include "graph/record.h"
 #include "opencl/describe.h"
 #include "opencl/invoke.h"
-#include "ops/check.h"
+#include "ops/compose.h"
 #include "ops/launch_nodes.h"
 #include "runtime/devices.h"
 #include "runtime/work.h"
@@ -321,7 +321,7 @@ static gpuarr_status input_for_rule(const gpuarr_launch *launch, int index, cons
     const role as = launch->roles[index];
     const gpuarr_argument *given = &launch->arguments[index];
     const gpuarr *read = launch->uses[index].read;
-    *input = read                  ? gpuarr_result("input", gpuarr_node_retain(read->node))
+    *input = read                  ? gpuarr_another("input", read)
              : as == INTEGER       ? gpuarr_scalar_int(given->number.i64)
              : as == LARGE_INTEGER ? gpuarr_scalar_uint((uint64_t)given->number.i64)
              : as == REAL          ? gpuarr_scalar(given->number.f64)

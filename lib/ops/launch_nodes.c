@@ -15,6 +15,7 @@
 #include "graph/record.h"
 #include "opencl/invoke.h"
 #include "ops/map.h"
+#include "ops/routine.h"
 #include "runtime/dispatch.h"
 
 typedef struct launch_output {
@@ -70,7 +71,7 @@ static gpuarr_status run_launch(gpuarr_node *node)
     gpuarr_storage *outputs[GPUARR_MAX_ARRAYS];
     gpuarr_storage *donors[GPUARR_MAX_ARRAYS];
     for (int i = 0; i < node->operand_count; i++)
-        inputs[i] = &node->operands[i]->storage;
+        inputs[i] = gpuarr_operand_storage(node, i);
     for (int k = 0; k < details->output_count; k++) {
         const int input = details->outputs[k].input;
         outputs[k] = &details->outputs[k].storage;
@@ -119,18 +120,6 @@ static void leave_to_launch(void *storage)
     (void)storage;
 }
 
-/* A reference to a node that will be stored with these elements, and no others. */
-static gpuarr_node *dense(gpuarr_context *ctx, gpuarr_node *node)
-{
-    gpuarr_node *source = gpuarr_node_source(node);
-    gpuarr_layout layout;
-    gpuarr_node_layout(node, &layout);
-    const bool is_whole = source->size == node->size && gpuarr_layout_is_dense(&layout);
-    return is_whole && node->kind != GPUARR_NODE_CONSTANT
-               ? gpuarr_node_retain(source)
-               : gpuarr_node_cast(ctx, node, node->dtype);
-}
-
 /* The array of a use, unless there is none or it is empty. */
 static gpuarr_node *array_of(gpuarr_use use)
 {
@@ -152,12 +141,9 @@ static gpuarr_status add_argument(gpuarr_node *node, int index, gpuarr_use use)
     argument->bytes = (size_t)array->storage.bytes;
     details->size = gpuarr_most(details->size, array->size);
     if (use.read) {
-        gpuarr_node *operand = dense(node->ctx, array);
-        if (!operand)
-            return gpuarr_failure();
         argument->input = node->operand_count;
-        gpuarr_node_add_operand(node, operand);
-        gpuarr_node_release(operand);
+        if (!gpuarr_give_operand(node, gpuarr_whole_operand(node->ctx, array)))
+            return gpuarr_failure();
     }
     if (parameter->passing == GPUARR_PASS_WRITABLE) {
         argument->output = details->output_count++;
@@ -212,8 +198,7 @@ static gpuarr_node *new_launch(gpuarr_context *ctx, const gpuarr_invocation *inv
 /* Back ends rely on a boolean to be 0 or 1, and a kernel may write any byte. */
 static gpuarr_node *as_truth(gpuarr_node *bytes)
 {
-    gpuarr_map_call like = {.ctx = bytes->ctx, .working = GPUARR_BOOL, .rank = bytes->rank};
-    memcpy(like.shape, bytes->shape, (size_t)bytes->rank * sizeof *like.shape);
+    const gpuarr_map_call like = gpuarr_map_over(bytes, GPUARR_BOOL);
     return gpuarr_map_like(
         &like, GPUARR_OP_NOT_EQUAL, bytes,
         gpuarr_node_constant(NULL, (gpuarr_value){.i64 = 0}, GPUARR_BOOL, 0, NULL));
@@ -250,7 +235,7 @@ gpuarr_status gpuarr_add_launch(gpuarr_context *ctx, const gpuarr_invocation *in
     if (count == 0)
         return GPUARR_OK;
 
-    /* It reads what views lead to, so no tape is to hear of it from here. */
+    /* The caller tells the tapes of the launch as a whole. */
     gpuarr_primitive_begin();
     gpuarr_node *node = new_launch(ctx, invocation, uses);
     gpuarr_primitive_end(NULL, NULL);

@@ -81,10 +81,10 @@ gpuarr *gpuarr_roll_axes(const gpuarr *a, int naxes, const int *axes, const int6
 {
     if (!a)
         return GPUARR_PASS_NULL("roll");
-    if (naxes < 0 || (naxes > 0 && (!axes || !shifts)))
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "roll: %s",
-                                naxes < 0 ? "the number of axes is negative"
-                                          : "the axes or the shifts are NULL");
+    if (gpuarr_check_axis_list("roll", naxes, axes) != GPUARR_OK)
+        return NULL;
+    if (naxes > 0 && !shifts)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "roll: the shifts are NULL");
     const gpuarr_node *node = a->node;
     uint64_t moves[GPUARR_MAX_DIMS] = {0};
     for (int i = 0; i < naxes; i++) {

@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "graph/evaluate.h"
+#include "ops/canvas.h"
 #include "ops/compose.h"
 #include "ops/selection.h"
 
@@ -95,22 +96,25 @@ static const gpuarr *cycle(const gpuarr *values, const gpuarr *indices)
                           gpuarr_shape(indices));
 }
 
+static gpuarr_status put(gpuarr *a, const gpuarr *indices, const gpuarr *values)
+{
+    if (gpuarr_size(values) == 0)
+        return GPUARR_OK;
+    values = cycle(values, indices);
+    if (!values)
+        return gpuarr_rename_error("put");
+    gpuarr_selector s;
+    return scatter(a, GPUARR_INDEXING_PUT, values, &s,
+                   gpuarr_selector_init(&s, "put", 3, (const gpuarr *[]){a, indices, values}) ||
+                       gpuarr_select_flat(&s, indices->node));
+}
+
 gpuarr_status gpuarr_put(gpuarr *a, const gpuarr *indices, const gpuarr *values)
 {
-    const gpuarr *const arrays[] = {a, indices, values};
-    gpuarr_scope *scope = gpuarr_compose_begin("put", 3, arrays);
+    gpuarr_scope *scope = gpuarr_compose_begin("put", 3, (const gpuarr *[]){a, indices, values});
     if (!scope)
         return gpuarr_failure();
-    gpuarr_status status = GPUARR_OK;
-    if (gpuarr_size(values) > 0 && !(values = cycle(values, indices))) {
-        gpuarr_named("put", NULL);
-        status = gpuarr_failure();
-    } else if (gpuarr_size(arrays[2]) > 0) {
-        gpuarr_selector s;
-        status = scatter(a, GPUARR_INDEXING_PUT, values, &s,
-                         gpuarr_selector_init(&s, "put", 3, arrays) ||
-                             gpuarr_select_flat(&s, indices->node));
-    }
+    const gpuarr_status status = put(a, indices, values);
     gpuarr_scope_end(scope, NULL);
     return status;
 }

@@ -13,6 +13,8 @@
 #include "graph/record.h"
 #include "ops/compose.h"
 #include "ops/reduce.h"
+#include "ops/routine.h"
+#include "ops/several.h"
 #include "runtime/dispatch.h"
 #include "runtime/scan_work.h"
 
@@ -34,7 +36,7 @@ static gpuarr_status run_compaction(gpuarr_node *node)
     }
     gpuarr_storage *inputs[3];
     for (int i = 0; i < node->operand_count; i++)
-        inputs[i] = &gpuarr_node_source(node->operands[i])->storage;
+        inputs[i] = gpuarr_operand_storage(node, i);
     gpuarr_storage *output = &node->storage;
     const gpuarr_work work = gpuarr_work_of_compaction(&request, inputs, &output);
     return gpuarr_dispatch(node->ctx, &work);
@@ -149,18 +151,11 @@ gpuarr_status gpuarr_nonzero(const gpuarr *a, gpuarr **indices)
     if (rank == 0)
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE, "nonzero: a 0-d array has no axis to index");
     gpuarr *flat = positions("nonzero", a->node->ctx, a);
-    gpuarr *made[GPUARR_MAX_DIMS];
-    int count = 0;
-    while (count < rank && (made[count] = unravel(flat, a->node, count)))
-        count++;
+    gpuarr *made[GPUARR_MAX_DIMS] = {NULL};
+    for (int axis = 0; axis < rank; axis++)
+        made[axis] = unravel(flat, a->node, axis);
     gpuarr_free(flat);
-    for (int axis = 0; axis < count; axis++) {
-        if (count == rank)
-            indices[axis] = made[axis];
-        else
-            gpuarr_free(made[axis]);
-    }
-    return count == rank ? GPUARR_OK : gpuarr_failure();
+    return gpuarr_hand_over(rank, made, indices);
 }
 
 /* Leaves handles in the scope. */
@@ -186,23 +181,6 @@ gpuarr *gpuarr_argwhere(const gpuarr *a)
 
 /* Rows */
 
-/* `node` as a matrix of `count` rows from its first, which a back end can read. */
-static gpuarr_node *as_rows(gpuarr_context *ctx, gpuarr_node *node, int64_t count, int64_t width)
-{
-    gpuarr_layout layout;
-    gpuarr_layout_dense(&layout, 2, (const int64_t[]){count, width});
-    if (node->kind != GPUARR_NODE_CONSTANT)
-        return gpuarr_node_view(node, &layout);
-
-    layout.strides[0] = layout.strides[1] = 0;
-    gpuarr_node *value = gpuarr_node_constant(ctx, node->value, node->dtype, 0, NULL);
-    gpuarr_node *stored = value ? gpuarr_node_cast(ctx, value, node->dtype) : NULL;
-    gpuarr_node *rows = stored ? gpuarr_node_view(stored, &layout) : NULL;
-    gpuarr_node_release(value);
-    gpuarr_node_release(stored);
-    return rows;
-}
-
 /* The marked entries of the first `axes` axes of `a`, which are at least as many as the mask has.
  */
 static gpuarr_node *select_rows(const census *marks, gpuarr_node *a, int axes)
@@ -214,14 +192,12 @@ static gpuarr_node *select_rows(const census *marks, gpuarr_node *a, int axes)
     gpuarr_node *node = compaction(marks, a->dtype, rank, shape);
     if (!node || !marks->mask || node->size == 0)
         return node;
-    gpuarr_node *rows = as_rows(marks->ctx, a, marks->mask->size, node->size / marks->total);
-    if (!rows) {
-        gpuarr_node_release(node);
-        return NULL;
-    }
-    gpuarr_node_add_operand(node, rows);
-    gpuarr_node_release(rows);
-    return node;
+    gpuarr_layout rows;
+    gpuarr_layout_dense(&rows, 2, (const int64_t[]){marks->mask->size, node->size / marks->total});
+    if (gpuarr_give_operand(node, gpuarr_strided_operand(marks->ctx, a, &rows)))
+        return node;
+    gpuarr_node_release(node);
+    return NULL;
 }
 
 static gpuarr *select_leading(const char *operation, gpuarr_context *ctx, const gpuarr *a, int axes,

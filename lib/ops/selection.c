@@ -4,18 +4,8 @@
 #include <gpuarr/scan.h>
 #include <string.h>
 
+#include "ops/canvas.h"
 #include "ops/compose.h"
-
-gpuarr_node *gpuarr_reshaped(gpuarr_node *node, int rank, const int64_t *shape)
-{
-    if (!node)
-        return NULL;
-    if (gpuarr_shape_equal(node->rank, node->shape, rank, shape))
-        return gpuarr_node_retain(node);
-    gpuarr_layout layout;
-    gpuarr_layout_dense(&layout, rank, shape);
-    return gpuarr_node_view(node, &layout);
-}
 
 gpuarr_status gpuarr_selector_init(gpuarr_selector *selector, const char *operation, int count,
                                    const gpuarr *const *arrays)
@@ -223,13 +213,8 @@ static gpuarr_status add_subscript(gpuarr_selector *selector, const gpuarr *indi
 {
     if (!is_mask(indices))
         return add_indices(selector, indices->node, axis, name);
-    /* A mask that is made of scalars would be counted in the default context. */
     const char *operation = selector->selection.operation;
-    gpuarr_node *node = indices->node;
-    gpuarr *mask = gpuarr_result(
-        operation, node->ctx ? gpuarr_node_retain(node)
-                             : gpuarr_node_constant(selector->ctx, node->value, node->dtype,
-                                                    node->rank, node->shape));
+    gpuarr *mask = gpuarr_another_in(operation, selector->ctx, indices);
     gpuarr *positions = gpuarr_named(operation, gpuarr_flatnonzero(mask));
     gpuarr_free(mask);
     const gpuarr_status status =

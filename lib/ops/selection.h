@@ -80,8 +80,4 @@ gpuarr_node *gpuarr_take_node(const gpuarr_selector *selector);
 gpuarr_node *gpuarr_scatter_node(const gpuarr_selector *selector, gpuarr_indexing_kind kind,
                                  gpuarr_node *values, gpuarr_node *edges);
 
-/* The elements of a node in another shape. NULL and an error on failure; a NULL node is passed on.
- */
-gpuarr_node *gpuarr_reshaped(gpuarr_node *node, int rank, const int64_t *shape);
-
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/record.h"
+#include "ops/routine.h"
 #include "ops/selection.h"
 #include "runtime/dispatch.h"
 
@@ -67,30 +68,6 @@ static gpuarr_status run_selection(gpuarr_node *node)
     return gpuarr_dispatch(node->ctx, &work);
 }
 
-/* Takes over a reference to `operand`, and returns false for NULL. */
-static bool give_operand(gpuarr_node *node, gpuarr_node *operand)
-{
-    if (!operand)
-        return false;
-    gpuarr_node_add_operand(node, operand);
-    gpuarr_node_release(operand);
-    return true;
-}
-
-/* A constant has no memory to read, so one element of it is stored. */
-static gpuarr_node *stored_view(gpuarr_context *ctx, gpuarr_node *node, gpuarr_layout *layout)
-{
-    if (node->kind != GPUARR_NODE_CONSTANT)
-        return gpuarr_node_view(node, layout);
-    gpuarr_node *value = gpuarr_node_constant(ctx, node->value, node->dtype, 0, NULL);
-    gpuarr_node *stored = value ? gpuarr_node_cast(ctx, value, node->dtype) : NULL;
-    memset(layout->strides, 0, sizeof layout->strides);
-    gpuarr_node *view = stored ? gpuarr_node_view(stored, layout) : NULL;
-    gpuarr_node_release(stored);
-    gpuarr_node_release(value);
-    return view;
-}
-
 /* A node, broadcast to the space as if it had `margin` more axes at the end. */
 static gpuarr_node *spread(const gpuarr_selector *selector, gpuarr_node *node, int margin)
 {
@@ -103,7 +80,7 @@ static gpuarr_node *spread(const gpuarr_selector *selector, gpuarr_node *node, i
     for (int i = 0; i < margin; i++)
         gpuarr_layout_insert_axis(&layout, layout.rank);
     gpuarr_layout_broadcast(&layout, selection->rank, selection->shape);
-    return stored_view(selector->ctx, node, &layout);
+    return gpuarr_strided_operand(selector->ctx, node, &layout);
 }
 
 static gpuarr_node *readable(gpuarr_context *ctx, gpuarr_node *node)
@@ -112,18 +89,7 @@ static gpuarr_node *readable(gpuarr_context *ctx, gpuarr_node *node)
         return gpuarr_node_retain(node);
     gpuarr_layout layout;
     gpuarr_layout_dense(&layout, node->rank, node->shape);
-    return stored_view(ctx, node, &layout);
-}
-
-/* A node whose source will be stored with these elements, in order, and no others. */
-static gpuarr_node *whole(gpuarr_context *ctx, gpuarr_node *node)
-{
-    gpuarr_layout layout;
-    gpuarr_node_layout(node, &layout);
-    const bool is_whole = node->kind != GPUARR_NODE_CONSTANT &&
-                          gpuarr_node_source(node)->size == node->size &&
-                          gpuarr_layout_is_dense(&layout);
-    return is_whole ? gpuarr_node_retain(node) : gpuarr_node_cast(ctx, node, node->dtype);
+    return gpuarr_strided_operand(ctx, node, &layout);
 }
 
 /* No index is in range for an empty axis, so there is no need to look at them. */
@@ -159,12 +125,14 @@ static gpuarr_node *new_node(const gpuarr_selector *selector, gpuarr_indexing_ki
         details->has_edges = edges != NULL;
         node->details = details;
         node->release_details = free;
-        is_good = give_operand(node, (takes ? readable : whole)(ctx, array));
+        is_good = gpuarr_give_operand(node, takes ? readable(ctx, array)
+                                                  : gpuarr_whole_operand(ctx, array));
     }
     for (int k = 0; is_good && k < selection->count; k++)
-        is_good = give_operand(node, spread(selector, selector->indices[k], selector->margin));
-    if (is_good && (!values || give_operand(node, spread(selector, values, 0))) &&
-        (!edges || give_operand(node, whole(ctx, edges))))
+        is_good =
+            gpuarr_give_operand(node, spread(selector, selector->indices[k], selector->margin));
+    if (is_good && (!values || gpuarr_give_operand(node, spread(selector, values, 0))) &&
+        (!edges || gpuarr_give_operand(node, gpuarr_whole_operand(ctx, edges))))
         return gpuarr_reported(node, GPUARR_EVENT_PRIMITIVE, "selection", details, sizeof *details);
     gpuarr_node_release(node);
     return NULL;

@@ -1,4 +1,4 @@
-/* Handing several results out of a scope. */
+/* Handing several results to the caller. */
 #include "ops/several.h"
 
 gpuarr_status gpuarr_check_outputs(const char *operation, int count, gpuarr **const *outputs)
@@ -10,6 +10,20 @@ gpuarr_status gpuarr_check_outputs(const char *operation, int count, gpuarr **co
     return GPUARR_OK;
 }
 
+gpuarr_status gpuarr_hand_over(int count, gpuarr *const *handles, gpuarr **outputs)
+{
+    bool is_good = true;
+    for (int i = 0; i < count; i++)
+        is_good &= handles[i] != NULL;
+    for (int i = 0; i < count; i++) {
+        if (is_good)
+            outputs[i] = handles[i];
+        else
+            gpuarr_free(handles[i]);
+    }
+    return is_good ? GPUARR_OK : gpuarr_failure();
+}
+
 gpuarr_status gpuarr_compose_end_all(const char *operation, gpuarr_scope *scope, int count,
                                      const gpuarr *const *results, gpuarr **const *outputs)
 {
@@ -18,17 +32,11 @@ gpuarr_status gpuarr_compose_end_all(const char *operation, gpuarr_scope *scope,
         nodes[i] = results[i] ? gpuarr_node_retain(results[i]->node) : NULL;
     gpuarr_scope_end(scope, NULL);
 
-    gpuarr *handles[GPUARR_MOST_RESULTS];
-    bool is_good = true;
-    for (int i = 0; i < count; i++) {
+    gpuarr *handles[GPUARR_MOST_RESULTS] = {NULL};
+    for (int i = 0; i < count; i++)
         handles[i] = nodes[i] ? gpuarr_result(operation, nodes[i]) : gpuarr_named(operation, NULL);
-        is_good &= handles[i] != NULL;
-    }
-    for (int i = 0; i < count; i++) {
-        if (is_good)
-            *outputs[i] = handles[i];
-        else
-            gpuarr_free(handles[i]);
-    }
-    return is_good ? GPUARR_OK : gpuarr_failure();
+    GPUARR_TRY(gpuarr_hand_over(count, handles, handles));
+    for (int i = 0; i < count; i++)
+        *outputs[i] = handles[i];
+    return GPUARR_OK;
 }

@@ -159,9 +159,8 @@ gpuarr *gpuarr_expand_dims_axes(const gpuarr *a, int naxes, const int *axes)
     if (!a)
         return GPUARR_PASS_NULL("expand_dims");
     const gpuarr_node *node = a->node;
-    if (naxes < 0 || (naxes > 0 && !axes))
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "expand_dims: %s",
-                                naxes < 0 ? "the number of axes is negative" : "the axes are NULL");
+    if (gpuarr_check_axis_list("expand_dims", naxes, axes) != GPUARR_OK)
+        return NULL;
     if (naxes > GPUARR_MAX_DIMS - node->rank)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_LIMIT,
                                 "expand_dims: an array has at most %d dimensions, not %d + %d",

@@ -16,9 +16,8 @@
 static gpuarr_status run_sorting(gpuarr_node *node)
 {
     gpuarr_sorting *sorting = node->details;
-    sorting->offset = gpuarr_operand_offset(node, 0);
-    gpuarr_storage *input = gpuarr_operand_storage(node, 0);
-    gpuarr_storage *output = &node->storage;
+    gpuarr_storage *input = NULL, *output = &node->storage;
+    gpuarr_locate_operands(node, &input, &sorting->offset);
     const gpuarr_work work = gpuarr_work_of_sorting(sorting, &input, &output);
     return gpuarr_dispatch(node->ctx, &work);
 }
@@ -28,10 +27,7 @@ static gpuarr_status run_search(gpuarr_node *node)
 {
     gpuarr_search *search = node->details;
     gpuarr_storage *inputs[2];
-    for (int i = 0; i < 2; i++) {
-        search->offsets[i] = gpuarr_operand_offset(node, i);
-        inputs[i] = gpuarr_operand_storage(node, i);
-    }
+    gpuarr_locate_operands(node, inputs, search->offsets);
     gpuarr_storage *output = &node->storage;
     const gpuarr_work work = gpuarr_work_of_search(search, inputs, &output);
     return gpuarr_dispatch(node->ctx, &work);

@@ -37,7 +37,7 @@ gpuarr_sparse *gpuarr_compose_end_sparse(const char *operation, gpuarr_scope *sc
 {
     gpuarr_scope_end(scope, NULL);
     if (!result)
-        gpuarr_named(operation, NULL);
+        gpuarr_rename_error(operation);
     return result;
 }
 
@@ -66,25 +66,19 @@ gpuarr_dtype gpuarr_sparse_dtype(const gpuarr_sparse *a)
     return gpuarr_dtype_of(a ? a->values : NULL);
 }
 
-static gpuarr *hand_out(const char *operation, const gpuarr *part)
-{
-    return part ? gpuarr_result(operation, gpuarr_node_retain(part->node))
-                : GPUARR_PASS_NULL(operation);
-}
-
 gpuarr *gpuarr_sparse_values(const gpuarr_sparse *a)
 {
-    return hand_out("sparse_values", a ? a->values : NULL);
+    return gpuarr_another("sparse_values", a ? a->values : NULL);
 }
 
 gpuarr *gpuarr_sparse_row_offsets(const gpuarr_sparse *a)
 {
-    return hand_out("sparse_row_offsets", a ? a->sparsity->offsets : NULL);
+    return gpuarr_another("sparse_row_offsets", a ? a->sparsity->offsets : NULL);
 }
 
 gpuarr *gpuarr_sparse_column_indices(const gpuarr_sparse *a)
 {
-    return hand_out("sparse_column_indices", a ? a->sparsity->column_indices : NULL);
+    return gpuarr_another("sparse_column_indices", a ? a->sparsity->column_indices : NULL);
 }
 
 gpuarr *gpuarr_sparse_row_indices(const gpuarr_sparse *a)

@@ -24,10 +24,7 @@ static gpuarr_status run_product(gpuarr_node *node)
         .stride = dense.strides[0],
     };
     gpuarr_storage *inputs[GPUARR_SPARSE_INPUTS];
-    for (int i = 0; i < GPUARR_SPARSE_INPUTS; i++) {
-        inputs[i] = gpuarr_operand_storage(node, i);
-        product.starts[i] = gpuarr_operand_offset(node, i);
-    }
+    gpuarr_locate_operands(node, inputs, product.starts);
     gpuarr_storage *output = &node->storage;
     const gpuarr_work work = gpuarr_work_of_sparse_product(&product, inputs, &output);
     return gpuarr_dispatch(node->ctx, &work);
@@ -60,12 +57,10 @@ static gpuarr *product_node(gpuarr_sparsity *s, const gpuarr *values, const gpua
         gpuarr_node *operand = is_read_in_place(given, i)
                                    ? gpuarr_node_retain(given)
                                    : gpuarr_node_cast(s->ctx, given, given->dtype);
-        if (!operand) {
+        if (!gpuarr_give_operand(node, operand)) {
             gpuarr_node_release(node);
             return NULL;
         }
-        gpuarr_node_add_operand(node, operand);
-        gpuarr_node_release(operand);
     }
     return gpuarr_result("sparse_matmul", node);
 }

@@ -49,10 +49,7 @@ static gpuarr_status run_windows(gpuarr_node *node)
 {
     gpuarr_convolution *request = node->details;
     gpuarr_storage *inputs[3];
-    for (int i = 0; i < node->operand_count; i++) {
-        request->offsets[i] = gpuarr_operand_offset(node, i);
-        inputs[i] = gpuarr_operand_storage(node, i);
-    }
+    gpuarr_locate_operands(node, inputs, request->offsets);
     if (request->is_reversed)
         request->offsets[1] += gpuarr_taps_of(request) - 1;
     request->precision = node->force.has_precision ? (gpuarr_precision)node->force.precision

@@ -126,8 +126,8 @@ static bool update(const gpuarr_optimizer *optimizer, int i, const gpuarr *param
     return true;
 }
 
-static gpuarr_status update_all(const gpuarr_optimizer *optimizer, int count,
-                                gpuarr *const *parameters, gpuarr *const *gradients, updates *next)
+static bool update_all(const gpuarr_optimizer *optimizer, int count, gpuarr *const *parameters,
+                       gpuarr *const *gradients, updates *next)
 {
     gpuarr_scope *scope = gpuarr_scope_begin();
     bool is_good =
@@ -137,10 +137,7 @@ static gpuarr_status update_all(const gpuarr_optimizer *optimizer, int count,
         is_good = update(optimizer, i, parameters[i], gradients[i], next);
     gpuarr_primitive_end_all(NULL, 0, NULL);
     gpuarr_scope_end(scope, NULL);
-    if (is_good)
-        return GPUARR_OK;
-    gpuarr_named(STEP, NULL);
-    return gpuarr_failure();
+    return is_good;
 }
 
 static gpuarr_status commit(gpuarr_optimizer *optimizer, gpuarr *const *parameters,
@@ -169,9 +166,9 @@ gpuarr_status gpuarr_optimizer_step(gpuarr_optimizer *optimizer, int count,
 
     updates next;
     GPUARR_LIST_INIT(next);
-    gpuarr_status status = update_all(optimizer, count, parameters, gradients, &next);
-    if (status == GPUARR_OK)
-        status = commit(optimizer, parameters, &next);
+    const gpuarr_status status = update_all(optimizer, count, parameters, gradients, &next)
+                                     ? commit(optimizer, parameters, &next)
+                                     : gpuarr_rename_error(STEP);
     for (int i = 0; i < next.count; i++)
         gpuarr_node_release(next.items[i]);
     GPUARR_LIST_FREE(next);
