@@ -178,5 +178,6 @@ const gpuarr_derivative gpuarr_summary_derivatives[] = {
     {"norm", norm, {X | Y}},
     {"histogram_bin_edges", bin_edges, {X}},
     {"quantile_weights", quantile_weights, {0}},
+    {"without_slope", NULL, {GPUARR_IS_FLAT}},
     {0},
 };

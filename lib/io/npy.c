@@ -117,7 +117,7 @@ static gpuarr_status read_header(const input *in, gpuarr_npy_header *header)
     GPUARR_TRY(read_header_length(in, &length));
     char *text = gpuarr_calloc((size_t)length + 1, 1);
     if (!text)
-        return gpuarr_failure();
+        return gpuarr_blame(in->subject);
     gpuarr_status status = read_part(in, "header", text, length);
     if (status == GPUARR_OK)
         status = gpuarr_npy_header_parse(in->subject, text, header);
@@ -165,8 +165,7 @@ static void make_native(const gpuarr_npy_header *header, uint8_t *data, int64_t 
     const gpuarr_dtype_info *type = &gpuarr_dtypes[header->dtype];
     const int width = type->kind == GPUARR_KIND_COMPLEX ? type->size / 2 : type->size;
     if (type->kind == GPUARR_KIND_BOOL) {
-        for (int64_t at = 0; at < bytes; at++)
-            data[at] = data[at] != 0;
+        gpuarr_copy_booleans(data, data, (size_t)bytes);
     } else if (header->swapped) {
         /* A constant width makes the loop several times faster. */
         if (width == 4)
@@ -255,7 +254,9 @@ static gpuarr_status prepare(const char *operation, const gpuarr *a, record *mad
 {
     static const char prefix[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, 0, 0};
     made->mapped = gpuarr_keep(a);
-    const void *data = made->mapped ? gpuarr_map_on(operation, made->mapped, NULL, false) : NULL;
+    if (!made->mapped)
+        return gpuarr_blame(operation);
+    const void *data = gpuarr_map_on(operation, made->mapped, NULL, false);
     if (!data)
         return gpuarr_failure();
 
@@ -266,7 +267,7 @@ static gpuarr_status prepare(const char *operation, const gpuarr *a, record *mad
     const size_t bytes = text.length;
     made->start = gpuarr_text_finish(&text);
     if (!made->start)
-        return gpuarr_failure();
+        return gpuarr_blame(operation);
     const size_t length = bytes - sizeof prefix;
     made->start[MAGIC_SIZE + 2] = (char)length;
     made->start[MAGIC_SIZE + 3] = (char)(length >> 8);

@@ -1,6 +1,7 @@
 /* The operations that take complex numbers apart, and put them together. */
 #include <gpuarr/elementwise.h>
 
+#include "ops/compose.h"
 #include "ops/map.h"
 
 gpuarr *gpuarr_complex(const gpuarr *real, const gpuarr *imag)
@@ -15,7 +16,10 @@ gpuarr *gpuarr_real(const gpuarr *a)
 
 gpuarr *gpuarr_imag(const gpuarr *a)
 {
-    return a ? gpuarr_result("imag", gpuarr_map_part(a->node, true)) : GPUARR_PASS_NULL("imag");
+    if (!a)
+        return GPUARR_PASS_NULL("imag");
+    gpuarr *part = gpuarr_result("imag", gpuarr_map_part(a->node, true));
+    return gpuarr_is_complex(a->node->dtype) ? part : gpuarr_without_slope(a, part);
 }
 
 gpuarr *gpuarr_conj(const gpuarr *a)

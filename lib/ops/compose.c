@@ -81,6 +81,12 @@ gpuarr *gpuarr_another_in(const char *operation, gpuarr_context *ctx, const gpua
         operation, gpuarr_node_constant(ctx, node->value, node->dtype, node->rank, node->shape));
 }
 
+gpuarr *gpuarr_without_slope(const gpuarr *a, gpuarr *result)
+{
+    gpuarr_primitive_begin();
+    return gpuarr_primitive_end(&(gpuarr_primitive){"without_slope", 1, .inputs = &a}, result);
+}
+
 const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype)
 {
     return a && a->node->dtype == dtype && !a->node->weak ? a : gpuarr_astype(a, dtype);

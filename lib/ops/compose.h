@@ -27,6 +27,10 @@ gpuarr *gpuarr_another(const char *operation, const gpuarr *a);
 /* The same, in `ctx` if it is made of scalars. Work on it would go to the default context. */
 gpuarr *gpuarr_another_in(const char *operation, gpuarr_context *ctx, const gpuarr *a);
 
+/* Tells the tapes that `result`, a new handle or NULL, is a function of `a` whose gradient is 0,
+ * and returns it. That is for floats which are made from booleans, or from nothing. */
+gpuarr *gpuarr_without_slope(const gpuarr *a, gpuarr *result);
+
 /* `a` as `dtype`. Unlike gpuarr_astype, this leaves a view of that type a view. */
 const gpuarr *gpuarr_as(const gpuarr *a, gpuarr_dtype dtype);
 

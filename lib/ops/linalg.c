@@ -8,6 +8,7 @@
 
 #include "graph/product.h"
 #include "graph/record.h"
+#include "ops/compose.h"
 #include "ops/map.h"
 #include "ops/reduce.h"
 
@@ -226,7 +227,7 @@ gpuarr *gpuarr_dot(const gpuarr *a, const gpuarr *b)
         gpuarr *x = gpuarr_astype(a, gpuarr_promote(a->node->dtype, b->node->dtype));
         gpuarr *product = gpuarr_mul(x, b);
         gpuarr_free(x);
-        return product;
+        return gpuarr_named("dot", product);
     }
     factors pair;
     if (pair_up(&pair, "dot", a, b) != GPUARR_OK)

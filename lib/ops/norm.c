@@ -101,10 +101,12 @@ gpuarr *gpuarr_norm(const gpuarr *a)
 
 gpuarr *gpuarr_norm_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims, double order)
 {
+    const gpuarr_over over = {naxes, axes, keepdims, order};
+    if (order == 0)
+        return gpuarr_without_slope(a, gpuarr_compose_over("norm", vector_norm, a, over));
     /* The steps of a root would give a gradient of NaN at 0. */
-    const bool has_root = isfinite(order) && order != 0 && order != 1;
-    return (has_root ? gpuarr_primitive_over : gpuarr_compose_over)(
-        "norm", vector_norm, a, (gpuarr_over){naxes, axes, keepdims, order});
+    const bool has_root = isfinite(order) && order != 1;
+    return (has_root ? gpuarr_primitive_over : gpuarr_compose_over)("norm", vector_norm, a, over);
 }
 
 gpuarr *gpuarr_matrix_norm(const gpuarr *a, int row_axis, int column_axis, bool keepdims,

@@ -74,14 +74,12 @@ static const gpuarr *narrowed(const gpuarr *spread, const gpuarr *a)
 
 static const gpuarr *nanvar(const gpuarr *a, gpuarr_over over)
 {
-    return may_hold_nan(a) ? narrowed(wide_nanvar(a, over), a)
-                           : gpuarr_var_axes(a, GPUARR_OVER(over), (int64_t)over.order);
+    return narrowed(wide_nanvar(a, over), a);
 }
 
 static const gpuarr *nanstd(const gpuarr *a, gpuarr_over over)
 {
-    return may_hold_nan(a) ? narrowed(gpuarr_sqrt(wide_nanvar(a, over)), a)
-                           : gpuarr_std_axes(a, GPUARR_OVER(over), (int64_t)over.order);
+    return narrowed(gpuarr_sqrt(wide_nanvar(a, over)), a);
 }
 
 /* Each NaN becomes `loser`, which cannot be told from a real infinity without a second reduction.
@@ -167,6 +165,8 @@ gpuarr *gpuarr_nanvar(const gpuarr *a)
 
 gpuarr *gpuarr_nanvar_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims, int64_t ddof)
 {
+    if (a && !may_hold_nan(a))
+        return gpuarr_named("nanvar", gpuarr_var_axes(a, naxes, axes, keepdims, ddof));
     return gpuarr_compose_over("nanvar", nanvar, a,
                                (gpuarr_over){naxes, axes, keepdims, (double)ddof});
 }
@@ -178,6 +178,8 @@ gpuarr *gpuarr_nanstd(const gpuarr *a)
 
 gpuarr *gpuarr_nanstd_axes(const gpuarr *a, int naxes, const int *axes, bool keepdims, int64_t ddof)
 {
+    if (a && !may_hold_nan(a))
+        return gpuarr_named("nanstd", gpuarr_std_axes(a, naxes, axes, keepdims, ddof));
     return gpuarr_compose_over("nanstd", nanstd, a,
                                (gpuarr_over){naxes, axes, keepdims, (double)ddof});
 }
