@@ -43,31 +43,37 @@ gpuarr_term gpuarr_apply_binary(const gpuarr_call *call)
 
 /* Annotations */
 
-static gpuarr_status as_any(const gpuarr_term *term, gpuarr_argument *arg)
+static gpuarr_status as_any(const gpuarr_term *term, gpuarr_call_argument *arg)
 {
     arg->term = *term;
     return GPUARR_OK;
 }
 
-static gpuarr_status as_number(const gpuarr_term *term, gpuarr_argument *arg)
+static gpuarr_status as_number(const gpuarr_term *term, gpuarr_call_argument *arg)
 {
     arg->term = gpuarr_to_number(term);
     return arg->term.kind == GPUARR_TERM_FAILED ? gpuarr_failure() : GPUARR_OK;
 }
 
-static gpuarr_status as_bool(const gpuarr_term *term, gpuarr_argument *arg)
+static gpuarr_status as_bool(const gpuarr_term *term, gpuarr_call_argument *arg)
 {
     GPUARR_TRY(as_number(term, arg));
     arg->truth = gpuarr_term_real(&arg->term) != 0;
     return GPUARR_OK;
 }
 
-static gpuarr_status as_int(const gpuarr_term *term, gpuarr_argument *arg)
+static gpuarr_status as_int(const gpuarr_term *term, gpuarr_call_argument *arg)
 {
     return gpuarr_to_int64(term, INT64_MAX, &arg->integer);
 }
 
-static gpuarr_status as_dtype(const gpuarr_term *term, gpuarr_argument *arg)
+static gpuarr_status as_int_or_none(const gpuarr_term *term, gpuarr_call_argument *arg)
+{
+    arg->none = term->kind == GPUARR_TERM_NONE;
+    return arg->none ? GPUARR_OK : as_int(term, arg);
+}
+
+static gpuarr_status as_dtype(const gpuarr_term *term, gpuarr_call_argument *arg)
 {
     return gpuarr_to_dtype(term, &arg->dtype);
 }
@@ -84,12 +90,12 @@ static gpuarr_status to_integers(const gpuarr_term *term, int64_t most, int *cou
     return GPUARR_OK;
 }
 
-static gpuarr_status as_shape(const gpuarr_term *term, gpuarr_argument *arg)
+static gpuarr_status as_shape(const gpuarr_term *term, gpuarr_call_argument *arg)
 {
     return to_integers(term, INT64_MAX, &arg->count, arg->shape);
 }
 
-static gpuarr_status as_axes(const gpuarr_term *term, gpuarr_argument *arg)
+static gpuarr_status as_axes(const gpuarr_term *term, gpuarr_call_argument *arg)
 {
     int64_t axes[GPUARR_MAX_DIMS] = {0};
     GPUARR_TRY(to_integers(term, INT_MAX, &arg->count, axes));
@@ -100,10 +106,10 @@ static gpuarr_status as_axes(const gpuarr_term *term, gpuarr_argument *arg)
 
 static const struct {
     const char *name;
-    gpuarr_status (*convert)(const gpuarr_term *term, gpuarr_argument *arg);
+    gpuarr_status (*convert)(const gpuarr_term *term, gpuarr_call_argument *arg);
 } annotations[] = {
     {"any", as_any},     {"number", as_number}, {"bool", as_bool}, {"int", as_int},
-    {"dtype", as_dtype}, {"shape", as_shape},   {"axes", as_axes},
+    {"dtype", as_dtype}, {"shape", as_shape},   {"axes", as_axes}, {"int | None", as_int_or_none},
 };
 
 /* Parameters */
@@ -229,7 +235,7 @@ static gpuarr *operand(gpuarr_context *ctx, gpuarr_term term, company others)
 }
 
 static gpuarr_status convert(gpuarr_context *ctx, const parameter *p, company others,
-                             gpuarr_argument *arg)
+                             gpuarr_call_argument *arg)
 {
     const gpuarr_term term = p->given ? *p->given : default_of(p);
     if (term.kind == GPUARR_TERM_FAILED)

@@ -9,26 +9,26 @@ enum {
 };
 
 /* An argument, converted as its parameter's annotation says. */
-typedef struct gpuarr_argument {
-    bool none;          /* it is None and so is its default; nothing else is set but `dtype` */
-    gpuarr *array;      /* no annotation; operand: a number stays a weak scalar */
-    gpuarr_term term;   /* any: as it was written; number: a plain one */
-    int64_t integer;    /* int */
-    bool truth;         /* bool */
+typedef struct gpuarr_call_argument {
+    bool none;        /* it is None, which its default or annotation allows; only `dtype` is set */
+    gpuarr *array;    /* no annotation; operand: a number stays a weak scalar */
+    gpuarr_term term; /* any: as it was written; number: a plain one */
+    int64_t integer;  /* int, and int | None */
+    bool truth;       /* bool */
     gpuarr_dtype dtype; /* dtype; GPUARR_DTYPE_INVALID for None */
     int count;          /* of a shape or axes, which are an integer or a sequence of them */
     union {
         int64_t shape[GPUARR_MAX_DIMS];
         int axes[GPUARR_MAX_DIMS];
     };
-} gpuarr_argument;
+} gpuarr_call_argument;
 
 typedef struct gpuarr_function gpuarr_function;
 
 typedef struct gpuarr_call {
     gpuarr_workspace *work;
     const gpuarr_function *function;
-    gpuarr_argument args[GPUARR_MAX_PARAMETERS]; /* in the order of the parameters */
+    gpuarr_call_argument args[GPUARR_MAX_PARAMETERS]; /* in the order of the parameters */
 } gpuarr_call;
 
 struct gpuarr_function {

@@ -7,10 +7,8 @@
 #include "base/arith.h"
 #include "expr/lex.h"
 #include "graph/access.h"
-#include "graph/handle.h"
 #include "graph/record.h"
-#include "ir/dtype.h"
-#include "ir/layout.h"
+#include "ops/compose.h"
 
 static const struct {
     const char *name;
@@ -193,14 +191,9 @@ static gpuarr *number_array(gpuarr_context *ctx, const gpuarr_term *number, gpua
     return gpuarr_result("array", gpuarr_node_constant(ctx, value, dtype, 0, NULL));
 }
 
-/* What is made of scalars has no context, and would be reduced or multiplied in the default one. */
 static gpuarr *adopt(gpuarr_context *ctx, gpuarr *array)
 {
-    const gpuarr_node *node = array ? array->node : NULL;
-    if (!node || node->ctx)
-        return array;
-    return gpuarr_result(
-        "array", gpuarr_node_constant(ctx, node->value, node->dtype, node->rank, node->shape));
+    return !array || array->node->ctx ? array : gpuarr_another_in("array", ctx, array);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -228,6 +221,12 @@ gpuarr *gpuarr_to_operand(gpuarr_context *ctx, const gpuarr_term *term)
         return term->integer < 0 ? gpuarr_scalar_int((int64_t)term->integer)
                                  : gpuarr_scalar_uint((uint64_t)term->integer);
     return gpuarr_to_array(ctx, term, GPUARR_DTYPE_INVALID);
+}
+
+gpuarr *gpuarr_to_elements_of(gpuarr_context *ctx, const gpuarr_term *term, const gpuarr *a)
+{
+    return term->kind == GPUARR_TERM_ARRAY ? term->array
+                                           : gpuarr_to_array(ctx, term, gpuarr_dtype_of(a));
 }
 
 gpuarr_term gpuarr_item_of(const gpuarr *array)

@@ -11,6 +11,9 @@ gpuarr *gpuarr_to_array(gpuarr_context *ctx, const gpuarr_term *term, gpuarr_dty
 /* The same, but a number gives a weak scalar, and scalars stay out of the context. */
 gpuarr *gpuarr_to_operand(gpuarr_context *ctx, const gpuarr_term *term);
 
+/* The same for values to be written among the elements of `a`. Numbers must fit its type. */
+gpuarr *gpuarr_to_elements_of(gpuarr_context *ctx, const gpuarr_term *term, const gpuarr *a);
+
 /* Computes an array of one element, and gives that as a number. */
 gpuarr_term gpuarr_item_of(const gpuarr *array);
 

@@ -55,16 +55,6 @@ static void point_at(const char *text, const char *at)
                      (int)strlen(lead) + before + 1, "^");
 }
 
-static gpuarr_status check_text(const char *text)
-{
-    if (!text)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the text is NULL");
-    if (strnlen(text, GPUARR_EXPR_MAX_LENGTH + 1) > GPUARR_EXPR_MAX_LENGTH)
-        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "expr: the text is longer than %d bytes",
-                           GPUARR_EXPR_MAX_LENGTH);
-    return GPUARR_OK;
-}
-
 static gpuarr_status sort_inputs(gpuarr_inputs *inputs)
 {
     gpuarr_input *items = inputs->items;
@@ -107,10 +97,6 @@ static gpuarr_status bind_inputs(gpuarr_inputs *inputs, operands given)
 
 static gpuarr *evaluate(gpuarr_context *ctx, const char *text, const gpuarr_inputs *inputs)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
-
     gpuarr_workspace work = {.ctx = ctx};
     gpuarr_script script;
     gpuarr *result = NULL;
@@ -130,11 +116,11 @@ static gpuarr_status check_names(int count, bool has_names)
     return has_names ? GPUARR_OK : GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "expr: the names are NULL");
 }
 
-static gpuarr_status check_call(gpuarr_context *ctx, const char *text, int count, bool has_names)
+static gpuarr_status check_call(gpuarr_context *ctx, const char **text, int count, bool has_names)
 {
     if (!ctx)
         return gpuarr_pass_error("expr");
-    GPUARR_TRY(check_text(text));
+    GPUARR_TRY(gpuarr_open_text("expr", text));
     return check_names(count, has_names);
 }
 
@@ -158,7 +144,7 @@ gpuarr *gpuarr_expr_sparse(gpuarr_context *ctx, const char *text, int count,
                            const char *const *matrix_names, const gpuarr_sparse *const *matrices)
 {
     gpuarr_inputs inputs;
-    if (check_call(ctx, text, count, names || count == 0) ||
+    if (check_call(ctx, &text, count, names || count == 0) ||
         check_names(matrix_count, matrix_names || matrix_count == 0) ||
         make_inputs((int64_t)count + matrix_count, &inputs))
         return NULL;
@@ -184,7 +170,7 @@ gpuarr *gpuarr_expr_list(gpuarr_context *ctx, const char *text, const char *name
         gpuarr_token_next(&rest, ',');
 
     gpuarr_inputs inputs;
-    if (check_call(ctx, text, count, names != NULL) || make_inputs(count, &inputs))
+    if (check_call(ctx, &text, count, names != NULL) || make_inputs(count, &inputs))
         return NULL;
     for (int i = 0; i < count; i++)
         inputs.items[i].name = gpuarr_token_next(&list, ',');

@@ -125,8 +125,7 @@ static void release(void *user)
 static bool copy(formula *f, const char *text, int count, const char *const *names,
                  const gpuarr *const *arrays)
 {
-    /* The lexer does not pass over a byte order mark, as gpuarr_expr does. */
-    f->text = gpuarr_strdup(text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
+    f->text = gpuarr_strdup(text);
     f->names = gpuarr_calloc((size_t)count + 1, sizeof *f->names);
     f->arrays = gpuarr_calloc((size_t)count + 1, sizeof(gpuarr *));
     bool is_whole = f->text && f->names && f->arrays;
@@ -138,14 +137,9 @@ static bool copy(formula *f, const char *text, int count, const char *const *nam
     return is_whole;
 }
 
-static gpuarr_status check_arguments(const char *operation, const char *text, int count,
-                                     const char *const *names, const gpuarr *const *arrays)
+static gpuarr_status check_arrays(const char *operation, int count, const char *const *names,
+                                  const gpuarr *const *arrays)
 {
-    if (!text)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the text is NULL", operation);
-    if (strnlen(text, GPUARR_EXPR_MAX_LENGTH + 1) > GPUARR_EXPR_MAX_LENGTH)
-        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "%s: the text is longer than %d bytes", operation,
-                           GPUARR_EXPR_MAX_LENGTH);
     if (count < 0)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the count, %d, is negative", operation,
                            count);
@@ -163,7 +157,8 @@ gpuarr_status gpuarr_genetic_set_fitness_expr(gpuarr_genetic *ga, const char *te
 {
     const char *operation = "genetic_set_fitness_expr";
     GPUARR_TRY(gpuarr_genetic_check_idle(operation, ga));
-    GPUARR_TRY(check_arguments(operation, text, count, names, arrays));
+    GPUARR_TRY(gpuarr_open_text(operation, &text));
+    GPUARR_TRY(check_arrays(operation, count, names, arrays));
     formula *f = gpuarr_calloc(1, sizeof *f);
     if (!f)
         return gpuarr_blame(operation);

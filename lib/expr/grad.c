@@ -4,7 +4,7 @@
 #include <gpuarr/elementwise.h>
 
 #include "expr/convert.h"
-#include "graph/handle.h"
+#include "ops/compose.h"
 
 /* A new handle to an array of the context, in float64 if it holds whole numbers. */
 static gpuarr *as_real(gpuarr_context *ctx, const gpuarr_term *term)
@@ -15,14 +15,13 @@ static gpuarr *as_real(gpuarr_context *ctx, const gpuarr_term *term)
     if (gpuarr_is_complex(a->node->dtype))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "expected real numbers, not %s",
                                 gpuarr_dtype_name(a->node->dtype));
-    return gpuarr_is_float(a->node->dtype) ? gpuarr_result("grad", gpuarr_node_retain(a->node))
+    return gpuarr_is_float(a->node->dtype) ? gpuarr_another("grad", a)
                                            : gpuarr_astype(a, GPUARR_F64);
 }
 
 gpuarr_term gpuarr_begin_grad(gpuarr_open_grads *open, gpuarr_context *ctx, gpuarr_input *input)
 {
-    const gpuarr_term given =
-        gpuarr_array_term(gpuarr_result("grad", gpuarr_node_retain(input->array->node)));
+    const gpuarr_term given = gpuarr_array_term(gpuarr_another("grad", input->array));
     gpuarr *x = given.kind == GPUARR_TERM_ARRAY ? as_real(ctx, &given) : NULL;
     gpuarr_tape *tape = x ? gpuarr_tape_begin() : NULL;
     if (!tape || gpuarr_tape_watch(tape, x) != GPUARR_OK) {
@@ -53,7 +52,7 @@ gpuarr_term gpuarr_end_grad(gpuarr_open_grads *open, gpuarr_context *ctx, const 
     if (y && y->node->size != 1)
         gpuarr_set_error(GPUARR_ERROR_SHAPE,
                          "grad: the expression must be a scalar, but has shape %s; sum it first",
-                         gpuarr_shape_text(y->node->rank, y->node->shape).text);
+                         GPUARR_SHAPE_OF(y->node));
     else if (!y || gpuarr_tape_watch(tape, y) != GPUARR_OK)
         gpuarr_blame("grad");
     else

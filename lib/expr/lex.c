@@ -1,6 +1,7 @@
 /* The lexer. <ctype.h> follows the locale, so it is not used. */
 #include "expr/lex.h"
 
+#include <gpuarr/expr.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
@@ -192,6 +193,19 @@ static gpuarr_status read_name_or_symbol(gpuarr_lexer *lexer)
             lexer->literal = literals[i].value;
         }
     }
+    return GPUARR_OK;
+}
+
+gpuarr_status gpuarr_open_text(const char *operation, const char **text)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (!*text)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the text is NULL", operation);
+    if (strnlen(*text, GPUARR_EXPR_MAX_LENGTH + 1) > GPUARR_EXPR_MAX_LENGTH)
+        return GPUARR_FAIL(GPUARR_ERROR_LIMIT, "%s: the text is longer than %d bytes", operation,
+                           GPUARR_EXPR_MAX_LENGTH);
+    if (strncmp(*text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        *text += strlen(byte_order_mark);
     return GPUARR_OK;
 }
 

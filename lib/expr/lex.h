@@ -6,19 +6,22 @@
 
 #include "expr/term.h"
 
-typedef enum gpuarr_lexeme {
+typedef enum gpuarr_token_kind {
     GPUARR_LEX_END,
     GPUARR_LEX_LITERAL, /* a number, a string, True, False, None or ... */
     GPUARR_LEX_NAME,
     GPUARR_LEX_SYMBOL
-} gpuarr_lexeme;
+} gpuarr_token_kind;
 
 /* A lexer looks at one token. Start it as {.token.text = text}, and advance to the first. */
 typedef struct gpuarr_lexer {
     gpuarr_token token;
-    gpuarr_lexeme kind;
+    gpuarr_token_kind kind;
     gpuarr_term literal;
 } gpuarr_lexer;
+
+/* Fails, naming `operation`, for text that is NULL or too long. Moves past a byte order mark. */
+gpuarr_status gpuarr_open_text(const char *operation, const char **text);
 
 /* Moves to the next token. On failure, token.text is the place of the fault. */
 gpuarr_status gpuarr_lexer_advance(gpuarr_lexer *lexer);

@@ -7,9 +7,10 @@ libgpuarr_la_SOURCES += \
 	lib/expr/convert.h \
 	lib/expr/expr.c \
 	lib/expr/fitness.c \
+	lib/expr/functions/arguments.c \
+	lib/expr/functions/arguments.h \
 	lib/expr/functions/arrange.c \
 	lib/expr/functions/autodiff.c \
-	lib/expr/functions/axes.h \
 	lib/expr/functions/convolve.c \
 	lib/expr/functions/create.c \
 	lib/expr/functions/decompose.c \
@@ -27,8 +28,6 @@ libgpuarr_la_SOURCES += \
 	lib/expr/functions/sparse.c \
 	lib/expr/functions/summary.c \
 	lib/expr/functions/train.c \
-	lib/expr/functions/words.c \
-	lib/expr/functions/words.h \
 	lib/expr/grad.c \
 	lib/expr/grad.h \
 	lib/expr/lex.c \

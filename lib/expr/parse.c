@@ -51,14 +51,14 @@ static gpuarr_status emit(parser *p, gpuarr_action_kind kind, int count, gpuarr_
     if (!GPUARR_LIST_RESERVE(script->actions, 1))
         return gpuarr_failure();
     script->actions.items[script->actions.count++] =
-        (gpuarr_action){.kind = kind, .count = count, .token = token};
+        (gpuarr_script_action){.kind = kind, .count = count, .token = token};
     script->height += 1 - count;
     if (script->height > script->peak)
         script->peak = script->height;
     return GPUARR_OK;
 }
 
-static gpuarr_action *last_action(const parser *p)
+static gpuarr_script_action *last_action(const parser *p)
 {
     return &p->script->actions.items[p->script->actions.count - 1];
 }
@@ -175,7 +175,7 @@ static gpuarr_status parse_grad(parser *p)
     GPUARR_TRY(advance(p));
     list arguments;
     GPUARR_TRY(parse_list(p, parse_argument, &arguments));
-    const gpuarr_action *input = last_action(p);
+    const gpuarr_script_action *input = last_action(p);
     if (arguments.count != 2 || input->kind != GPUARR_ACTION_NAME ||
         input[-1].kind == GPUARR_ACTION_KEYWORD) {
         p->lexer.token = grad;

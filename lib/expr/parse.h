@@ -24,7 +24,7 @@ typedef enum gpuarr_action_kind {
     GPUARR_ACTION_GRAD       /* takes that, then the expression, and ends the tape */
 } gpuarr_action_kind;
 
-typedef struct gpuarr_action {
+typedef struct gpuarr_script_action {
     gpuarr_action_kind kind;
     int count;          /* of the terms that it takes */
     gpuarr_token token; /* its name, symbol or opening bracket */
@@ -33,10 +33,10 @@ typedef struct gpuarr_action {
         const gpuarr_operator *op;
         gpuarr_term_kind container;
     };
-} gpuarr_action;
+} gpuarr_script_action;
 
 typedef struct gpuarr_script {
-    GPUARR_LIST(gpuarr_action, 32) actions;
+    GPUARR_LIST(gpuarr_script_action, 32) actions;
     int height, peak; /* of the stack, after the last action and at most */
 } gpuarr_script;
 

@@ -13,7 +13,7 @@
 #include "expr/lex.h"
 #include "expr/sparse.h"
 #include "expr/subscript.h"
-#include "graph/handle.h"
+#include "ops/compose.h"
 
 static const struct {
     const char *name;
@@ -82,7 +82,7 @@ static gpuarr_term look_up(gpuarr_token name, const gpuarr_inputs *inputs)
     if (input && input->matrix)
         return gpuarr_sparse_term(input->matrix);
     if (input)
-        return gpuarr_array_term(gpuarr_result("input", gpuarr_node_retain(input->array->node)));
+        return gpuarr_array_term(gpuarr_another("input", input->array));
     for (int i = 0; i < GPUARR_COUNT_OF(constants); i++)
         if (gpuarr_spells(name, constants[i].name))
             return constants[i].value;
@@ -154,7 +154,7 @@ static gpuarr_term watch(gpuarr_workspace *work, gpuarr_token name, const gpuarr
                             GPUARR_SHOWN(name));
 }
 
-static gpuarr_term run_action(gpuarr_workspace *work, const gpuarr_action *action,
+static gpuarr_term run_action(gpuarr_workspace *work, const gpuarr_script_action *action,
                               const gpuarr_term *terms, const gpuarr_inputs *inputs,
                               gpuarr_open_grads *grads)
 {
@@ -203,7 +203,7 @@ static gpuarr_term run_actions(gpuarr_workspace *work, const gpuarr_script *scri
     if (!top)
         return GPUARR_FAILED_TERM;
     for (int i = 0; i < script->actions.count; i++) {
-        const gpuarr_action *action = &script->actions.items[i];
+        const gpuarr_script_action *action = &script->actions.items[i];
         gpuarr_term *terms = top - action->count;
         work->at = action->token.text;
         gpuarr_term result = run_action(work, action, terms, inputs, grads);

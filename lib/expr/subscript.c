@@ -8,27 +8,24 @@
 
 #include "base/arith.h"
 #include "expr/convert.h"
+#include "ops/canvas.h"
 #include "ops/compose.h"
 
-typedef struct slice {
-    int64_t start, stop, step; /* each perhaps GPUARR_NONE */
-} slice;
-
-static gpuarr_status to_slice(const gpuarr_term *term, slice *s)
+gpuarr_status gpuarr_to_slice(const gpuarr_term *term, int64_t *start, int64_t *stop, int64_t *step)
 {
-    int64_t bounds[] = {GPUARR_NONE, GPUARR_NONE, GPUARR_NONE};
-    for (int i = 0; i < term->count; i++) {
-        if (term->items[i].kind == GPUARR_TERM_NONE)
+    int64_t *const bounds[] = {start, stop, step};
+    for (int i = 0; i < GPUARR_COUNT_OF(bounds); i++) {
+        *bounds[i] = GPUARR_NONE;
+        if (i >= term->count || term->items[i].kind == GPUARR_TERM_NONE)
             continue;
         const gpuarr_term bound = gpuarr_to_integer(&term->items[i]);
         if (bound.kind == GPUARR_TERM_FAILED)
             return gpuarr_blame("slice");
         if (bound.integer > INT64_MAX || bound.integer < -INT64_MAX)
-            bounds[i] = bound.integer > 0 ? INT64_MAX : -INT64_MAX;
+            *bounds[i] = bound.integer > 0 ? INT64_MAX : -INT64_MAX;
         else
-            bounds[i] = (int64_t)bound.integer;
+            *bounds[i] = (int64_t)bound.integer;
     }
-    *s = (slice){bounds[0], bounds[1], bounds[2]};
     return GPUARR_OK;
 }
 
@@ -37,22 +34,15 @@ static gpuarr_status to_position(const gpuarr_term *index, int64_t *position)
     return gpuarr_to_int64(index, INT64_MAX, position) ? gpuarr_blame("index") : GPUARR_OK;
 }
 
-static gpuarr *insert_axis(const gpuarr *a, int axis)
-{
-    int64_t shape[GPUARR_MAX_DIMS + 1];
-    const int rank = gpuarr_ndim(a) + 1;
-    for (int i = 0; i < rank; i++)
-        shape[i] = i == axis ? 1 : gpuarr_shape(a)[i - (i > axis)];
-    return gpuarr_reshape(a, rank, shape);
-}
-
-static gpuarr *slice_at(gpuarr *a, int axis, const gpuarr_term *index)
+static gpuarr *index_axis(gpuarr *a, int axis, const gpuarr_term *index)
 {
     if (index->kind == GPUARR_TERM_SLICE && index->count == 0)
         return a;
     if (index->kind == GPUARR_TERM_SLICE) {
-        slice s = {0};
-        return to_slice(index, &s) ? NULL : gpuarr_slice_axis(a, axis, s.start, s.stop, s.step);
+        int64_t start = 0, stop = 0, step = 0;
+        return gpuarr_to_slice(index, &start, &stop, &step) == GPUARR_OK
+                   ? gpuarr_slice_axis(a, axis, start, stop, step)
+                   : NULL;
     }
     int64_t position = 0;
     return to_position(index, &position) ? NULL : gpuarr_slice_at(a, axis, position);
@@ -79,9 +69,9 @@ static gpuarr *view_of(gpuarr_workspace *work, gpuarr *a, int count, const gpuar
         if (indices[i].kind == GPUARR_TERM_ELLIPSIS)
             axis -= rank - named;
         else if (indices[i].kind == GPUARR_TERM_NONE)
-            a = insert_axis(a, axis);
+            a = gpuarr_named("index", gpuarr_expand_dims(a, axis));
         else
-            a = slice_at(a, --axis, &indices[i]);
+            a = index_axis(a, --axis, &indices[i]);
         if (!a) {
             work->at = indices[i].at ? indices[i].at : work->at;
             break;
@@ -226,34 +216,22 @@ gpuarr_status gpuarr_split_subscript(gpuarr_workspace *work, gpuarr *a, const gp
 
 /* Sequences */
 
-static int64_t clip_bound(int64_t bound, int64_t omitted, int count, bool backwards)
-{
-    if (bound == GPUARR_NONE)
-        return omitted;
-    return gpuarr_clamp(bound < 0 ? bound + count : bound, -backwards, count - backwards);
-}
-
 static gpuarr_term slice_sequence(gpuarr_workspace *work, const gpuarr_term *sequence,
                                   const gpuarr_term *index)
 {
-    slice s;
-    if (to_slice(index, &s) != GPUARR_OK)
+    int64_t start = 0, stop = 0, step = 0;
+    if (gpuarr_to_slice(index, &start, &stop, &step) != GPUARR_OK)
         return GPUARR_FAILED_TERM;
-    if (s.step == 0)
+    if (step == 0)
         return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "slice: the step is 0");
-    const int count = sequence->count;
-    const int64_t step = s.step == GPUARR_NONE ? 1 : s.step;
-    const bool back = step < 0;
-    const int64_t start = clip_bound(s.start, back ? count - 1 : 0, count, back);
-    const int64_t stop = clip_bound(s.stop, back ? -1 : count, count, back);
-    const int64_t span = gpuarr_most(back ? start - stop : stop - start, 0);
-    const int length = (int)gpuarr_div_up(span, back ? -step : step);
-
+    gpuarr_region part = {.count = {sequence->count}};
+    gpuarr_narrow_region(&part, 0, start, stop, step);
+    const int length = (int)part.count[0];
     gpuarr_term *items = gpuarr_workspace_take(work, length);
     if (!items)
         return GPUARR_FAILED_TERM;
     for (int i = 0; i < length; i++)
-        items[i] = sequence->items[start + i * step];
+        items[i] = sequence->items[part.start[0] + i * part.step[0]];
     return (gpuarr_term){.kind = sequence->kind, .count = length, .items = items};
 }
 

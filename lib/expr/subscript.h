@@ -5,6 +5,10 @@
 #include "expr/term.h"
 #include "ops/selection.h"
 
+/* The start, stop and step of a slice, of which each may be GPUARR_NONE. */
+gpuarr_status gpuarr_to_slice(const gpuarr_term *term, int64_t *start, int64_t *stop,
+                              int64_t *step);
+
 /* `index` is one index, or a tuple of them. Without arrays among them, the result is a view. */
 gpuarr_term gpuarr_subscript(gpuarr_workspace *work, const gpuarr_term *target,
                              const gpuarr_term *index);

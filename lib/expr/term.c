@@ -89,6 +89,19 @@ gpuarr_term gpuarr_items_term(gpuarr_workspace *work, gpuarr_term_kind kind, int
     return (gpuarr_term){.kind = kind, .count = count, .items = copies};
 }
 
+gpuarr_term gpuarr_arrays_term(gpuarr_workspace *work, int count, gpuarr *const *arrays)
+{
+    gpuarr_term *items = gpuarr_workspace_take(work, count);
+    if (!items)
+        return GPUARR_FAILED_TERM;
+    for (int i = 0; i < count; i++) {
+        if (!arrays[i])
+            return GPUARR_FAILED_TERM;
+        items[i] = gpuarr_array_term(arrays[i]);
+    }
+    return (gpuarr_term){.kind = GPUARR_TERM_TUPLE, .count = count, .items = items};
+}
+
 const char *gpuarr_term_describe(const gpuarr_term *term)
 {
     static const char *const descriptions[] = {

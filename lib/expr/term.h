@@ -99,6 +99,9 @@ gpuarr_term gpuarr_new_sparse_term(gpuarr_workspace *work, gpuarr_sparse *matrix
 gpuarr_term gpuarr_items_term(gpuarr_workspace *work, gpuarr_term_kind kind, int count,
                               const gpuarr_term *items);
 
+/* A tuple of arrays. A failure if one of them is NULL. */
+gpuarr_term gpuarr_arrays_term(gpuarr_workspace *work, int count, gpuarr *const *arrays);
+
 /* What a term is, for messages: "a tuple". */
 const char *gpuarr_term_describe(const gpuarr_term *term);
 

@@ -1,6 +1,10 @@
 /* Regions of nodes, to read and to write. */
 #include "ops/canvas.h"
 
+#include <gpuarr/shape.h>
+
+#include "base/arith.h"
+
 void gpuarr_whole_region(gpuarr_region *region, const gpuarr_node *node)
 {
     for (int axis = 0; axis < node->rank; axis++) {
@@ -8,6 +12,28 @@ void gpuarr_whole_region(gpuarr_region *region, const gpuarr_node *node)
         region->step[axis] = 1;
         region->count[axis] = node->shape[axis];
     }
+}
+
+static int64_t clip_bound(int64_t bound, int64_t omitted, int64_t extent, bool backwards)
+{
+    if (bound == GPUARR_NONE)
+        return omitted;
+    return gpuarr_clamp(bound < 0 ? bound + extent : bound, backwards ? -1 : 0, extent - backwards);
+}
+
+void gpuarr_narrow_region(gpuarr_region *region, int axis, int64_t start, int64_t stop,
+                          int64_t step)
+{
+    step = step == GPUARR_NONE ? 1 : step;
+    const int64_t extent = region->count[axis];
+    const bool backwards = step < 0;
+    start = clip_bound(start, backwards ? extent - 1 : 0, extent, backwards);
+    stop = clip_bound(stop, backwards ? -1 : extent, extent, backwards);
+    const int64_t count = gpuarr_div_up(gpuarr_most(backwards ? start - stop : stop - start, 0),
+                                        backwards ? -step : step);
+    region->start[axis] = count > 0 ? start : 0;
+    region->step[axis] = count > 1 ? step : 1;
+    region->count[axis] = count;
 }
 
 gpuarr_node *gpuarr_region_view(gpuarr_node *node, const gpuarr_region *region)

@@ -7,6 +7,10 @@
 
 void gpuarr_whole_region(gpuarr_region *region, const gpuarr_node *node);
 
+/* Narrows an axis that is whole so far, as gpuarr_slice_axis does. The step is not 0. */
+void gpuarr_narrow_region(gpuarr_region *region, int axis, int64_t start, int64_t stop,
+                          int64_t step);
+
 /* The elements of a region. Here a step may be 0, which repeats one index. */
 gpuarr_node *gpuarr_region_view(gpuarr_node *node, const gpuarr_region *region);
 

@@ -3,33 +3,15 @@
 
 #include <inttypes.h>
 
-#include "base/arith.h"
 #include "graph/evaluate.h"
 #include "ops/canvas.h"
 
-static int64_t clip_bound(int64_t bound, int64_t omitted, int64_t extent, bool backwards)
-{
-    if (bound == GPUARR_NONE)
-        return omitted;
-    return gpuarr_clamp(bound < 0 ? bound + extent : bound, backwards ? -1 : 0, extent - backwards);
-}
-
-/* Narrows an axis of a region, which is whole so far. */
 static gpuarr_status narrow(const char *operation, gpuarr_region *region, int axis, int64_t start,
                             int64_t stop, int64_t step)
 {
     if (step == 0)
         return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the step on axis %d is 0", operation, axis);
-    step = step == GPUARR_NONE ? 1 : step;
-    const int64_t extent = region->count[axis];
-    const bool backwards = step < 0;
-    start = clip_bound(start, backwards ? extent - 1 : 0, extent, backwards);
-    stop = clip_bound(stop, backwards ? -1 : extent, extent, backwards);
-    const int64_t count = gpuarr_div_up(gpuarr_most(backwards ? start - stop : stop - start, 0),
-                                        backwards ? -step : step);
-    region->start[axis] = count > 0 ? start : 0;
-    region->step[axis] = count > 1 ? step : 1;
-    region->count[axis] = count;
+    gpuarr_narrow_region(region, axis, start, stop, step);
     return GPUARR_OK;
 }
 

@@ -91,13 +91,15 @@ static const struct {
     PAST_LIMIT("pad(m, 2**62, 'wrap')", "pad: the widths on axis 0"),
     TYPE_ERROR("pad(m, 1.5)", "pad: expected widths that are integers"),
     SHAPE_ERROR("pad(m, (1, 2, 3))", "pad: shape (3,) does not broadcast to (2, 2)"),
-    BAD_ARGUMENT("pad(m, 1, 'mean')", "pad: expected a mode of"),
+    BAD_ARGUMENT("pad(m, 1, 'mean')", "pad: mode: expected 'constant', 'edge', "),
+    BAD_ARGUMENT("pad(m, 1, 'Edge')", "or 'wrap', not 'Edge'"),
     BAD_ARGUMENT("pad(m, 1, 'edge', constant_values=1)", "pad: only mode 'constant'"),
     SHAPE_ERROR("pad(m[:0], 1, 'edge')", "pad: axis 0 of shape (0, 3) is empty"),
     SHAPE_ERROR("set_slice(m, 2, 0)", "set_slice: 2 is out of range for axis 0"),
     SHAPE_ERROR("set_slice(m, 0, [1, 2])", "set_slice: shape (2,) does not broadcast to (3,)"),
     BAD_ARGUMENT("set_slice(int32(m), 0, 2**40)", "out of the range of int32"),
     TYPE_ERROR("set_slice(m, [0], 1)", "set_slice: "),
+    TYPE_ERROR("set_slice(m[0], (..., slice(0, 1), True, True, True), 1)", "not a boolean"),
 };
 
 START_TEST(mistakes_are_named)

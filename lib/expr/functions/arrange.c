@@ -3,36 +3,28 @@
 #include <stdlib.h>
 
 #include "expr/convert.h"
-#include "expr/functions/axes.h"
+#include "expr/functions/arguments.h"
 #include "expr/functions/regions.h"
-#include "expr/lex.h"
 
 enum {
     MOST_GRIDS = 6
 };
 
-static gpuarr_dtype dtype_or_double(const gpuarr_argument *dtype)
-{
-    return dtype->none ? GPUARR_F64 : dtype->dtype;
-}
-
 static gpuarr_term linspace(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_linspace(call->work->ctx, gpuarr_term_real(&args[0].term),
                                              gpuarr_term_real(&args[1].term), args[2].integer,
-                                             args[3].truth, dtype_or_double(&args[4])));
+                                             args[3].truth, gpuarr_dtype_or(&args[4], GPUARR_F64)));
 }
 
 static gpuarr_term meshgrid(const gpuarr_call *call)
 {
-    const gpuarr_argument *indexing = &call->args[MOST_GRIDS];
-    const gpuarr_token order = indexing->none                              ? gpuarr_token_of("xy")
-                               : indexing->term.kind == GPUARR_TERM_STRING ? indexing->term.string
-                                                                           : gpuarr_token_of(NULL);
-    const bool is_xy = gpuarr_spells(order, "xy");
-    if (!is_xy && !gpuarr_spells(order, "ij"))
-        return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "meshgrid: indexing: expected 'xy' or 'ij'");
+    const int order =
+        gpuarr_choose(call, MOST_GRIDS, "indexing", (const char *const[]){"xy", "ij", NULL});
+    if (order < 0)
+        return GPUARR_FAILED_TERM;
+    const bool is_xy = order == 0;
     const gpuarr *arrays[MOST_GRIDS];
     int count = 0;
     for (int i = 0; i < MOST_GRIDS; i++)
@@ -42,30 +34,29 @@ static gpuarr_term meshgrid(const gpuarr_call *call)
     const bool is_sparse = call->args[MOST_GRIDS + 1].truth;
     if (!is_sparse && gpuarr_meshgrid(count, arrays, is_xy, grids) != GPUARR_OK)
         return GPUARR_FAILED_TERM;
-
-    gpuarr_term items[MOST_GRIDS];
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; is_sparse && i < count; i++) {
         int64_t line[MOST_GRIDS] = {1, 1, 1, 1, 1, 1};
         line[is_xy && count > 1 && i < 2 ? 1 - i : i] = gpuarr_size(arrays[i]);
-        items[i] = gpuarr_array_term(is_sparse ? gpuarr_reshape(arrays[i], count, line) : grids[i]);
+        grids[i] = gpuarr_reshape(arrays[i], count, line);
     }
-    return gpuarr_items_term(call->work, GPUARR_TERM_TUPLE, count, items);
+    return gpuarr_arrays_term(call->work, count, grids);
 }
 
 /* Diagonals */
 
 static gpuarr_term eye(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_eye(call->work->ctx, args[0].integer,
                                         args[args[1].none ? 0 : 1].integer, args[2].integer,
-                                        dtype_or_double(&args[3])));
+                                        gpuarr_dtype_or(&args[3], GPUARR_F64)));
 }
 
 static gpuarr_term identity(const gpuarr_call *call)
 {
     const int64_t n = call->args[0].integer;
-    gpuarr *result = gpuarr_eye(call->work->ctx, n, n, 0, dtype_or_double(&call->args[1]));
+    gpuarr *result =
+        gpuarr_eye(call->work->ctx, n, n, 0, gpuarr_dtype_or(&call->args[1], GPUARR_F64));
     return gpuarr_array_term(gpuarr_named("identity", result));
 }
 
@@ -86,7 +77,7 @@ static gpuarr_term triu(const gpuarr_call *call)
 
 static gpuarr_term trace(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_trace(args[0].array, args[1].integer, gpuarr_one_axis(&args[2]),
                                           gpuarr_one_axis(&args[3])));
 }
@@ -95,15 +86,15 @@ static gpuarr_term trace(const gpuarr_call *call)
 
 static gpuarr_term tile(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_tile(args[0].array, args[1].count, args[1].shape));
 }
 
 static gpuarr_term repeat(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const gpuarr *a = args[0].array;
-    const int axis = args[2].none ? 0 : gpuarr_one_axis(&args[2]);
+    const int axis = gpuarr_one_axis(&args[2]);
     if (args[2].none || gpuarr_ndim(a) == 0)
         a = gpuarr_flat(a);
     const gpuarr_term *repeats = &args[1].term;
@@ -126,7 +117,7 @@ static const gpuarr *end_piece(const gpuarr *a, int axis, const gpuarr *given)
 
 static gpuarr_term diff(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const gpuarr *a = args[0].array;
     const int axis = gpuarr_one_axis(&args[2]);
     const gpuarr *pieces[3];
@@ -183,15 +174,10 @@ static gpuarr_term finish_join(const gpuarr_call *call, array_list list, gpuarr 
 
 static gpuarr_term concatenate(const gpuarr_call *call)
 {
-    const gpuarr_term *given = &call->args[1].term;
-    const bool is_flat = given->kind == GPUARR_TERM_NONE;
-    int64_t axis = 0;
-    if (!is_flat && gpuarr_to_int64(given, INT_MAX, &axis) != GPUARR_OK)
-        return GPUARR_FAIL_TERM(gpuarr_failure(), "%s: axis: %s", call->function->name,
-                                gpuarr_last_error());
-    const array_list list = list_of(call, call->args[2].dtype, is_flat);
+    const array_list list = list_of(call, call->args[2].dtype, call->args[1].none);
+    const int axis = gpuarr_one_axis(&call->args[1]);
     return finish_join(call, list,
-                       list.items ? gpuarr_concatenate(list.count, list.items, (int)axis) : NULL);
+                       list.items ? gpuarr_concatenate(list.count, list.items, axis) : NULL);
 }
 
 static gpuarr_term stack(const gpuarr_call *call)
@@ -217,9 +203,9 @@ static gpuarr_term vstack(const gpuarr_call *call)
 static gpuarr_term roll(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_argument *shift = &call->args[1];
-    const gpuarr_argument *axis =
-        call->args[2].none ? &(gpuarr_argument){.count = 1} : &call->args[2];
+    const gpuarr_call_argument *shift = &call->args[1];
+    const gpuarr_call_argument *axis =
+        call->args[2].none ? &(gpuarr_call_argument){.count = 1} : &call->args[2];
     if (shift->count != axis->count && shift->count != 1 && axis->count != 1)
         return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "roll: there are %d shifts for %d axes",
                                 shift->count, axis->count);
@@ -231,7 +217,7 @@ static gpuarr_term roll(const gpuarr_call *call)
         shifts[i] = shift->shape[shift->count == 1 ? 0 : i];
     }
     const gpuarr *rolled =
-        gpuarr_roll_axes(call->args[2].none ? gpuarr_flat(a) : a, count, axes, shifts);
+        gpuarr_roll_axes(gpuarr_flat_if_none(a, &call->args[2]), count, axes, shifts);
     return gpuarr_array_term(gpuarr_reshape(rolled, gpuarr_ndim(a), gpuarr_shape(a)));
 }
 
@@ -241,7 +227,7 @@ const gpuarr_function gpuarr_arrange_functions[] = {
      linspace,
      {0}},
     {"meshgrid",
-     "x1, x2 = None, x3 = None, x4 = None, x5 = None, x6 = None, *, indexing: any = None, "
+     "x1, x2 = None, x3 = None, x4 = None, x5 = None, x6 = None, *, indexing: any = 'xy', "
      "sparse: bool = False",
      meshgrid,
      {0}},
@@ -258,15 +244,15 @@ const gpuarr_function gpuarr_arrange_functions[] = {
     {"diff", "a, n: int = 1, axis: int = -1, prepend = None, append = None", diff, {0}},
     {"outer", "a, b", gpuarr_apply_binary, .operation.binary = gpuarr_outer},
 
-    {"concatenate", "arrays: any, axis: any = 0, *, dtype: dtype = None", concatenate, {0}},
-    {"concat", "arrays: any, axis: any = 0, *, dtype: dtype = None", concatenate, {0}},
+    {"concatenate", "arrays: any, axis: int | None = 0, *, dtype: dtype = None", concatenate, {0}},
+    {"concat", "arrays: any, axis: int | None = 0, *, dtype: dtype = None", concatenate, {0}},
     {"stack", "arrays: any, axis: int = 0, *, dtype: dtype = None", stack, {0}},
     {"hstack", "tup: any, *, dtype: dtype = None", hstack, {0}},
     {"vstack", "tup: any, *, dtype: dtype = None", vstack, {0}},
     {"roll", "a, shift: shape, axis: axes = None", roll, {0}},
 
     {"pad",
-     "array, pad_width: any, mode: any = None, *, constant_values: any = None",
+     "array, pad_width: any, mode: any = 'constant', *, constant_values: any = None",
      gpuarr_apply_pad,
      {0}},
     {"slice", "start: any, stop: any = ..., step: any = None", gpuarr_apply_slice, {0}},

@@ -2,8 +2,7 @@
 #include <gpuarr.h>
 
 #include "expr/convert.h"
-#include "expr/functions/words.h"
-#include "ops/compose.h"
+#include "expr/functions/arguments.h"
 
 #define METHOD "*, method: any = 'auto'"
 #define IMAGES \
@@ -95,7 +94,7 @@ static gpuarr_term correlate2d(const gpuarr_call *call)
 }
 
 /* One number for both axes, or one for each. False and an error if the argument is neither. */
-static bool read_pair(const gpuarr_call *call, const gpuarr_argument *arg, const char *name,
+static bool read_pair(const gpuarr_call *call, const gpuarr_call_argument *arg, const char *name,
                       int64_t pair[2])
 {
     if (arg->count < 1 || arg->count > 2) {
@@ -119,7 +118,7 @@ static bool read_padding(const gpuarr_call *call, int index, int64_t pair[2])
         return word >= 0;
     }
     const bool is_sequence = gpuarr_term_is_sequence(term);
-    gpuarr_argument numbers = {.count = is_sequence ? term->count : 1};
+    gpuarr_call_argument numbers = {.count = is_sequence ? term->count : 1};
     for (int i = 0; i < numbers.count && i < 2; i++)
         if (gpuarr_to_int64(is_sequence ? &term->items[i] : term, INT32_MAX, &numbers.shape[i]) !=
             GPUARR_OK) {
@@ -140,7 +139,7 @@ static gpuarr *with_bias(const gpuarr *results, const gpuarr *bias)
 
 static gpuarr_term conv2d(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     int64_t stride[2], padding[2], dilation[2];
     if (!read_pair(call, &args[3], "stride", stride) || !read_padding(call, 4, padding) ||
         !read_pair(call, &args[5], "dilation", dilation))
@@ -157,7 +156,7 @@ typedef struct pooling {
 
 static bool read_pooling(const gpuarr_call *call, pooling *p)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return read_pair(call, &args[1], "kernel_size", p->window) &&
            read_pair(call, &args[args[2].none ? 1 : 2], "stride", p->stride) &&
            read_pair(call, &args[3], "padding", p->padding);
@@ -165,7 +164,7 @@ static bool read_pooling(const gpuarr_call *call, pooling *p)
 
 static gpuarr_term max_pool2d(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     pooling p;
     int64_t dilation[2];
     if (!read_pooling(call, &p) || !read_pair(call, &args[4], "dilation", dilation))
@@ -176,7 +175,7 @@ static gpuarr_term max_pool2d(const gpuarr_call *call)
 
 static gpuarr_term avg_pool2d(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     pooling p;
     if (!read_pooling(call, &p))
         return GPUARR_FAILED_TERM;

@@ -1,35 +1,29 @@
 /* The functions of the language that make arrays and plain numbers. */
 #include <gpuarr.h>
 
-#include "expr/call.h"
 #include "expr/convert.h"
-#include "ir/dtype.h"
+#include "expr/functions/arguments.h"
 
 #define MAKE(function) "shape: shape, dtype: dtype = None", make, .operation.make = (function)
 #define MAKE_LIKE(function) "a, dtype: dtype = None", make_like, .operation.make = (function)
 
-static gpuarr_dtype dtype_or(const gpuarr_argument *dtype, gpuarr_dtype otherwise)
-{
-    return dtype->none ? otherwise : dtype->dtype;
-}
-
 static gpuarr_term array(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_to_array(call->work->ctx, &args[0].term, args[1].dtype));
 }
 
 static gpuarr_term make(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(call->function->operation.make(
-        call->work->ctx, dtype_or(&args[1], GPUARR_F64), args[0].count, args[0].shape));
+        call->work->ctx, gpuarr_dtype_or(&args[1], GPUARR_F64), args[0].count, args[0].shape));
 }
 
 static gpuarr_term make_like(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_dtype dtype = dtype_or(&call->args[1], gpuarr_dtype_of(a));
+    const gpuarr_dtype dtype = gpuarr_dtype_or(&call->args[1], gpuarr_dtype_of(a));
     return gpuarr_array_term(
         call->function->operation.make(call->work->ctx, dtype, gpuarr_ndim(a), gpuarr_shape(a)));
 }
@@ -48,13 +42,13 @@ static gpuarr_term full(const gpuarr_call *call)
 static gpuarr_term full_like(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    return fill(call, dtype_or(&call->args[2], gpuarr_dtype_of(a)), gpuarr_ndim(a),
+    return fill(call, gpuarr_dtype_or(&call->args[2], gpuarr_dtype_of(a)), gpuarr_ndim(a),
                 gpuarr_shape(a));
 }
 
 static gpuarr_term arange(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     if (args[0].none && args[1].none)
         return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "arange: 'stop' is missing");
     const gpuarr_term start = args[0].none || args[1].none ? gpuarr_int_term(0) : args[0].term;
@@ -69,10 +63,10 @@ static gpuarr_term arange(const gpuarr_call *call)
     if (integers)
         return gpuarr_array_term(gpuarr_arange_int(ctx, (int64_t)start.integer,
                                                    (int64_t)stop.integer, (int64_t)step.integer,
-                                                   dtype_or(&args[3], GPUARR_I64)));
+                                                   gpuarr_dtype_or(&args[3], GPUARR_I64)));
     return gpuarr_array_term(gpuarr_arange(ctx, gpuarr_term_real(&start), gpuarr_term_real(&stop),
                                            gpuarr_term_real(&step),
-                                           dtype_or(&args[3], GPUARR_F64)));
+                                           gpuarr_dtype_or(&args[3], GPUARR_F64)));
 }
 
 static gpuarr_term plain_float(const gpuarr_call *call)

@@ -1,23 +1,14 @@
 /* The functions of the language that come from numpy.linalg's decompositions. */
 #include <gpuarr.h>
 
-#include "expr/functions/words.h"
-#include "ops/compose.h"
-
-static gpuarr_term tuple_of(const gpuarr_call *call, int count, gpuarr *const *arrays)
-{
-    gpuarr_term items[4];
-    for (int i = 0; i < count; i++)
-        items[i] = gpuarr_array_term(arrays[i]);
-    return gpuarr_items_term(call->work, GPUARR_TERM_TUPLE, count, items);
-}
+#include "expr/functions/arguments.h"
 
 static gpuarr_term pair_from(const gpuarr_call *call, const gpuarr *a,
                              gpuarr_status (*operation)(const gpuarr *, gpuarr **, gpuarr **))
 {
     gpuarr *both[2] = {NULL};
     operation(a, &both[0], &both[1]);
-    return tuple_of(call, 2, both);
+    return gpuarr_arrays_term(call->work, 2, both);
 }
 
 static bool is_oblong(const gpuarr *a)
@@ -28,7 +19,7 @@ static bool is_oblong(const gpuarr *a)
 
 static gpuarr_term svd(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     if (!args[2].truth)
         return gpuarr_array_term(gpuarr_named("svd", gpuarr_svdvals(args[0].array)));
     if (args[1].truth && is_oblong(args[0].array))
@@ -38,7 +29,7 @@ static gpuarr_term svd(const gpuarr_call *call)
                                 GPUARR_SHAPE_OF(args[0].array->node));
     gpuarr *parts[3] = {NULL};
     gpuarr_svd(args[0].array, &parts[0], &parts[1], &parts[2]);
-    return tuple_of(call, 3, parts);
+    return gpuarr_arrays_term(call->work, 3, parts);
 }
 
 /* What is no square matrix is left as it is, for the error to show its shape. */
@@ -93,7 +84,7 @@ static gpuarr_term eigvalsh(const gpuarr_call *call)
  * matrix of full rank. So for a tall one the rank is read at once. */
 static gpuarr_term lstsq(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const double given = args[2].none ? 0 : gpuarr_term_real(&args[2].term);
     const double rcond = args[2].none ? -1 : given < 0 ? 0 : given;
     gpuarr *all[4] = {NULL};
@@ -106,7 +97,7 @@ static gpuarr_term lstsq(const gpuarr_call *call)
         return GPUARR_FAILED_TERM;
     if (rank != shape[1])
         all[1] = gpuarr_slice_axis(all[1], 0, 0, 0, 1);
-    return tuple_of(call, 4, all);
+    return gpuarr_arrays_term(call->work, 4, all);
 }
 
 const gpuarr_function gpuarr_decompose_functions[] = {

@@ -23,7 +23,7 @@ static gpuarr_term positive(const gpuarr_call *call)
 
 static gpuarr_term apply_ternary(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(
         call->function->operation.ternary(args[0].array, args[1].array, args[2].array));
 }
@@ -36,7 +36,6 @@ static gpuarr *at_least(const gpuarr *a, const gpuarr *low)
     return gpuarr_maximum(a, low);
 }
 
-/* The bounds have two pairs of names. `a` is never weak. */
 /* Far fewer places already make the scale infinite. */
 static gpuarr_term round_to(const gpuarr_call *call)
 {
@@ -44,14 +43,15 @@ static gpuarr_term round_to(const gpuarr_call *call)
     return gpuarr_array_term(gpuarr_round(call->args[0].array, decimals));
 }
 
+/* The bounds have two pairs of names. `a` is never weak. */
 static gpuarr_term clip(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const bool are_short = !args[3].none || !args[4].none;
     if (are_short && !(args[1].none && args[2].none))
         return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT,
                                 "clip: 'min' and 'max' cannot be given with 'a_min' or 'a_max'");
-    const gpuarr_argument *low = &args[are_short ? 3 : 1], *high = low + 1;
+    const gpuarr_call_argument *low = &args[are_short ? 3 : 1], *high = low + 1;
     gpuarr *a = gpuarr_astype(args[0].array, gpuarr_dtype_of(args[0].array));
     if (high->none)
         return gpuarr_array_term(low->none ? a : at_least(a, low->array));
@@ -62,9 +62,8 @@ static gpuarr_term divmod(const gpuarr_call *call)
 {
     const gpuarr *x1 = call->args[0].array;
     const gpuarr *x2 = call->args[1].array;
-    const gpuarr_term results[] = {gpuarr_array_term(gpuarr_floor_divide(x1, x2)),
-                                   gpuarr_array_term(gpuarr_remainder(x1, x2))};
-    return gpuarr_items_term(call->work, GPUARR_TERM_TUPLE, 2, results);
+    gpuarr *const results[] = {gpuarr_floor_divide(x1, x2), gpuarr_remainder(x1, x2)};
+    return gpuarr_arrays_term(call->work, 2, results);
 }
 
 static gpuarr_term astype(const gpuarr_call *call)

@@ -1,8 +1,7 @@
 /* The functions of the language that come from numpy.fft. */
 #include <gpuarr.h>
 
-#include "expr/functions/axes.h"
-#include "expr/functions/words.h"
+#include "expr/functions/arguments.h"
 
 #define ONE_AXIS "a, n: int = None, axis: int = -1, norm: any = None"
 #define AXES "a, s: shape = None, axes: axes = None, norm: any = None"
@@ -16,7 +15,7 @@ typedef gpuarr *(*transform)(const gpuarr *a, int naxes, const int *axes, const 
 static int norm_of(const gpuarr_call *call)
 {
     static const char *const norms[] = {"backward", "ortho", "forward", NULL};
-    return call->args[3].none ? GPUARR_FFT_BACKWARD : gpuarr_choose(call, 3, "norm", norms);
+    return gpuarr_choose(call, 3, "norm", norms);
 }
 
 /* A length that was written out must not pass for GPUARR_NONE. */
@@ -28,7 +27,7 @@ static int64_t written(int64_t length)
 static gpuarr_term along_one(const gpuarr_call *call,
                              gpuarr *(*along)(const gpuarr *, int, int64_t, gpuarr_fft_norm))
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const int norm = norm_of(call);
     if (norm < 0)
         return GPUARR_FAILED_TERM;
@@ -41,7 +40,7 @@ static gpuarr_term along_one(const gpuarr_call *call,
 static gpuarr_term along_several(const gpuarr_call *call, transform along, int count)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_argument *s = &call->args[1], *listed = &call->args[2];
+    const gpuarr_call_argument *s = &call->args[1], *listed = &call->args[2];
     count = listed->none ? count : listed->count;
     if (!s->none && s->count != count)
         return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT, "%s: there are %d lengths for %d axes",
@@ -65,7 +64,7 @@ static gpuarr_term along_several(const gpuarr_call *call, transform along, int c
 
 static gpuarr_term along_all(const gpuarr_call *call, transform along)
 {
-    const gpuarr_argument *s = &call->args[1];
+    const gpuarr_call_argument *s = &call->args[1];
     return along_several(call, along, s->none ? gpuarr_ndim(call->args[0].array) : s->count);
 }
 
@@ -132,9 +131,9 @@ static gpuarr_term irfftn(const gpuarr_call *call)
 static gpuarr_term frequencies(const gpuarr_call *call,
                                gpuarr *(*make)(gpuarr_context *, int64_t, double, gpuarr_dtype))
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(make(call->work->ctx, args[0].integer, gpuarr_term_real(&args[1].term),
-                                  args[2].none ? GPUARR_F64 : args[2].dtype));
+                                  gpuarr_dtype_or(&args[2], GPUARR_F64)));
 }
 
 static gpuarr_term fftfreq(const gpuarr_call *call)

@@ -3,9 +3,8 @@
 #include <gpuarr.h>
 
 #include "expr/convert.h"
-#include "expr/functions/axes.h"
+#include "expr/functions/arguments.h"
 #include "expr/functions/regions.h"
-#include "expr/lex.h"
 #include "expr/subscript.h"
 
 static const gpuarr *indices_of(const gpuarr_call *call, int argument)
@@ -17,21 +16,19 @@ static const gpuarr *indices_of(const gpuarr_call *call, int argument)
 /* The indices of take and put, which `mode` may bring into the range of `extent`. */
 static const gpuarr *indices_within(const gpuarr_call *call, int64_t extent)
 {
-    const gpuarr *indices = indices_of(call, 1);
-    const gpuarr_argument *given = &call->args[3];
-    const gpuarr_token mode = given->none                              ? gpuarr_token_of("raise")
-                              : given->term.kind == GPUARR_TERM_STRING ? given->term.string
-                                                                       : gpuarr_token_of(NULL);
-    const bool wraps = gpuarr_spells(mode, "wrap"), clips = gpuarr_spells(mode, "clip");
-    if (!wraps && !clips && !gpuarr_spells(mode, "raise"))
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
-                                "%s: mode: expected 'raise', 'wrap' or 'clip'",
-                                call->function->name);
-    if (!indices || !(wraps || clips) || gpuarr_is_inexact(gpuarr_dtype_of(indices)))
+    enum {
+        RAISE,
+        WRAP,
+        CLIP
+    };
+    const int mode =
+        gpuarr_choose(call, 3, "mode", (const char *const[]){"raise", "wrap", "clip", NULL});
+    const gpuarr *indices = mode < 0 ? NULL : indices_of(call, 1);
+    if (!indices || mode == RAISE || gpuarr_is_inexact(gpuarr_dtype_of(indices)))
         return indices;
     indices = gpuarr_as(indices, GPUARR_I64);
-    return wraps ? gpuarr_remainder(indices, gpuarr_scalar_int(extent))
-                 : gpuarr_clip(indices, gpuarr_scalar_int(0), gpuarr_scalar_int(extent - 1));
+    return mode == WRAP ? gpuarr_remainder(indices, gpuarr_scalar_int(extent))
+                        : gpuarr_clip(indices, gpuarr_scalar_int(0), gpuarr_scalar_int(extent - 1));
 }
 
 static gpuarr_term take(const gpuarr_call *call)
@@ -47,23 +44,11 @@ static gpuarr_term take(const gpuarr_call *call)
         gpuarr_take_axis(a, indices_within(call, gpuarr_shape(a)[axis]), axis));
 }
 
-/* An axis for which None, which is not the default, means the array flattened. */
-static gpuarr *along(const gpuarr_call *call, gpuarr *a, int argument, int *axis)
-{
-    const gpuarr_term *term = &call->args[argument].term;
-    int64_t given = 0;
-    if (term->kind != GPUARR_TERM_NONE && gpuarr_to_int64(term, INT_MAX, &given) != GPUARR_OK)
-        return GPUARR_FAIL_NULL(gpuarr_failure(), "%s: axis: %s", call->function->name,
-                                gpuarr_last_error());
-    *axis = (int)given;
-    return term->kind == GPUARR_TERM_NONE ? gpuarr_flat(a) : a;
-}
-
 static gpuarr_term take_along_axis(const gpuarr_call *call)
 {
-    int axis = 0;
-    const gpuarr *a = along(call, call->args[0].array, 2, &axis);
-    return gpuarr_array_term(a ? gpuarr_take_along_axis(a, indices_of(call, 1), axis) : NULL);
+    const gpuarr_call_argument *axis = &call->args[2];
+    return gpuarr_array_term(gpuarr_take_along_axis(gpuarr_flat_if_none(call->args[0].array, axis),
+                                                    indices_of(call, 1), gpuarr_one_axis(axis)));
 }
 
 /* Writes */
@@ -71,18 +56,18 @@ static gpuarr_term take_along_axis(const gpuarr_call *call)
 /* A handle of the expression's own, since the argument's may be the caller's. */
 static gpuarr *writable(const gpuarr_call *call, const gpuarr *a)
 {
-    return a ? gpuarr_result(call->function->name, gpuarr_node_retain(a->node)) : NULL;
+    return gpuarr_another(call->function->name, a);
 }
 
-/* Numbers that are put must fit the array's type. Those that are added keep their kind. */
+/* Numbers that are added keep their kind. */
 static const gpuarr *values_of(const gpuarr_call *call, gpuarr_indexing_kind kind)
 {
     const gpuarr_term *term = &call->args[2].term;
     gpuarr_context *ctx = call->work->ctx;
     return gpuarr_named(call->function->name,
-                        term->kind == GPUARR_TERM_ARRAY || kind == GPUARR_INDEXING_ADD
+                        kind == GPUARR_INDEXING_ADD
                             ? gpuarr_to_operand(ctx, term)
-                            : gpuarr_to_array(ctx, term, gpuarr_dtype_of(call->args[0].array)));
+                            : gpuarr_to_elements_of(ctx, term, call->args[0].array));
 }
 
 static gpuarr_term put(const gpuarr_call *call)
@@ -95,9 +80,9 @@ static gpuarr_term put(const gpuarr_call *call)
 
 static gpuarr_term write_along(const gpuarr_call *call, gpuarr_indexing_kind kind)
 {
-    int axis = 0;
-    gpuarr *given = call->args[0].array;
-    gpuarr *a = writable(call, along(call, given, 3, &axis));
+    const gpuarr *given = call->args[0].array;
+    const int axis = gpuarr_one_axis(&call->args[3]);
+    gpuarr *a = writable(call, gpuarr_flat_if_none(given, &call->args[3]));
     if (!a || (kind == GPUARR_INDEXING_PUT ? gpuarr_put_along_axis : gpuarr_add_along_axis)(
                   a, indices_of(call, 1), values_of(call, kind), axis) != GPUARR_OK)
         return GPUARR_FAILED_TERM;
@@ -121,11 +106,11 @@ static gpuarr *write_view(const gpuarr_call *call, gpuarr_indexing_kind kind,
     const char *name = call->function->name;
     const gpuarr *values = values_of(call, kind);
     gpuarr *view = writable(call, steps->view);
-    if (steps->count > 0)
-        return gpuarr_write_at(name, kind, view, gpuarr_second_step(steps), values) ? NULL : view;
     const gpuarr *all = gpuarr_scalar_bool(true);
-    const gpuarr_subscripts by = {1, gpuarr_every_axis, &all, NULL};
-    return gpuarr_write_at(name, kind, view, by, values) ? NULL : view;
+    const gpuarr_subscripts by = steps->count > 0
+                                     ? gpuarr_second_step(steps)
+                                     : (gpuarr_subscripts){1, gpuarr_every_axis, &all, NULL};
+    return gpuarr_write_at(name, kind, view, by, values) == GPUARR_OK ? view : NULL;
 }
 
 static gpuarr_term write_at(const gpuarr_call *call, gpuarr_indexing_kind kind)
@@ -160,7 +145,7 @@ static gpuarr_term add_at(const gpuarr_call *call)
 
 static gpuarr_term bincount(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const gpuarr *a = indices_of(call, 0);
     return gpuarr_array_term(args[1].none
                                  ? gpuarr_bincount(a, args[2].integer)
@@ -188,7 +173,7 @@ static gpuarr *edges_of(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
     const gpuarr_term *bins = &call->args[1].term;
-    const gpuarr_argument *range = &call->args[2];
+    const gpuarr_call_argument *range = &call->args[2];
     if (gpuarr_term_is_sequence(bins) ||
         (bins->kind == GPUARR_TERM_ARRAY && gpuarr_ndim(bins->array) > 0))
         return gpuarr_to_array(call->work->ctx, bins, GPUARR_DTYPE_INVALID);
@@ -209,7 +194,7 @@ static gpuarr_term histogram_bin_edges(const gpuarr_call *call)
 static gpuarr_term histogram(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_argument *density = &call->args[3], *weights = &call->args[4];
+    const gpuarr_call_argument *density = &call->args[3], *weights = &call->args[4];
     gpuarr *edges = edges_of(call);
     gpuarr *counts = weights->none ? gpuarr_histogram(a, edges)
                                    : gpuarr_histogram_weighted(a, edges, weights->array);
@@ -217,17 +202,16 @@ static gpuarr_term histogram(const gpuarr_call *call)
         const gpuarr *widths = gpuarr_astype(gpuarr_diff(edges, 1, 0), GPUARR_F64);
         counts = gpuarr_div(gpuarr_div(counts, widths), gpuarr_sum(counts));
     }
-    const gpuarr_term pair[] = {gpuarr_array_term(gpuarr_named("histogram", counts)),
-                                gpuarr_array_term(edges)};
-    return gpuarr_items_term(call->work, GPUARR_TERM_TUPLE, 2, pair);
+    gpuarr *const results[] = {gpuarr_named("histogram", counts), edges};
+    return gpuarr_arrays_term(call->work, 2, results);
 }
 
 const gpuarr_function gpuarr_index_functions[] = {
     {"take", "a, indices: any, axis: int = None, *, mode: any = None", take, {0}},
-    {"take_along_axis", "arr, indices: any, axis: any = -1", take_along_axis, {0}},
+    {"take_along_axis", "arr, indices: any, axis: int | None = -1", take_along_axis, {0}},
     {"put", "a, ind: any, v: any, mode: any = None", put, {0}},
-    {"put_along_axis", "arr, indices: any, values: any, axis: any", put_along_axis, {0}},
-    {"add_along_axis", "arr, indices: any, values: any, axis: any", add_along_axis, {0}},
+    {"put_along_axis", "arr, indices: any, values: any, axis: int | None", put_along_axis, {0}},
+    {"add_along_axis", "arr, indices: any, values: any, axis: int | None", add_along_axis, {0}},
     {"set_index", "a, index: any, value: any", set_index, {0}},
     {"add_at", "a, indices: any, b: any", add_at, {0}},
     {"bincount", "x: any, weights = None, minlength: int = 0", bincount, {0}},

@@ -2,9 +2,8 @@
  * state, so each call names its generator, and the same call gives the same numbers. */
 #include <gpuarr.h>
 
-#include "expr/call.h"
 #include "expr/convert.h"
-#include "ops/compose.h"
+#include "expr/functions/arguments.h"
 
 #define GENERATOR "seed: any, stream: any = 0, position: int = 0"
 
@@ -24,7 +23,7 @@ static gpuarr_status to_uint64(const char *name, const gpuarr_term *term, uint64
 static gpuarr_term drawn(const gpuarr_call *call, int first,
                          gpuarr *(*draw)(gpuarr_generator *generator, const gpuarr_call *call))
 {
-    const gpuarr_argument *args = call->args + first;
+    const gpuarr_call_argument *args = call->args + first;
     uint64_t seed = 0;
     uint64_t stream = 0;
     if (to_uint64("seed", &args[0].term, &seed) != GPUARR_OK ||
@@ -40,29 +39,26 @@ static gpuarr_term drawn(const gpuarr_call *call, int first,
     return gpuarr_array_term(gpuarr_named(call->function->name, result));
 }
 
-static gpuarr_dtype dtype_or(const gpuarr_argument *dtype, gpuarr_dtype otherwise)
-{
-    return dtype->none ? otherwise : dtype->dtype;
-}
-
 #define SIZE(size) (size).none ? 0 : (size).count, (size).shape
 
 static gpuarr *draw_random(gpuarr_generator *generator, const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
-    return gpuarr_random_uniform(generator, 0, 1, dtype_or(&args[1], GPUARR_F64), SIZE(args[0]));
+    const gpuarr_call_argument *args = call->args;
+    return gpuarr_random_uniform(generator, 0, 1, gpuarr_dtype_or(&args[1], GPUARR_F64),
+                                 SIZE(args[0]));
 }
 
 static gpuarr *draw_standard_normal(gpuarr_generator *generator, const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
-    return gpuarr_random_normal(generator, 0, 1, dtype_or(&args[1], GPUARR_F64), SIZE(args[0]));
+    const gpuarr_call_argument *args = call->args;
+    return gpuarr_random_normal(generator, 0, 1, gpuarr_dtype_or(&args[1], GPUARR_F64),
+                                SIZE(args[0]));
 }
 
 static gpuarr *draw_bits(gpuarr_generator *generator, const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
-    return gpuarr_random_bits(generator, dtype_or(&args[1], GPUARR_U64), SIZE(args[0]));
+    const gpuarr_call_argument *args = call->args;
+    return gpuarr_random_bits(generator, gpuarr_dtype_or(&args[1], GPUARR_U64), SIZE(args[0]));
 }
 
 typedef gpuarr *(*distribution)(gpuarr_generator *, double, double, gpuarr_dtype, int,
@@ -72,8 +68,8 @@ typedef gpuarr *(*distribution)(gpuarr_generator *, double, double, gpuarr_dtype
 static gpuarr *draw_for_arrays(gpuarr_generator *generator, const gpuarr_call *call,
                                distribution standard, const gpuarr *parameters[2])
 {
-    const gpuarr_dtype dtype = dtype_or(&call->args[3], GPUARR_F64);
-    gpuarr_argument size = call->args[2];
+    const gpuarr_dtype dtype = gpuarr_dtype_or(&call->args[3], GPUARR_F64);
+    gpuarr_call_argument size = call->args[2];
     size.count = size.none ? 0 : size.count;
     for (int i = 0; i < 2; i++) {
         const gpuarr *given = gpuarr_to_array(call->work->ctx, &call->args[i].term, dtype);
@@ -93,9 +89,9 @@ static bool has_numbers(const gpuarr_call *call)
 static gpuarr *draw_for_numbers(gpuarr_generator *generator, const gpuarr_call *call,
                                 distribution draw)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return draw(generator, gpuarr_term_real(&args[0].term), gpuarr_term_real(&args[1].term),
-                dtype_or(&args[3], GPUARR_F64), SIZE(args[2]));
+                gpuarr_dtype_or(&args[3], GPUARR_F64), SIZE(args[2]));
 }
 
 static gpuarr *draw_uniform(gpuarr_generator *generator, const gpuarr_call *call)
@@ -120,12 +116,12 @@ static gpuarr *draw_normal(gpuarr_generator *generator, const gpuarr_call *call)
 /* With one bound, that is the upper. */
 static gpuarr *draw_integers(gpuarr_generator *generator, const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const gpuarr_term low = args[1].none ? gpuarr_int_term(0) : gpuarr_to_integer(&args[0].term);
     const gpuarr_term high = gpuarr_to_integer(&args[args[1].none ? 0 : 1].term);
     if (low.kind == GPUARR_TERM_FAILED || high.kind == GPUARR_TERM_FAILED)
         return NULL;
-    const gpuarr_dtype dtype = dtype_or(&args[3], GPUARR_I64);
+    const gpuarr_dtype dtype = gpuarr_dtype_or(&args[3], GPUARR_I64);
     const bool endpoint = args[4].truth;
     if (gpuarr_fits_int64(low.integer) && gpuarr_fits_int64(high.integer))
         return gpuarr_random_integers(generator, (int64_t)low.integer, (int64_t)high.integer,
@@ -146,15 +142,14 @@ static gpuarr *draw_integers(gpuarr_generator *generator, const gpuarr_call *cal
 static gpuarr *draw_permutation(gpuarr_generator *generator, const gpuarr_call *call)
 {
     const gpuarr_term *x = &call->args[0].term;
-    int64_t number = 0;
-    if (x->kind == GPUARR_TERM_INT)
-        return gpuarr_to_int64(x, INT64_MAX, &number) == GPUARR_OK
-                   ? gpuarr_random_permutation(generator, number)
-                   : NULL;
-    if (gpuarr_to_int64(&call->args[1].term, INT32_MAX, &number) != GPUARR_OK)
-        return NULL;
-    return gpuarr_random_permutation_of(
-        generator, gpuarr_to_array(call->work->ctx, x, GPUARR_DTYPE_INVALID), (int)number);
+    if (x->kind != GPUARR_TERM_INT)
+        return gpuarr_random_permutation_of(
+            generator, gpuarr_to_array(call->work->ctx, x, GPUARR_DTYPE_INVALID),
+            gpuarr_one_axis(&call->args[1]));
+    int64_t count = 0;
+    return gpuarr_to_int64(x, INT64_MAX, &count) == GPUARR_OK
+               ? gpuarr_random_permutation(generator, count)
+               : NULL;
 }
 
 static gpuarr_term fractions(const gpuarr_call *call)
@@ -205,6 +200,6 @@ const gpuarr_function gpuarr_random_functions[] = {
      "low: any, high: any = None, " SIZE_AND_TYPE "endpoint: bool = False, *, " GENERATOR,
      integers,
      {0}},
-    {"permutation", "x: any, axis: any = 0, *, " GENERATOR, permutation, {0}},
+    {"permutation", "x: any, axis: int = 0, *, " GENERATOR, permutation, {0}},
     {0},
 };

@@ -4,23 +4,10 @@
 #include <gpuarr.h>
 
 #include "expr/convert.h"
+#include "expr/functions/arguments.h"
 #include "expr/subscript.h"
-#include "ops/compose.h"
-
-/* A value to be written among the elements of `a`. Numbers must fit its type. */
-static const gpuarr *value_for(const gpuarr_call *call, const gpuarr *a, const gpuarr_term *term)
-{
-    return term->kind == GPUARR_TERM_ARRAY
-               ? term->array
-               : gpuarr_to_array(call->work->ctx, term, gpuarr_dtype_of(a));
-}
 
 /* Padding */
-
-static const gpuarr_choice modes[] = {
-    {"constant", GPUARR_PAD_CONSTANT},   {"edge", GPUARR_PAD_EDGE}, {"reflect", GPUARR_PAD_REFLECT},
-    {"symmetric", GPUARR_PAD_SYMMETRIC}, {"wrap", GPUARR_PAD_WRAP}, {0},
-};
 
 /* One item for everything, or a pair for the two sides, or either for each axis: as a matrix with a
  * row for each axis. */
@@ -71,23 +58,19 @@ static gpuarr *pad_with_several(gpuarr *a, int64_t widths[2][GPUARR_MAX_DIMS], c
 
 static gpuarr *pad(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    static const char *const modes[] = {"constant", "edge", "reflect", "symmetric", "wrap", NULL};
+    const gpuarr_call_argument *args = call->args;
     gpuarr *a = args[0].array;
-    int mode = GPUARR_PAD_CONSTANT;
-    if (!args[2].none && (args[2].term.kind != GPUARR_TERM_STRING ||
-                          !gpuarr_find_choice(args[2].term.string, modes, &mode)))
-        return GPUARR_FAIL_NULL(
-            GPUARR_ERROR_ARGUMENT,
-            "expected a mode of 'constant', 'edge', 'reflect', 'symmetric' or 'wrap'");
+    const int mode = gpuarr_choose(call, 2, "mode", modes);
     int64_t widths[2][GPUARR_MAX_DIMS] = {{0}};
-    if (read_widths(call, widths) != GPUARR_OK)
+    if (mode < 0 || read_widths(call, widths) != GPUARR_OK)
         return NULL;
     if (args[3].none)
         return gpuarr_pad(a, gpuarr_ndim(a), widths[0], widths[1], (gpuarr_pad_mode)mode);
     if (mode != GPUARR_PAD_CONSTANT)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                 "only mode 'constant' takes constant_values");
-    const gpuarr *values = value_for(call, a, &args[3].term);
+    const gpuarr *values = gpuarr_to_elements_of(call->work->ctx, &args[3].term, a);
     return gpuarr_size(values) == 1
                ? gpuarr_pad_constant(a, gpuarr_ndim(a), widths[0], widths[1], values)
                : pad_with_several(a, widths, values);
@@ -103,7 +86,7 @@ gpuarr_term gpuarr_apply_pad(const gpuarr_call *call)
 /* Python's: one argument is the stop. */
 gpuarr_term gpuarr_apply_slice(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const gpuarr_term none = {.kind = GPUARR_TERM_NONE};
     const bool is_alone = args[1].term.kind == GPUARR_TERM_ELLIPSIS;
     const gpuarr_term bounds[] = {is_alone ? none : args[0].term, args[is_alone ? 0 : 1].term,
@@ -111,34 +94,22 @@ gpuarr_term gpuarr_apply_slice(const gpuarr_call *call)
     return gpuarr_items_term(call->work, GPUARR_TERM_SLICE, 3, bounds);
 }
 
-/* The start, stop and step of each axis. */
 typedef struct slices {
-    int64_t bounds[3][GPUARR_MAX_DIMS];
+    int64_t start[GPUARR_MAX_DIMS], stop[GPUARR_MAX_DIMS], step[GPUARR_MAX_DIMS];
 } slices;
 
 static gpuarr_status read_index(const gpuarr *a, const gpuarr_term *index, int axis, slices *s)
 {
-    if (index->kind != GPUARR_TERM_SLICE) {
-        int64_t position = 0;
-        GPUARR_TRY(gpuarr_to_int64(index, INT64_MAX, &position));
-        gpuarr *in_range = gpuarr_slice_at(a, axis, position);
-        if (!in_range)
-            return gpuarr_failure();
-        gpuarr_free(in_range);
-        s->bounds[0][axis] = position;
-        s->bounds[1][axis] = position == -1 ? GPUARR_NONE : position + 1;
-        return GPUARR_OK;
-    }
-    for (int i = 0; i < index->count; i++) {
-        if (index->items[i].kind == GPUARR_TERM_NONE)
-            continue;
-        const gpuarr_term bound = gpuarr_to_integer(&index->items[i]);
-        if (bound.kind == GPUARR_TERM_FAILED)
-            return gpuarr_failure();
-        s->bounds[i][axis] = bound.integer > INT64_MAX    ? INT64_MAX
-                             : bound.integer < -INT64_MAX ? -INT64_MAX
-                                                          : (int64_t)bound.integer;
-    }
+    if (index->kind == GPUARR_TERM_SLICE)
+        return gpuarr_to_slice(index, &s->start[axis], &s->stop[axis], &s->step[axis]);
+    int64_t position = 0;
+    GPUARR_TRY(gpuarr_to_int64(index, INT64_MAX, &position));
+    gpuarr *in_range = gpuarr_slice_at(a, axis, position);
+    if (!in_range)
+        return gpuarr_failure();
+    gpuarr_free(in_range);
+    s->start[axis] = position;
+    s->stop[axis] = position == -1 ? GPUARR_NONE : position + 1;
     return GPUARR_OK;
 }
 
@@ -147,12 +118,13 @@ static bool names_axis(const gpuarr_term *index)
     return index->kind != GPUARR_TERM_NONE && index->kind != GPUARR_TERM_ELLIPSIS;
 }
 
-/* The indices have served as a subscript, so they fit the rank. */
+/* The indices have served as a subscript, so they fit the rank but for any 0-d masks. Those name no
+ * axis, and are refused when they are reached. */
 static gpuarr_status read_indices(const gpuarr *a, int count, const gpuarr_term *indices, slices *s)
 {
     const int rank = gpuarr_ndim(a);
     for (int axis = 0; axis < rank; axis++)
-        s->bounds[0][axis] = s->bounds[1][axis] = s->bounds[2][axis] = GPUARR_NONE;
+        s->start[axis] = s->stop[axis] = s->step[axis] = GPUARR_NONE;
     int unnamed = rank;
     for (int i = 0; i < count; i++)
         unnamed -= names_axis(&indices[i]);
@@ -160,7 +132,7 @@ static gpuarr_status read_indices(const gpuarr *a, int count, const gpuarr_term 
         if (names_axis(&indices[i]))
             GPUARR_TRY(read_index(a, &indices[i], axis++, s));
         else if (indices[i].kind == GPUARR_TERM_ELLIPSIS)
-            axis += unnamed;
+            axis += (int)gpuarr_most(unnamed, 0);
     }
     return GPUARR_OK;
 }
@@ -180,19 +152,18 @@ static gpuarr *set_slice(const gpuarr_call *call)
         return NULL;
 
     /* The value is broadcast to a[index], and then gets back the axes that integers took away. */
-    const gpuarr *value = value_for(call, a, &call->args[2].term);
+    const gpuarr *value = gpuarr_to_elements_of(call->work->ctx, &call->args[2].term, a);
     while (gpuarr_ndim(value) > gpuarr_ndim(part.array) && gpuarr_shape(value)[0] == 1)
         value = gpuarr_slice_at(value, 0, 0);
     value = gpuarr_broadcast_to(value, gpuarr_ndim(part.array), gpuarr_shape(part.array));
-    gpuarr *region = gpuarr_slice(a, rank, s.bounds[0], s.bounds[1], s.bounds[2]);
+    gpuarr *region = gpuarr_slice(a, rank, s.start, s.stop, s.step);
     value = region ? gpuarr_reshape(value, rank, gpuarr_shape(region)) : NULL;
     gpuarr_free(region);
     if (part.array != a)
         gpuarr_free(part.array);
-    gpuarr *result = value ? gpuarr_result("set_slice", gpuarr_node_retain(a->node)) : NULL;
-    return gpuarr_set_slice(result, rank, s.bounds[0], s.bounds[1], s.bounds[2], value) == GPUARR_OK
-               ? result
-               : NULL;
+    gpuarr *result = value ? gpuarr_another("set_slice", a) : NULL;
+    return gpuarr_set_slice(result, rank, s.start, s.stop, s.step, value) == GPUARR_OK ? result
+                                                                                       : NULL;
 }
 
 gpuarr_term gpuarr_apply_set_slice(const gpuarr_call *call)

@@ -1,18 +1,12 @@
 /* The functions of the language that rearrange an array, or say what it is. */
 #include <gpuarr.h>
 
-#include "expr/functions/axes.h"
+#include "expr/functions/arguments.h"
 
 static gpuarr_term reshape(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_reshape(args[0].array, args[1].count, args[1].shape));
-}
-
-static gpuarr_term ravel(const gpuarr_call *call)
-{
-    const int64_t length = gpuarr_size(call->args[0].array);
-    return gpuarr_array_term(gpuarr_reshape(call->args[0].array, 1, &length));
 }
 
 static gpuarr_term copy(const gpuarr_call *call)
@@ -24,28 +18,28 @@ static gpuarr_term copy(const gpuarr_call *call)
 static gpuarr_term ascontiguousarray(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_dtype dtype = call->args[1].none ? gpuarr_dtype_of(a) : call->args[1].dtype;
+    const gpuarr_dtype dtype = gpuarr_dtype_or(&call->args[1], gpuarr_dtype_of(a));
     return gpuarr_array_term(gpuarr_astype(gpuarr_ndim(a) > 0 ? a : gpuarr_flat(a), dtype));
 }
 
 static gpuarr_term transpose(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_argument *axes = &call->args[1];
+    const gpuarr_call_argument *axes = &call->args[1];
     return gpuarr_array_term(axes->none ? gpuarr_transpose(a)
                                         : gpuarr_transpose_axes(a, axes->count, axes->axes));
 }
 
 static gpuarr_term swapaxes(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(
         gpuarr_swapaxes(args[0].array, gpuarr_one_axis(&args[1]), gpuarr_one_axis(&args[2])));
 }
 
 static gpuarr_term moveaxis(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     if (args[1].count != args[2].count)
         return GPUARR_FAIL_TERM(GPUARR_ERROR_ARGUMENT,
                                 "moveaxis: the source has %d axes, but the destination has %d",
@@ -57,35 +51,35 @@ static gpuarr_term moveaxis(const gpuarr_call *call)
 static gpuarr_term squeeze(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_argument *axis = &call->args[1];
+    const gpuarr_call_argument *axis = &call->args[1];
     return gpuarr_array_term(axis->none ? gpuarr_squeeze(a)
                                         : gpuarr_squeeze_axes(a, axis->count, axis->axes));
 }
 
 static gpuarr_term expand_dims(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_expand_dims_axes(args[0].array, args[1].count, args[1].axes));
 }
 
 static gpuarr_term flip(const gpuarr_call *call)
 {
     const gpuarr *a = call->args[0].array;
-    const gpuarr_argument *axis = &call->args[1];
+    const gpuarr_call_argument *axis = &call->args[1];
     return gpuarr_array_term(axis->none ? gpuarr_flip(a)
                                         : gpuarr_flip_axes(a, axis->count, axis->axes));
 }
 
 static gpuarr_term diagonal(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_diagonal(args[0].array, args[1].integer,
                                              gpuarr_one_axis(&args[2]), gpuarr_one_axis(&args[3])));
 }
 
 static gpuarr_term broadcast_to(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_broadcast_to(args[0].array, args[1].count, args[1].shape));
 }
 
@@ -125,8 +119,8 @@ static gpuarr_term len(const gpuarr_call *call)
 
 const gpuarr_function gpuarr_shape_functions[] = {
     {"reshape", "a, shape: shape", reshape, {0}},
-    {"ravel", "a", ravel, {0}},
-    {"flatten", "a", ravel, {0}},
+    {"ravel", "a", gpuarr_apply_unary, {.unary = gpuarr_flat}},
+    {"flatten", "a", gpuarr_apply_unary, {.unary = gpuarr_flat}},
     {"copy", "a", copy, {0}},
     {"ascontiguousarray", "a, dtype: dtype = None", ascontiguousarray, {0}},
     {"transpose", "a, axes: axes = None", transpose, {0}},

@@ -1,12 +1,10 @@
 /* The functions of the language that sort, or that follow from sorting. */
 #include <gpuarr.h>
 
-#include "expr/convert.h"
-#include "expr/functions/axes.h"
-#include "expr/functions/words.h"
+#include "expr/functions/arguments.h"
 
 #define SORTING \
-    "a, axis: any = -1, kind: any = None, *, stable: bool = None, descending: bool = False"
+    "a, axis: int | None = -1, kind: any = None, *, stable: bool = None, descending: bool = False"
 #define QUANTILES \
     "a: operand, q: operand, axis: axes = None, *, method: any = 'linear', keepdims: bool = False"
 
@@ -22,15 +20,10 @@ static gpuarr *turned(const gpuarr_call *call, gpuarr *a)
 static gpuarr *sort_with(const gpuarr_call *call, gpuarr *(*sort)(const gpuarr *, int), gpuarr *a)
 {
     static const char *const kinds[] = {"quicksort", "mergesort", "heapsort", "stable", NULL};
-    if (!call->args[2].none && gpuarr_choose(call, 2, "kind", kinds) < 0)
+    if (gpuarr_choose(call, 2, "kind", kinds) < 0)
         return NULL;
-    if (call->args[1].term.kind == GPUARR_TERM_NONE)
-        return sort(gpuarr_flat(turned(call, a)), 0);
-    int64_t axis = 0;
-    if (gpuarr_to_int64(&call->args[1].term, INT_MAX, &axis) != GPUARR_OK)
-        return GPUARR_FAIL_NULL(gpuarr_failure(), "%s: axis: %s", call->function->name,
-                                gpuarr_last_error());
-    return sort(turned(call, a), (int)axis);
+    const gpuarr_call_argument *axis = &call->args[1];
+    return sort(gpuarr_flat_if_none(turned(call, a), axis), gpuarr_one_axis(axis));
 }
 
 static gpuarr_term sort(const gpuarr_call *call)
@@ -47,20 +40,19 @@ static gpuarr_term argsort(const gpuarr_call *call)
 
 static gpuarr_term top_k(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const int mode =
         gpuarr_choose(call, 3, "mode", (const char *const[]){"largest", "smallest", NULL});
-    gpuarr *values = NULL, *indices = NULL;
+    gpuarr *both[2] = {NULL};
     if (mode < 0 || gpuarr_top_k(args[0].array, args[1].integer, gpuarr_one_axis(&args[2]),
-                                 mode == 0, &values, &indices) != GPUARR_OK)
+                                 mode == 0, &both[0], &both[1]) != GPUARR_OK)
         return GPUARR_FAILED_TERM;
-    const gpuarr_term both[] = {gpuarr_array_term(values), gpuarr_array_term(indices)};
-    return gpuarr_items_term(call->work, GPUARR_TERM_TUPLE, 2, both);
+    return gpuarr_arrays_term(call->work, 2, both);
 }
 
 static gpuarr_term searchsorted(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const int side = gpuarr_choose(call, 2, "side", (const char *const[]){"left", "right", NULL});
     if (side < 0)
         return GPUARR_FAILED_TERM;
@@ -76,7 +68,7 @@ static gpuarr_term searchsorted(const gpuarr_call *call)
 
 static gpuarr_term unique(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     if (!args[1].truth && !args[2].truth && !args[3].truth)
         return gpuarr_array_term(gpuarr_unique(args[0].array));
     gpuarr *all[4] = {NULL};
@@ -86,26 +78,18 @@ static gpuarr_term unique(const gpuarr_call *call)
             : gpuarr_unique_counts(args[0].array, &all[0], &all[3]);
     if (status != GPUARR_OK)
         return GPUARR_FAILED_TERM;
-    gpuarr_term wanted[4];
-    int count = 0;
-    for (int i = 0; i < 4; i++)
-        if (i == 0 || args[i].truth)
-            wanted[count++] = gpuarr_array_term(all[i]);
-    return gpuarr_items_term(call->work, GPUARR_TERM_TUPLE, count, wanted);
-}
-
-static gpuarr_term median(const gpuarr_call *call)
-{
-    const gpuarr *a = call->args[0].array;
-    return gpuarr_array_term(
-        gpuarr_median_axes(a, GPUARR_AXES_OF(a, call->args[1]), call->args[2].truth));
+    int count = 1;
+    for (int i = 1; i < 4; i++)
+        if (args[i].truth)
+            all[count++] = all[i];
+    return gpuarr_arrays_term(call->work, count, all);
 }
 
 static gpuarr_term quantiles_with(const gpuarr_call *call,
                                   gpuarr *(*find)(const gpuarr *, const gpuarr *, int, const int *,
                                                   bool))
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     if (gpuarr_choose(call, 3, "method", (const char *const[]){"linear", NULL}) < 0)
         return GPUARR_FAILED_TERM;
     return gpuarr_array_term(
@@ -131,7 +115,6 @@ const gpuarr_function gpuarr_sort_functions[] = {
      "ar, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False",
      unique,
      {0}},
-    {"median", "a, axis: axes = None, *, keepdims: bool = False", median, {0}},
     {"quantile", QUANTILES, quantile, {0}},
     {"percentile", QUANTILES, percentile, {0}},
     {0},

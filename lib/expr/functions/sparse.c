@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "expr/call.h"
 #include "expr/convert.h"
+#include "expr/functions/arguments.h"
 
 enum {
     SOURCE,
@@ -59,9 +59,8 @@ static gpuarr_sparse *from_shape(const gpuarr_call *call, const gpuarr_term *ext
     if (gpuarr_to_int64(&extents[0], INT64_MAX, &rows) != GPUARR_OK ||
         gpuarr_to_int64(&extents[1], INT64_MAX, &columns) != GPUARR_OK)
         return (gpuarr_blame("csr_array"), NULL);
-    const gpuarr *none =
-        gpuarr_zeros(call->work->ctx, call->args[DTYPE].none ? GPUARR_F64 : call->args[DTYPE].dtype,
-                     1, (const int64_t[]){0});
+    const gpuarr *none = gpuarr_zeros(
+        call->work->ctx, gpuarr_dtype_or(&call->args[DTYPE], GPUARR_F64), 1, (const int64_t[]){0});
     return gpuarr_sparse_from_triplets(rows, columns, none, none, none);
 }
 
@@ -89,7 +88,7 @@ static gpuarr_sparse *from_source(const gpuarr_call *call)
 
 static gpuarr_term csr_array(const gpuarr_call *call)
 {
-    const gpuarr_argument *shape = &call->args[SHAPE], *dtype = &call->args[DTYPE];
+    const gpuarr_call_argument *shape = &call->args[SHAPE], *dtype = &call->args[DTYPE];
     if (!shape->none && shape->count != 2)
         return GPUARR_FAIL_TERM(GPUARR_ERROR_SHAPE, "csr_array: shape: expected 2 extents, not %d",
                                 shape->count);

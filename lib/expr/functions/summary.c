@@ -1,43 +1,13 @@
-/* The composed reductions of the language: NumPy's, and those of scipy.special. */
+/* The softmax, norms and comparisons of the language. */
 #include <gpuarr.h>
 
 #include "expr/convert.h"
-#include "expr/functions/axes.h"
+#include "expr/functions/arguments.h"
+#include "expr/lex.h"
 #include "ops/norm.h"
 
-#define PLAIN(function) \
-    "a, axis: axes = None, *, keepdims: bool = False", plain, .operation.reduce = (function)
-#define TOTAL(function)                                                            \
-    "a, axis: axes = None, dtype: dtype = None, *, keepdims: bool = False", total, \
-        .operation.reduce = (function)
 #define CLOSE \
     "a: operand, b: operand, rtol: number = 1e-05, atol: number = 1e-08, equal_nan: bool = False"
-
-static gpuarr_term plain(const gpuarr_call *call)
-{
-    const gpuarr_argument *args = call->args;
-    const gpuarr *a = args[0].array;
-    return gpuarr_array_term(
-        call->function->operation.reduce(a, GPUARR_AXES_OF(a, args[1]), args[2].truth));
-}
-
-/* NaN is dropped before a cast to integers, which would make a number of it. */
-static gpuarr_term total(const gpuarr_call *call)
-{
-    const gpuarr_argument *args = call->args;
-    const gpuarr *a = args[0].array;
-    const gpuarr_dtype dtype = args[2].dtype;
-    if (!args[2].none && !gpuarr_is_inexact(dtype)) {
-        if (call->function->operation.reduce == gpuarr_nanmean_axes)
-            return GPUARR_FAIL_TERM(GPUARR_ERROR_TYPE,
-                                    "nanmean: dtype: expected a float type, not %s",
-                                    gpuarr_dtype_name(dtype));
-        a = gpuarr_where(gpuarr_isnan(a), gpuarr_scalar_bool(false), a);
-    }
-    gpuarr *result = call->function->operation.reduce(args[2].none ? a : gpuarr_as(a, dtype),
-                                                      GPUARR_AXES_OF(a, args[1]), args[3].truth);
-    return gpuarr_array_term(args[2].none ? result : gpuarr_astype(result, dtype));
-}
 
 static gpuarr_term softmax(const gpuarr_call *call)
 {
@@ -53,14 +23,14 @@ static gpuarr_term log_softmax(const gpuarr_call *call)
 
 /* Norms */
 
-static bool is_order(const gpuarr_argument *ord, const char *word)
+static bool is_order(const gpuarr_call_argument *ord, const char *word)
 {
     return ord->term.kind == GPUARR_TERM_STRING && gpuarr_token_is(ord->term.string, word);
 }
 
 /* The norm of the vectors along one axis, or of the matrices that two span. */
-static gpuarr *norm_over(const gpuarr *x, const gpuarr_argument *ord, int count, const int *axes,
-                         bool keepdims)
+static gpuarr *norm_over(const gpuarr *x, const gpuarr_call_argument *ord, int count,
+                         const int *axes, bool keepdims)
 {
     if (count != 1 && count != 2)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "expected one or two axes, not %d", count);
@@ -70,7 +40,7 @@ static gpuarr *norm_over(const gpuarr *x, const gpuarr_argument *ord, int count,
         return gpuarr_nuclear_norm(x, axes[0], axes[1], keepdims);
     if (ord->term.kind == GPUARR_TERM_STRING)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "the order '%.*s' is not supported for %s",
-                                ord->term.string.length, ord->term.string.text,
+                                GPUARR_SHOWN(ord->term.string),
                                 count == 1 ? "vectors" : "matrices");
     const gpuarr_term order = gpuarr_to_number(&ord->term);
     if (order.kind == GPUARR_TERM_FAILED)
@@ -81,7 +51,7 @@ static gpuarr *norm_over(const gpuarr *x, const gpuarr_argument *ord, int count,
 
 static gpuarr_term norm(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const gpuarr *x = args[0].array;
     if (args[1].none && args[2].none)
         return gpuarr_array_term(gpuarr_norm_axes(x, GPUARR_AXES_OF(x, args[2]), args[3].truth, 2));
@@ -91,7 +61,7 @@ static gpuarr_term norm(const gpuarr_call *call)
 
 static gpuarr_term vector_norm(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     const gpuarr *x = args[0].array;
     gpuarr *result = gpuarr_norm_axes(x, GPUARR_AXES_OF(x, args[1]), args[2].truth,
                                       gpuarr_term_real(&args[3].term));
@@ -100,7 +70,7 @@ static gpuarr_term vector_norm(const gpuarr_call *call)
 
 static gpuarr_term matrix_norm(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     gpuarr *result = norm_over(args[0].array, &args[2], 2, (const int[]){-2, -1}, args[1].truth);
     return gpuarr_array_term(gpuarr_named("matrix_norm", result));
 }
@@ -109,7 +79,7 @@ static gpuarr_term matrix_norm(const gpuarr_call *call)
 
 static gpuarr_term isclose(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_isclose(args[0].array, args[1].array,
                                             gpuarr_term_real(&args[2].term),
                                             gpuarr_term_real(&args[3].term), args[4].truth));
@@ -127,20 +97,11 @@ static gpuarr_term allclose(const gpuarr_call *call)
 
 static gpuarr_term array_equal(const gpuarr_call *call)
 {
-    const gpuarr_argument *args = call->args;
+    const gpuarr_call_argument *args = call->args;
     return gpuarr_array_term(gpuarr_array_equal(args[0].array, args[1].array, args[2].truth));
 }
 
 const gpuarr_function gpuarr_summary_functions[] = {
-    {"any", PLAIN(gpuarr_any_axes)},
-    {"all", PLAIN(gpuarr_all_axes)},
-    {"count_nonzero", PLAIN(gpuarr_count_nonzero_axes)},
-    {"nansum", TOTAL(gpuarr_nansum_axes)},
-    {"nanmean", TOTAL(gpuarr_nanmean_axes)},
-    {"nanmin", PLAIN(gpuarr_nanmin_axes)},
-    {"nanmax", PLAIN(gpuarr_nanmax_axes)},
-
-    {"logsumexp", PLAIN(gpuarr_logsumexp_axes)},
     {"softmax", "x, axis: axes = None", softmax, {0}},
     {"log_softmax", "x, axis: axes = None", log_softmax, {0}},
 

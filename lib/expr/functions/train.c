@@ -2,23 +2,20 @@
 #include <gpuarr.h>
 
 #include "expr/call.h"
-#include "graph/handle.h"
+#include "ops/compose.h"
 
 /* Of two plain numbers, one is put in the expression's context, so that the result is there too. */
 static gpuarr_term mean_squared_error(const gpuarr_call *call)
 {
     const gpuarr *predictions = call->args[0].array;
     const gpuarr *targets = call->args[1].array;
-    const gpuarr_node *node = predictions->node;
-    if (!node->ctx && !targets->node->ctx)
-        predictions = gpuarr_result(call->function->name,
-                                    gpuarr_node_constant(call->work->ctx, node->value, node->dtype,
-                                                         node->rank, node->shape));
+    if (!targets->node->ctx)
+        predictions = gpuarr_another_in(call->function->name, call->work->ctx, predictions);
     return gpuarr_array_term(gpuarr_mean_squared_error(predictions, targets));
 }
 
 const gpuarr_function gpuarr_train_functions[] = {
-    {.name = "mean_squared_error", "predictions: operand, targets: operand", mean_squared_error},
+    {"mean_squared_error", "predictions: operand, targets: operand", mean_squared_error, {0}},
     {"cross_entropy", "logits, labels", gpuarr_apply_binary, {.binary = gpuarr_cross_entropy}},
     {0},
 };

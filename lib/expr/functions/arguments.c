@@ -1,5 +1,5 @@
 /* Matching an argument to a list of words, which an error spells out. */
-#include "expr/functions/words.h"
+#include "expr/functions/arguments.h"
 
 #include <stdio.h>
 
@@ -7,6 +7,8 @@
 
 int gpuarr_choose(const gpuarr_call *call, int index, const char *name, const char *const *words)
 {
+    if (call->args[index].none)
+        return 0;
     const gpuarr_term *term = &call->args[index].term;
     for (int i = 0; term->kind == GPUARR_TERM_STRING && words[i]; i++)
         if (gpuarr_spells(term->string, words[i]))
@@ -20,8 +22,7 @@ int gpuarr_choose(const gpuarr_call *call, int index, const char *name, const ch
                          words[i]);
     if (term->kind == GPUARR_TERM_STRING)
         gpuarr_set_error(GPUARR_ERROR_ARGUMENT, "%s: %s: expected %s, not '%.*s'",
-                         call->function->name, name, list, (int)term->string.length,
-                         term->string.text);
+                         call->function->name, name, list, GPUARR_SHOWN(term->string));
     else
         gpuarr_set_error(GPUARR_ERROR_TYPE, "%s: %s: expected %s, not %s", call->function->name,
                          name, list, gpuarr_term_describe(term));
