@@ -19,14 +19,6 @@ typedef struct pass {
 
 /* Gradients in their inputs' forms */
 
-static bool broadcasts_to(int rank, const int64_t *shape, int to_rank, const int64_t *to)
-{
-    for (int back = 1; back <= rank; back++)
-        if (back > to_rank || (shape[rank - back] != 1 && shape[rank - back] != to[to_rank - back]))
-            return false;
-    return true;
-}
-
 /* Undoes a broadcast from `form`. The sum is taken in the wider of the two types. */
 static const gpuarr *sum_to(const gpuarr *g, const gpuarr_form *form, gpuarr_dtype dtype)
 {
@@ -52,9 +44,9 @@ static const gpuarr *conform(const pass *p, const gpuarr *g, const gpuarr_form *
     if (gpuarr_is_complex(node->dtype))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_TYPE, "its gradient is of %s, which is not real",
                                 gpuarr_dtypes[node->dtype].name);
-    if (broadcasts_to(form->rank, form->shape, node->rank, node->shape))
+    if (gpuarr_shape_broadcasts_to(form->rank, form->shape, node->rank, node->shape))
         return sum_to(g, form, dtype);
-    if (broadcasts_to(node->rank, node->shape, form->rank, form->shape))
+    if (gpuarr_shape_broadcasts_to(node->rank, node->shape, form->rank, form->shape))
         return gpuarr_broadcast_to(gpuarr_as(g, dtype), form->rank, form->shape);
     return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "it has shape %s, but its gradient has %s",
                             GPUARR_SHAPE_OF(form), GPUARR_SHAPE_OF(node));
@@ -224,7 +216,7 @@ static gpuarr_status check_result(const request *r)
     if (seed && gpuarr_is_complex(seed->dtype))
         return GPUARR_FAIL(GPUARR_ERROR_TYPE, "the seed must be real, not %s",
                            gpuarr_dtypes[seed->dtype].name);
-    if (seed && !broadcasts_to(seed->rank, seed->shape, y->rank, y->shape))
+    if (seed && !gpuarr_shape_broadcasts_to(seed->rank, seed->shape, y->rank, y->shape))
         return GPUARR_FAIL(GPUARR_ERROR_SHAPE,
                            "a seed of shape %s does not broadcast to the result's, %s",
                            GPUARR_SHAPE_OF(seed), GPUARR_SHAPE_OF(y));

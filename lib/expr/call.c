@@ -25,7 +25,7 @@ const gpuarr_function *gpuarr_find_function(gpuarr_token name)
 {
     for (int i = 0; i < GPUARR_COUNT_OF(tables); i++)
         for (const gpuarr_function *function = tables[i]; function->name; function++)
-            if (gpuarr_spells(name, function->name))
+            if (gpuarr_token_spells(name, function->name))
                 return function;
     return NULL;
 }
@@ -134,7 +134,7 @@ static void read_signature(const gpuarr_function *function, signature *s)
         parameter p = {.fallback = gpuarr_token_next(&rest, ',')};
         p.annotation = gpuarr_token_next(&p.fallback, '=');
         p.name = gpuarr_token_next(&p.annotation, ':');
-        if (gpuarr_spells(p.name, "*")) {
+        if (gpuarr_token_spells(p.name, "*")) {
             starred = true;
         } else {
             s->parameters[s->count++] = p;
@@ -215,7 +215,7 @@ static company company_of(const signature *s)
     company found = {false, false};
     for (const parameter *p = s->parameters; p < s->parameters + s->count; p++) {
         const gpuarr_term *term = p->given;
-        if (!term || !gpuarr_spells(p->annotation, "operand"))
+        if (!term || !gpuarr_token_spells(p->annotation, "operand"))
             continue;
         found.arrays |= !gpuarr_term_is_scalar(term);
         found.floats |=
@@ -241,13 +241,13 @@ static gpuarr_status convert(gpuarr_context *ctx, const parameter *p, company ot
     if (term.kind == GPUARR_TERM_FAILED)
         return gpuarr_failure();
     arg->dtype = GPUARR_DTYPE_INVALID;
-    arg->none = term.kind == GPUARR_TERM_NONE && gpuarr_spells(p->fallback, "None");
+    arg->none = term.kind == GPUARR_TERM_NONE && gpuarr_token_spells(p->fallback, "None");
     if (arg->none)
         return GPUARR_OK;
     for (int i = 0; i < GPUARR_COUNT_OF(annotations); i++)
-        if (gpuarr_spells(p->annotation, annotations[i].name))
+        if (gpuarr_token_spells(p->annotation, annotations[i].name))
             return annotations[i].convert(&term, arg);
-    arg->array = gpuarr_spells(p->annotation, "operand")
+    arg->array = gpuarr_token_spells(p->annotation, "operand")
                      ? operand(ctx, term, others)
                      : gpuarr_to_array(ctx, &term, GPUARR_DTYPE_INVALID);
     return arg->array ? GPUARR_OK : gpuarr_failure();

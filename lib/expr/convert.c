@@ -291,10 +291,10 @@ gpuarr_status gpuarr_to_int64(const gpuarr_term *term, int64_t most, int64_t *va
 gpuarr_dtype gpuarr_find_dtype(gpuarr_token name)
 {
     for (int dtype = 0; dtype < GPUARR_DTYPE_COUNT; dtype++)
-        if (gpuarr_spells(name, gpuarr_dtypes[dtype].name))
+        if (gpuarr_token_spells(name, gpuarr_dtypes[dtype].name))
             return (gpuarr_dtype)dtype;
     for (int i = 0; i < GPUARR_COUNT_OF(dtype_aliases); i++)
-        if (gpuarr_spells(name, dtype_aliases[i].name))
+        if (gpuarr_token_spells(name, dtype_aliases[i].name))
             return dtype_aliases[i].dtype;
     return GPUARR_DTYPE_INVALID;
 }

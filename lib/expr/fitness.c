@@ -26,7 +26,7 @@ static gpuarr_status find_label(const gpuarr_genetic_parameter *parameter, gpuar
                                 int *index)
 {
     for (*index = 0; *index < parameter->option_count; ++*index)
-        if (gpuarr_spells(label, parameter->labels[*index]))
+        if (gpuarr_token_spells(label, parameter->labels[*index]))
             return GPUARR_OK;
     return GPUARR_FAIL(GPUARR_ERROR_SYNTAX, "'%s' has no label '%.*s'", parameter->name,
                        GPUARR_SHOWN(label));
@@ -40,7 +40,7 @@ static gpuarr_status replace_label(const gpuarr_genetic *ga, const gpuarr_lexer 
     const gpuarr_lexer *label = &words[is_string(&words[0]) ? 0 : 2];
     const gpuarr_lexer *name = &words[is_string(&words[0]) ? 2 : 0];
     if (!is_string(label) || label->token.text < *rest || name->kind != GPUARR_LEX_NAME ||
-        !(gpuarr_spells(words[1].token, "==") || gpuarr_spells(words[1].token, "!=")))
+        !(gpuarr_token_spells(words[1].token, "==") || gpuarr_token_spells(words[1].token, "!=")))
         return GPUARR_OK;
     const gpuarr_genetic_parameter *parameter =
         gpuarr_genetic_find(ga, name->token.text, (size_t)name->token.length);

@@ -184,11 +184,11 @@ static gpuarr_status read_name_or_symbol(gpuarr_lexer *lexer)
         return unexpected_character(token->text);
 
     for (int i = 0; i < GPUARR_COUNT_OF(refused); i++)
-        if (gpuarr_spells(*token, refused[i].word))
+        if (gpuarr_token_spells(*token, refused[i].word))
             return GPUARR_FAIL(GPUARR_ERROR_SYNTAX, "'%s' does not work on arrays; write %s",
                                refused[i].word, refused[i].advice);
     for (int i = 0; i < GPUARR_COUNT_OF(literals); i++) {
-        if (gpuarr_spells(*token, literals[i].word)) {
+        if (gpuarr_token_spells(*token, literals[i].word)) {
             lexer->kind = GPUARR_LEX_LITERAL;
             lexer->literal = literals[i].value;
         }

@@ -32,13 +32,6 @@ const char *gpuarr_lexer_rest(const gpuarr_lexer *lexer);
 /* Whether an expression would read all of `token` as one name. */
 bool gpuarr_is_name(gpuarr_token token);
 
-/* Unlike gpuarr_token_is, this minds case. */
-static inline bool gpuarr_spells(gpuarr_token token, const char *word)
-{
-    return token.length > 0 && *token.text == *word &&
-           strncmp(token.text, word, (size_t)token.length) == 0 && word[token.length] == '\0';
-}
-
 static inline bool gpuarr_same_token(gpuarr_token a, gpuarr_token b)
 {
     return a.length == b.length && memcmp(a.text, b.text, (size_t)a.length) == 0;

@@ -113,7 +113,8 @@ static const gpuarr_operator operators[] = {
 const gpuarr_operator *gpuarr_find_operator(gpuarr_token symbol, bool prefix)
 {
     for (const gpuarr_operator *op = operators; op < operators + GPUARR_COUNT_OF(operators); op++)
-        if ((op->precedence == GPUARR_BINDS_PREFIX) == prefix && gpuarr_spells(symbol, op->symbol))
+        if ((op->precedence == GPUARR_BINDS_PREFIX) == prefix &&
+            gpuarr_token_spells(symbol, op->symbol))
             return op;
     return NULL;
 }

@@ -29,7 +29,7 @@ typedef struct list {
 
 static bool sees(const parser *p, const char *symbol)
 {
-    return gpuarr_spells(p->lexer.token, symbol);
+    return gpuarr_token_spells(p->lexer.token, symbol);
 }
 
 static gpuarr_status advance(parser *p)

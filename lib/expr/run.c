@@ -51,9 +51,10 @@ static gpuarr_term unknown_name(gpuarr_token name, const gpuarr_inputs *inputs)
     enum {
         MOST_LISTED = 8
     };
-    const bool is_submodule = name.text[name.length] == '.' &&
-                              (gpuarr_spells(name, "linalg") || gpuarr_spells(name, "fft"));
-    if (is_submodule || gpuarr_spells(name, "np") || gpuarr_spells(name, "numpy"))
+    const bool is_submodule =
+        name.text[name.length] == '.' &&
+        (gpuarr_token_spells(name, "linalg") || gpuarr_token_spells(name, "fft"));
+    if (is_submodule || gpuarr_token_spells(name, "np") || gpuarr_token_spells(name, "numpy"))
         return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "write NumPy's names without '%.*s.'",
                                 GPUARR_SHOWN(name));
 
@@ -84,7 +85,7 @@ static gpuarr_term look_up(gpuarr_token name, const gpuarr_inputs *inputs)
     if (input)
         return gpuarr_array_term(gpuarr_another("input", input->array));
     for (int i = 0; i < GPUARR_COUNT_OF(constants); i++)
-        if (gpuarr_spells(name, constants[i].name))
+        if (gpuarr_token_spells(name, constants[i].name))
             return constants[i].value;
     const gpuarr_dtype dtype = gpuarr_find_dtype(name);
     return dtype == GPUARR_DTYPE_INVALID ? unknown_name(name, inputs) : gpuarr_dtype_term(dtype);
@@ -118,7 +119,7 @@ static gpuarr_term call_method(gpuarr_workspace *work, gpuarr_token name, int co
 {
     bool gathers = false;
     for (int i = 0; i < GPUARR_COUNT_OF(gathering_methods); i++)
-        gathers |= gpuarr_spells(name, gathering_methods[i]);
+        gathers |= gpuarr_token_spells(name, gathering_methods[i]);
     for (int i = 0; i < count; i++)
         gathers &= terms[i].keyword.length == 0;
     if (!gathers || count <= 2)
@@ -136,7 +137,7 @@ static gpuarr_term get_attribute(gpuarr_workspace *work, gpuarr_token name, cons
     if (gpuarr_sparse_attribute(name, term, &part))
         return part;
     for (int i = 0; i < GPUARR_COUNT_OF(attributes); i++)
-        if (gpuarr_spells(name, attributes[i].name))
+        if (gpuarr_token_spells(name, attributes[i].name))
             return call(work, gpuarr_token_of(attributes[i].function), 1, term);
     return GPUARR_FAIL_TERM(GPUARR_ERROR_SYNTAX, "unknown attribute '%.*s'%s", GPUARR_SHOWN(name),
                             gpuarr_find_function(name) ? "; the method needs parentheses" : "");

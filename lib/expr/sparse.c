@@ -128,13 +128,13 @@ bool gpuarr_sparse_attribute(gpuarr_token name, const gpuarr_term *term, gpuarr_
 {
     if (term->kind != GPUARR_TERM_SPARSE)
         return false;
-    if (gpuarr_spells(name, "nnz"))
+    if (gpuarr_token_spells(name, "nnz"))
         *result = gpuarr_int_term(gpuarr_sparse_entries(term->matrix));
-    else if (gpuarr_spells(name, "data"))
+    else if (gpuarr_token_spells(name, "data"))
         *result = gpuarr_array_term(gpuarr_sparse_values(term->matrix));
-    else if (gpuarr_spells(name, "indices"))
+    else if (gpuarr_token_spells(name, "indices"))
         *result = gpuarr_array_term(gpuarr_sparse_column_indices(term->matrix));
-    else if (gpuarr_spells(name, "indptr"))
+    else if (gpuarr_token_spells(name, "indptr"))
         *result = gpuarr_array_term(gpuarr_sparse_row_offsets(term->matrix));
     else
         return false;

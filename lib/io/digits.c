@@ -48,10 +48,7 @@ static double read_back(decimal d, gpuarr_dtype dtype)
 {
     char text[48];
     snprintf(text, sizeof text, "%" PRIu64 "e%d", d.significand, d.scale);
-    if (dtype == GPUARR_F32)
-        return strtof(text, NULL);
-    const gpuarr_value value = {.f64 = strtod(text, NULL)};
-    return gpuarr_value_cast(gpuarr_value_cast(value, GPUARR_F64, dtype), dtype, GPUARR_F64).f64;
+    return dtype == GPUARR_F32 ? strtof(text, NULL) : gpuarr_rounded_to(strtod(text, NULL), dtype);
 }
 
 /* How many digits always survive a trip through the type. If fewer read back as `x`, then these are

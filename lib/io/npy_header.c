@@ -53,11 +53,6 @@ static gpuarr_status expected(const scanner *in, const char *what)
                        what, in->next - in->start + 1);
 }
 
-static bool equals(gpuarr_token token, const char *word)
-{
-    return strncmp(token.text, word, (size_t)token.length) == 0 && word[token.length] == '\0';
-}
-
 /* Takes only short strings of printable ASCII, so a message can quote them. */
 static gpuarr_status read_string(scanner *in, gpuarr_token *string)
 {
@@ -82,10 +77,10 @@ static int find_type(gpuarr_token code)
         char own[16];
         snprintf(own, sizeof own, "%c%d", kind_letters[gpuarr_dtypes[type].kind],
                  gpuarr_dtypes[type].size);
-        if (equals(code, own) || equals(code, gpuarr_dtypes[type].name))
+        if (gpuarr_token_spells(code, own) || gpuarr_token_spells(code, gpuarr_dtypes[type].name))
             return type;
     }
-    return equals(code, "?") ? GPUARR_BOOL : -1;
+    return gpuarr_token_spells(code, "?") ? GPUARR_BOOL : -1;
 }
 
 static const char *other_type_name(gpuarr_token code)
@@ -171,7 +166,7 @@ static gpuarr_status read_entry(scanner *in, gpuarr_npy_header *header, bool *se
     if (!accept(in, ":"))
         return expected(in, "':'");
     for (int key = 0; key < GPUARR_COUNT_OF(keys); key++) {
-        if (equals(name, keys[key].name)) {
+        if (gpuarr_token_spells(name, keys[key].name)) {
             seen[key] = true;
             return keys[key].read(in, header);
         }

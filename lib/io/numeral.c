@@ -47,12 +47,6 @@ static double part_at(gpuarr_dtype dtype, const void *elements, int64_t index, i
     return load(gpuarr_part_dtype(dtype), elements, index * parts_of(dtype) + part, GPUARR_F64).f64;
 }
 
-static double round_to(gpuarr_dtype dtype, double x)
-{
-    const gpuarr_value rounded = gpuarr_value_cast((gpuarr_value){.f64 = x}, GPUARR_F64, dtype);
-    return gpuarr_value_cast(rounded, dtype, GPUARR_F64).f64;
-}
-
 /* Writing */
 
 static void put_run(gpuarr_numeral *out, char c, int times)
@@ -182,8 +176,9 @@ static bool needs_exponents(const gpuarr_numerals *numerals, int64_t count, int 
             most = fmax(most, size);
         }
     }
-    return most >= most_positional(dtype, false) || least < round_to(dtype, least_positional) ||
-           round_to(dtype, most / least) > most_positional_ratio;
+    return most >= most_positional(dtype, false) ||
+           least < gpuarr_rounded_to(least_positional, dtype) ||
+           gpuarr_rounded_to(most / least, dtype) > most_positional_ratio;
 }
 
 static void widen(int *width, int needed)

@@ -82,10 +82,7 @@ gpuarr_node *gpuarr_filling(const char *operation, gpuarr_node *value, const gpu
     gpuarr_layout_dense(&layout, value->rank, value->shape);
     while (layout.rank > rank && layout.shape[0] == 1)
         gpuarr_layout_drop_axis(&layout, 0);
-    bool fits = layout.rank <= rank;
-    for (int axis = 0; fits && axis < layout.rank; axis++)
-        fits = layout.shape[axis] == 1 || layout.shape[axis] == shape[rank - layout.rank + axis];
-    if (!fits)
+    if (!gpuarr_shape_broadcasts_to(layout.rank, layout.shape, rank, shape))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
                                 "%s: a value of shape %s does not broadcast to %s", operation,
                                 GPUARR_SHAPE_OF(value), gpuarr_shape_text(rank, shape).text);

@@ -278,12 +278,9 @@ static gpuarr_status check_device(gpuarr_context *ctx, const gpuarr_invocation *
     if (invocation->kernel->on_host)
         return GPUARR_OK;
     gpuarr_lock(ctx);
-    const gpuarr_force force = gpuarr_forced;
-    const bool is_forced =
-        force.policy != GPUARR_POLICY_INVALID && (!force.device || force.device->ctx == ctx);
+    const gpuarr_force force = gpuarr_force_for(ctx);
     gpuarr_status status = GPUARR_OK;
-    if ((is_forced ? force.policy : ctx->policy) == GPUARR_POLICY_HOST ||
-        force.device == &ctx->host) {
+    if (gpuarr_policy_under(ctx, force) == GPUARR_POLICY_HOST || force.device == &ctx->host) {
         status = GPUARR_FAIL(GPUARR_ERROR_DEVICE, "it has no host function, so it needs a device");
     } else {
         gpuarr_cl_queue *queue = likely_queue(ctx);

@@ -29,10 +29,7 @@ static gpuarr_node *fit(const gpuarr_selector *selector, gpuarr_node *values)
         spare++;
     const int rank = values->rank - spare;
     const int64_t *shape = values->shape + spare;
-    bool fits = rank <= space->rank;
-    for (int axis = 0; fits && axis < rank; axis++)
-        fits = shape[axis] == 1 || shape[axis] == space->shape[space->rank - rank + axis];
-    if (!fits)
+    if (!gpuarr_shape_broadcasts_to(rank, shape, space->rank, space->shape))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE, "values of shape %s do not broadcast to %s",
                                 GPUARR_SHAPE_OF(values), GPUARR_SHAPE_OF(space));
 

@@ -57,12 +57,6 @@ typedef struct scaling {
     double factor, offset, most;
 } scaling;
 
-static double rounded(double x, gpuarr_dtype dtype)
-{
-    const gpuarr_value value = gpuarr_value_cast((gpuarr_value){.f64 = x}, GPUARR_F64, dtype);
-    return gpuarr_value_cast(value, dtype, GPUARR_F64).f64;
-}
-
 /* The value before `x` in a type that holds it. */
 static double preceding(double x, gpuarr_dtype dtype)
 {
@@ -100,9 +94,9 @@ gpuarr *gpuarr_random_uniform(gpuarr_generator *generator, double low, double hi
         return NULL;
     if (!gpuarr_is_float(dtype))
         return refuse_type(&draw, "a real float");
-    const double from = rounded(low, dtype);
-    const double to = rounded(high, dtype);
-    const double width = rounded(to - from, gpuarr_computing_dtype(dtype));
+    const double from = gpuarr_rounded_to(low, dtype);
+    const double to = gpuarr_rounded_to(high, dtype);
+    const double width = gpuarr_rounded_to(to - from, gpuarr_computing_dtype(dtype));
     if (!isfinite(width))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                 "random_uniform: the range from %g to %g is not finite in %s", low,
@@ -153,7 +147,8 @@ gpuarr *gpuarr_random_normal(gpuarr_generator *generator, double mean, double de
     if (deviation < 0)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                 "random_normal: the deviation %g is negative", deviation);
-    if (!isfinite(rounded(fabs(mean) + (dtype == GPUARR_F64 ? 9.4 : 7.5) * deviation, dtype)))
+    if (!isfinite(
+            gpuarr_rounded_to(fabs(mean) + (dtype == GPUARR_F64 ? 9.4 : 7.5) * deviation, dtype)))
         return GPUARR_FAIL_NULL(
             GPUARR_ERROR_ARGUMENT,
             "random_normal: a mean of %g and a deviation of %g give values not finite in %s", mean,

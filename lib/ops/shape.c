@@ -244,10 +244,7 @@ gpuarr *gpuarr_broadcast_to(const gpuarr *a, int ndim, const int64_t *shape)
     const gpuarr_node *node = a->node;
     if (gpuarr_check_shape("broadcast_to", node->dtype, ndim, shape) != GPUARR_OK)
         return NULL;
-    bool fits = node->rank <= ndim;
-    for (int axis = 0; fits && axis < node->rank; axis++)
-        fits = node->shape[axis] == 1 || node->shape[axis] == shape[ndim - node->rank + axis];
-    if (!fits)
+    if (!gpuarr_shape_broadcasts_to(node->rank, node->shape, ndim, shape))
         return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
                                 "broadcast_to: shape %s does not broadcast to %s",
                                 GPUARR_SHAPE_OF(node), gpuarr_shape_text(ndim, shape).text);

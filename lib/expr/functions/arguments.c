@@ -11,7 +11,7 @@ int gpuarr_choose(const gpuarr_call *call, int index, const char *name, const ch
         return 0;
     const gpuarr_term *term = &call->args[index].term;
     for (int i = 0; term->kind == GPUARR_TERM_STRING && words[i]; i++)
-        if (gpuarr_spells(term->string, words[i]))
+        if (gpuarr_token_spells(term->string, words[i]))
             return i;
     char list[80] = "";
     for (int i = 0, used = 0; words[i]; i++)

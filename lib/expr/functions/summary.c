@@ -25,7 +25,7 @@ static gpuarr_term log_softmax(const gpuarr_call *call)
 
 static bool is_order(const gpuarr_call_argument *ord, const char *word)
 {
-    return ord->term.kind == GPUARR_TERM_STRING && gpuarr_token_is(ord->term.string, word);
+    return ord->term.kind == GPUARR_TERM_STRING && gpuarr_token_spells(ord->term.string, word);
 }
 
 /* The norm of the vectors along one axis, or of the matrices that two span. */
