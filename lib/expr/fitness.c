@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "expr/lex.h"
-#include "optim/genetic/optimiser.h"
+#include "optim/genetic/genetic.h"
 
 typedef struct formula {
     const gpuarr_genetic *ga;

@@ -4,9 +4,9 @@ libgpuarr_la_SOURCES += \
 	lib/optim/checkpoint.c \
 	lib/optim/genetic/breed.c \
 	lib/optim/genetic/evolution.h \
+	lib/optim/genetic/genetic.c \
+	lib/optim/genetic/genetic.h \
 	lib/optim/genetic/genome.c \
-	lib/optim/genetic/optimiser.c \
-	lib/optim/genetic/optimiser.h \
 	lib/optim/genetic/parameters.c \
 	lib/optim/genetic/results.c \
 	lib/optim/genetic/run.c \

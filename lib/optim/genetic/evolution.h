@@ -6,7 +6,7 @@
 
 #include <gpuarr/random.h>
 
-#include "optim/genetic/optimiser.h"
+#include "optim/genetic/genetic.h"
 
 /* The rows of a table with a column for each gene. */
 typedef enum gpuarr_trait {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "optim/genetic/optimiser.h"
+#include "optim/genetic/genetic.h"
 
 const gpuarr_genetic_parameter *gpuarr_genetic_find(const gpuarr_genetic *ga, const char *name,
                                                     size_t length)

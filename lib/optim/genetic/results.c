@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "optim/genetic/optimiser.h"
+#include "optim/genetic/genetic.h"
 
 void gpuarr_genetic_clear_results(gpuarr_genetic_results *results)
 {

@@ -1,6 +1,6 @@
 /* What a genetic optimiser holds: its parameters, fitness, settings and results. */
-#ifndef GPUARR_OPTIM_GENETIC_OPTIMISER_H
-#define GPUARR_OPTIM_GENETIC_OPTIMISER_H
+#ifndef GPUARR_OPTIM_GENETIC_GENETIC_H
+#define GPUARR_OPTIM_GENETIC_GENETIC_H
 
 #include <gpuarr/genetic.h>
 

@@ -1,5 +1,5 @@
 /* Making a genetic optimiser, and its settings. */
-#include "optim/genetic/optimiser.h"
+#include "optim/genetic/genetic.h"
 
 #include <inttypes.h>
 #include <math.h>
