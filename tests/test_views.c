@@ -126,9 +126,9 @@ START_TEST(bad_views_are_named)
     assert_error(!gpuarr_slice_axis(x, -3, 0, 1, 1), shape, "slice", "axis -3");
     assert_error(!gpuarr_slice(x, 3, ones, ones, ones), shape, "slice", "3");
     assert_error(!gpuarr_slice(x, 1, ones, NULL, ones), GPUARR_ERROR_ARGUMENT, "slice", "NULL");
-    assert_error(!gpuarr_slice_at(x, 1, 3), shape, "index", "3");
-    assert_error(!gpuarr_slice_at(x, 1, -4), shape, "index", "-4");
-    assert_error(!gpuarr_slice_at(empty, 0, 0), shape, "index");
+    assert_error(!gpuarr_slice_at(x, 1, 3), shape, "slice_at: ", "3");
+    assert_error(!gpuarr_slice_at(x, 1, -4), shape, "slice_at: ", "-4");
+    assert_error(!gpuarr_slice_at(empty, 0, 0), shape, "slice_at: ");
 
     assert_error(!gpuarr_broadcast_to(x, SHAPE(3)), shape, "broadcast_to", "(2, 3)", "(3,)");
     assert_error(!gpuarr_broadcast_to(x, SHAPE(2, 1)), shape, "broadcast_to", "(2, 1)");

@@ -43,7 +43,7 @@ typedef struct gpuarr_derivative {
     const char *name; /* of the primitive */
 
     /* Sets each wanted gradient, to NULL on failure. It may have any real type, and the shape that
-     * its input was broadcast to. */
+     * its input was broadcast to. This is NULL if every gradient is flat. */
     void (*apply)(const gpuarr_backward *step, const gpuarr **gradients);
 
     unsigned needs[3]; /* for the gradient of the first input, the second, and each other */

@@ -10,11 +10,11 @@ enum {
 
 /* An argument, converted as its parameter's annotation says. */
 typedef struct gpuarr_call_argument {
-    bool none;        /* it is None, which its default or annotation allows; only `dtype` is set */
-    gpuarr *array;    /* no annotation; operand: a number stays a weak scalar */
-    gpuarr_term term; /* any: as it was written; number: a plain one */
-    int64_t integer;  /* int, and int | None */
-    bool truth;       /* bool */
+    bool none;          /* it is None, as its default or annotation allows; only `dtype` is set */
+    gpuarr *array;      /* no annotation; operand: a number stays a weak scalar */
+    gpuarr_term term;   /* any: as it was written; number: a plain one */
+    int64_t integer;    /* int, and int | None */
+    bool truth;         /* bool */
     gpuarr_dtype dtype; /* dtype; GPUARR_DTYPE_INVALID for None */
     int count;          /* of a shape or axes, which are an integer or a sequence of them */
     union {

@@ -1,5 +1,4 @@
-/* NumPy's indexing, by integers, slices, None, an ellipsis and arrays; and Python's of sequences.
- */
+/* NumPy's indexing, by integers, slices, None, an ellipsis and arrays; and Python's of tuples. */
 #include "expr/subscript.h"
 
 #include <gpuarr.h>
@@ -45,7 +44,9 @@ static gpuarr *index_axis(gpuarr *a, int axis, const gpuarr_term *index)
                    : NULL;
     }
     int64_t position = 0;
-    return to_position(index, &position) ? NULL : gpuarr_slice_at(a, axis, position);
+    return to_position(index, &position) == GPUARR_OK
+               ? gpuarr_named("index", gpuarr_slice_at(a, axis, position))
+               : NULL;
 }
 
 static gpuarr *view_of(gpuarr_workspace *work, gpuarr *a, int count, const gpuarr_term *indices)

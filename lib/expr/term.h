@@ -2,8 +2,7 @@
  * matrices.
  *
  * A function that returns a term returns one of kind GPUARR_TERM_FAILED once it has set an error.
- * Handles belong to a scope around the whole expression, and items and matrices to its workspace.
- */
+ * Handles belong to a scope around the whole expression, items and matrices to its workspace. */
 #ifndef GPUARR_EXPR_TERM_H
 #define GPUARR_EXPR_TERM_H
 

@@ -69,8 +69,7 @@ gpuarr_digits gpuarr_shortest_digits(double x, gpuarr_dtype dtype)
         decimal d = nearest(x, count);
         if (read_back(d, dtype) == x)
             return digits_of(d);
-        /* Values are twice as far apart above a power of two, so a miss below may be a hit there.
-         */
+        /* Values are twice as far apart above a power of two, so a miss below may hit there. */
         d.significand++;
         if (is_power_of_two && read_back(d, dtype) == x)
             return digits_of(d);

@@ -74,8 +74,7 @@ static gpuarr_status pair_axes(const gpuarr_layout *dense, const int64_t *repeat
 }
 
 /* Repeats each element along each axis, or else the whole axis. `a` gains leading axes up to
- * `rank`.
- */
+ * `rank`. */
 static const gpuarr *replicate(const gpuarr *a, int rank, const int64_t *repeats, bool each)
 {
     gpuarr_node *node = a->node;

@@ -134,8 +134,7 @@ gpuarr *gpuarr_eigvalsh(const gpuarr *a)
     return give_part("eigvalsh", GPUARR_METHOD_EIGVALSH, a);
 }
 
-/* One matrix is factored once, with the whole batch of `b` side by side. `shape` is the result's.
- */
+/* One matrix is factored once, with all of `b` side by side. `shape` is the result's. */
 static const gpuarr *solve_side_by_side(const gpuarr_decomposition *how, const gpuarr *a,
                                         const gpuarr *b, int rank, const int64_t *shape)
 {

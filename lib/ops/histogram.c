@@ -57,8 +57,7 @@ static gpuarr_status check_real(const gpuarr *a, const char *what)
                        gpuarr_dtypes[a->node->dtype].name);
 }
 
-/* The least and the largest element, from one pass. It is stored first, as it will be read again.
- */
+/* The least and the largest element, from one pass. `a` is stored, for it will be read again. */
 static gpuarr_status find_range(const gpuarr *a, double *low, double *high)
 {
     const gpuarr *const ends[] = {gpuarr_min(a), gpuarr_max(a)};
@@ -190,6 +189,19 @@ gpuarr *gpuarr_histogram_weighted(const gpuarr *a, const gpuarr *edges, const gp
 
 /* Equal bins */
 
+static gpuarr_value as_half(double x)
+{
+    return gpuarr_value_cast((gpuarr_value){.f64 = x}, GPUARR_F64, GPUARR_F16);
+}
+
+/* gpuarr_rounded_to, where the loop over the edges can inline it. */
+static double rounded(double x, gpuarr_dtype dtype)
+{
+    return dtype == GPUARR_F64   ? x
+           : dtype == GPUARR_F32 ? (float)x
+                                 : gpuarr_value_cast(as_half(x), dtype, GPUARR_F64).f64;
+}
+
 static void set_edge(void *edges, int64_t i, double edge, gpuarr_dtype dtype)
 {
     if (dtype == GPUARR_F64)
@@ -197,8 +209,7 @@ static void set_edge(void *edges, int64_t i, double edge, gpuarr_dtype dtype)
     else if (dtype == GPUARR_F32)
         ((float *)edges)[i] = (float)edge;
     else
-        ((uint16_t *)edges)[i] =
-            gpuarr_value_cast((gpuarr_value){.f64 = edge}, GPUARR_F64, dtype).f16;
+        ((uint16_t *)edges)[i] = as_half(edge).f16;
 }
 
 static gpuarr_dtype edge_dtype(const gpuarr *a)
@@ -215,21 +226,17 @@ static const gpuarr *even_edges(const gpuarr *a, int64_t bins, double low, doubl
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT, "the range from %g to %g %s", low, high,
                                 low > high ? "runs backwards" : "is not finite");
     const double margin = low == high ? 0.5 : 0;
-    const double first = gpuarr_rounded_to(low - margin, working);
-    const double last = gpuarr_rounded_to(high + margin, working);
-    const double width = gpuarr_rounded_to(last - first, working);
+    const double first = rounded(low - margin, working), last = rounded(high + margin, working);
     const double step =
-        gpuarr_rounded_to(width / gpuarr_rounded_to((double)bins, working), working);
+        rounded(rounded(last - first, working) / rounded((double)bins, working), working);
     const gpuarr_dtype dtype = edge_dtype(a);
     void *data = NULL;
     const gpuarr *edges = gpuarr_new_on_host("edges", context_of(a, NULL, NULL), dtype, 1,
                                              (const int64_t[]){bins + 1}, &data);
     double before = -INFINITY;
     for (int64_t i = 0; edges && i <= bins; i++) {
-        const double along =
-            gpuarr_rounded_to(gpuarr_rounded_to((double)i, working) * step, working);
-        const double edge =
-            gpuarr_rounded_to(i < bins ? gpuarr_rounded_to(along + first, working) : last, dtype);
+        const double along = rounded(rounded((double)i, working) * step, working);
+        const double edge = rounded(i < bins ? rounded(along + first, working) : last, dtype);
         if (!(edge > before && isfinite(edge)))
             return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                     "%s cannot cut the range from %g to %g into %" PRId64 " bins",

@@ -51,8 +51,7 @@ static gpuarr *refuse_type(const gpuarr_draw *draw, const char *wanted)
 
 /* Floats */
 
-/* What a float of the standard distribution is multiplied by, has added, and is kept at or under.
- */
+/* What a standard draw is multiplied by, has added, and is kept at or under. */
 typedef struct scaling {
     double factor, offset, most;
 } scaling;

@@ -1,5 +1,4 @@
-/* An operand that cannot be read as it lies is copied by a cast, into which its pending work fuses.
- */
+/* An operand that cannot be read as it lies is copied by a cast, into which its work fuses. */
 #include "ops/routine.h"
 
 #include <stdlib.h>

@@ -181,8 +181,7 @@ gpuarr *gpuarr_argwhere(const gpuarr *a)
 
 /* Rows */
 
-/* The marked entries of the first `axes` axes of `a`, which are at least as many as the mask has.
- */
+/* The marked entries of the first `axes` axes of `a`, which are no fewer than the mask has. */
 static gpuarr_node *select_rows(const census *marks, gpuarr_node *a, int axes)
 {
     int64_t shape[GPUARR_MAX_DIMS + 1] = {marks->total};

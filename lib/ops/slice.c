@@ -63,19 +63,19 @@ gpuarr *gpuarr_slice_axis(const gpuarr *a, int axis, int64_t start, int64_t stop
 gpuarr *gpuarr_slice_at(const gpuarr *a, int axis, int64_t index)
 {
     if (!a)
-        return GPUARR_PASS_NULL("index");
-    if (gpuarr_check_axis("index", a->node, &axis) != GPUARR_OK)
+        return GPUARR_PASS_NULL("slice_at");
+    if (gpuarr_check_axis("slice_at", a->node, &axis) != GPUARR_OK)
         return NULL;
     const int64_t extent = a->node->shape[axis];
     if (index < -extent || index >= extent)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_SHAPE,
-                                "index: %" PRId64 " is out of range for axis %d of shape %s", index,
-                                axis, GPUARR_SHAPE_OF(a->node));
+                                "slice_at: %" PRId64 " is out of range for axis %d of shape %s",
+                                index, axis, GPUARR_SHAPE_OF(a->node));
     gpuarr_layout layout;
     gpuarr_layout_dense(&layout, a->node->rank, a->node->shape);
     layout.offset = (index < 0 ? index + extent : index) * layout.strides[axis];
     gpuarr_layout_drop_axis(&layout, axis);
-    return gpuarr_result("index", gpuarr_node_view(a->node, &layout));
+    return gpuarr_result("slice_at", gpuarr_node_view(a->node, &layout));
 }
 
 static gpuarr_status write_region(gpuarr *a, const gpuarr_region *region, const gpuarr *value)

@@ -1,6 +1,5 @@
 /* A sparsity: the places of a sparse matrix's entries, without their values. It never changes, so
- * matrices and pending products share one. The functions here make handles in the caller's scope.
- */
+ * matrices and pending products share one. These functions make handles in the caller's scope. */
 #ifndef GPUARR_OPS_SPARSITY_H
 #define GPUARR_OPS_SPARSITY_H
 

@@ -82,8 +82,7 @@ static const gpuarr *nanstd(const gpuarr *a, gpuarr_over over)
     return narrowed(gpuarr_sqrt(wide_nanvar(a, over)), a);
 }
 
-/* Each NaN becomes `loser`, which cannot be told from a real infinity without a second reduction.
- */
+/* Each NaN becomes `loser`, which only a second reduction can tell from a real infinity. */
 static const gpuarr *nan_extreme(const gpuarr *a, gpuarr_over over, double loser,
                                  gpuarr *(*extreme)(const gpuarr *, int, const int *, bool))
 {

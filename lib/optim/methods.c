@@ -1,6 +1,5 @@
 /* The formulas of the optimisers. Each is element-wise, so a parameter and its moments come from
- * one kernel. Whatever changes from step to step is a scalar, which is no part of a kernel's key.
- */
+ * one kernel. Whatever changes from step to step is a scalar, and so not in a kernel's key. */
 #include <gpuarr.h>
 #include <math.h>
 

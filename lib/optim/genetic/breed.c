@@ -111,8 +111,7 @@ static const gpuarr *cross(const gpuarr_evolution *run, const gpuarr *parents, c
     return gpuarr_where(is_on_line, gpuarr_add(a, step), gpuarr_where(takes_b, b, a));
 }
 
-/* 2^-k, for k from 0 to 31. It is the square of a random number, so large scales are the likelier.
- */
+/* 2^-k, for k from 0 to 31. k is the square of a random number, so large scales are likelier. */
 static const gpuarr *random_scale(const gpuarr *luck, gpuarr_dtype dtype)
 {
     const gpuarr *square = gpuarr_square(field(luck, SCALE_AT, SCALE_BITS));

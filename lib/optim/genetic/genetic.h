@@ -7,8 +7,7 @@
 #include "base/error.h"
 #include "base/list.h"
 
-/* A value is bred as a gene, which is the same number but for a choice: that is bred as its index.
- */
+/* A value is bred as a gene, which is the same number but for a choice, where it is the index. */
 typedef enum gpuarr_gene_kind {
     GPUARR_GENE_FLOAT,
     GPUARR_GENE_INTEGER,
