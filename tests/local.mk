@@ -69,6 +69,12 @@ tests_test_elementwise_LDADD = $(TEST_LIBS)
 SUITES += tests/test_reductions
 tests_test_reductions_LDADD = $(TEST_LIBS)
 
+# On PoCL the other suites cover these kernels, so only scripts/drivers runs this one.
+TOUR = tests/test_kernels$(EXEEXT)
+SUITES += tests/test_kernels
+tests_test_kernels_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
+tests_test_kernels_LDADD = $(TEST_LIBS) $(OPENCL_LIBS)
+
 SUITES += tests/test_graphs
 tests_test_graphs_LDADD = $(TEST_LIBS)
 SUITES += tests/test_fusion
