@@ -10,6 +10,14 @@
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
+/* For a structure that is copied whole into a private array. Mesa's rusticl 22.3 garbles one that
+ * has padding. */
+#ifdef MESA
+#define UNPADDED __attribute__((packed))
+#else
+#define UNPADDED
+#endif
+
 /* Which work-group this is. A launch may fold its groups into three dimensions and round their
  * number up, so a kernel's first parameter is `ulong groups`, and groups from there on return. */
 INLINE ulong group_index(void)

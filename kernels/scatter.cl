@@ -86,10 +86,12 @@ KERNEL void claim(ulong groups, volatile global uint *claims, pos mask, REQUEST_
         const pos place = OPTION == BY_ROW ? s.array / r.s.lanes : place_of(&r, task, s);
         const uint own = (uint)task + 1;
         pos slot = slot_of(place, mask);
-        uint held = 0;
-        while (OPTION == BY_HASH && (held = atomic_cmpxchg(claims + slot, 0, own)) != 0 &&
-               !names(&r, held, place))
+        /* rusticl 22.3 would lose a value that was loaded in the loop's condition. */
+        uint held = OPTION == BY_HASH ? atomic_cmpxchg(claims + slot, 0, own) : 0;
+        while (held != 0 && !names(&r, held, place)) {
             slot = (slot + 1) & mask;
+            held = atomic_cmpxchg(claims + slot, 0, own);
+        }
         if (OPTION != BY_HASH || (held != 0 && held < own))
             atomic_max(claims + slot, own);
     }

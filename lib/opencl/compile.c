@@ -39,7 +39,7 @@ void gpuarr_cl_show_source(const gpuarr_cl_queue *queue, const gpuarr_cl_source 
 static char *options_for(const gpuarr_cl_device *device, const gpuarr_cl_source *source)
 {
     gpuarr_text text = {0};
-    gpuarr_text_printf(&text, "-w%s %s",
+    gpuarr_text_printf(&text, "-w%s%s %s", device->is_mesa ? " -DMESA" : "",
                        device->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
                        source->options ? source->options : "");
     return gpuarr_text_finish(&text);

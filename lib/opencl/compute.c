@@ -126,8 +126,8 @@ static void write_fetch(gpuarr_text *text, const gpuarr_cl_variant *variant)
 {
     const gpuarr_program *program = variant->program;
     const gpuarr_cl_traits *traits = &variant->traits;
-    gpuarr_text_put(text,
-                    traits->holds ? "typedef struct {\n" : "typedef struct {\n    char nothing;\n");
+    gpuarr_text_printf(text, "typedef struct UNPADDED {\n%s",
+                       traits->holds ? "" : "    char nothing;\n");
     for (int i = 0; i < program->step_count; i++) {
         if (is_held(traits, program->steps[i])) {
             gpuarr_text_put(text, "    ");
@@ -173,7 +173,7 @@ void gpuarr_cl_write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant
     if (program->folds)
         write_folds(text, program);
 
-    gpuarr_text_put(text, "typedef struct {\n");
+    gpuarr_text_put(text, "typedef struct UNPADDED {\n");
     for (int k = 0; k < program->output_count; k++)
         gpuarr_text_printf(text, "    vector%d of%d;\n", k, k);
     gpuarr_text_put(text, "    idx position;\n} values;\n\n");

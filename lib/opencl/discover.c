@@ -94,13 +94,14 @@ static void describe(gpuarr_cl_device *device, cl_platform_id platform, cl_devic
     device->id = id;
 
     gpuarr_device_info *info = &device->info;
-    char version[GPUARR_NAME_SIZE];
+    char version[GPUARR_NAME_SIZE], maker[GPUARR_NAME_SIZE];
     read_string(device, false, CL_DEVICE_NAME, info->name);
     read_string(device, false, CL_DEVICE_VENDOR, info->vendor);
     read_string(device, false, CL_DRIVER_VERSION, info->driver);
     read_string(device, false, CL_DEVICE_VERSION, version);
     read_string(device, true, CL_PLATFORM_NAME, info->platform);
     read_string(device, true, CL_PLATFORM_VERSION, version);
+    read_string(device, true, CL_PLATFORM_VENDOR, maker);
     info->type = type_of(id);
     info->memory = (int64_t)number_of(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->compute_units = (int)gpuarr_most((int64_t)number_of(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
@@ -114,6 +115,7 @@ static void describe(gpuarr_cl_device *device, cl_platform_id platform, cl_devic
         number_of(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     device->has_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
+    device->is_mesa = starts_with(maker, "Mesa");
     device->is_nvidia = starts_with(info->platform, "NVIDIA");
     if (device->is_nvidia)
         device->capability = (int)(10 * number_of(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +

@@ -17,11 +17,15 @@ enum {
     QUEUE_DEPTH = 1024
 };
 
+/* A CPU device without vectors, such as Mesa's llvmpipe, imitates a GPU: its lanes are work-items.
+ */
 bool gpuarr_cl_wants_gpu_shape(const gpuarr_cl_queue *queue)
 {
+    const gpuarr_cl_device *device = queue->device;
     const gpuarr_kernel_shape shape = queue->backend.services->tuning.kernel_shape;
-    return shape == GPUARR_SHAPE_AUTO ? queue->device->info.type != GPUARR_DEVICE_CPU
-                                      : shape == GPUARR_SHAPE_GPU;
+    return shape == GPUARR_SHAPE_AUTO
+               ? device->info.type != GPUARR_DEVICE_CPU || device->vector_floats == 1
+               : shape == GPUARR_SHAPE_GPU;
 }
 
 int64_t gpuarr_cl_group_within(const gpuarr_cl_queue *queue, int64_t wanted, int64_t item_bytes)
