@@ -1,4 +1,5 @@
 /* One compile a kernel, among threads, contexts and processes, whatever becomes of them. */
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,6 +25,14 @@ static void share_board(void)
     ck_assert(board != MAP_FAILED);
 }
 
+/* Some drivers sleep too. */
+static bool is_in_gpuarr(const void *address)
+{
+    Dl_info caller, library;
+    return dladdr(address, &caller) && dladdr(gpuarr_version(), &library) &&
+           caller.dli_fbase == library.dli_fbase;
+}
+
 /* Stands in for the C library's, which gpuarr calls while it waits for a claim. */
 static _Thread_local int naps;
 static bool time_flies;
@@ -31,9 +40,10 @@ static bool time_flies;
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the header's are reserved */
 int nanosleep(const struct timespec *span, struct timespec *left)
 {
-    if (board && naps++ == 0)
+    const bool is_gpuarrs = is_in_gpuarr(__builtin_return_address(0));
+    if (board && is_gpuarrs && naps++ == 0)
         board->waiters++;
-    return time_flies ? 0 : -(clock_nanosleep(CLOCK_MONOTONIC, 0, span, left) != 0);
+    return time_flies && is_gpuarrs ? 0 : -(clock_nanosleep(CLOCK_MONOTONIC, 0, span, left) != 0);
 }
 
 static void await(const atomic_int *count, int least)
@@ -76,15 +86,9 @@ static void run_without_waiting(void *compiles)
     ck_assert_int_eq(naps, 0);
 }
 
-/* For a test that waits for its processes to reach the driver, which they would never do. */
-static void skip_if_host_only(void)
-{
-    test_need_device();
-}
-
 START_TEST(eight_processes_race_and_one_is_killed)
 {
-    skip_if_host_only();
+    test_need_device();
     const char *folder = use_empty_cache();
     share_board();
     test_driver.before_build = die_once_rivals_wait;
@@ -164,7 +168,7 @@ static void stop(void)
 /* A process that has a claim, and is stopped. */
 static pid_t stall_a_builder(void)
 {
-    skip_if_host_only();
+    test_need_device();
     test_driver.before_build = stop;
     const pid_t builder = test_spawn(run_kernel, &(int){1});
     test_driver.before_build = NULL;

@@ -92,7 +92,7 @@ START_TEST(another_driver_or_other_options_miss)
 
     /* Such a device is not asked for correctly rounded division. */
     pretend_device.divide_roughly = true;
-    expect_miss();
+    (real_device.divides_exactly ? expect_miss : expect_hit)();
 }
 END_TEST
 

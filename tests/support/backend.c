@@ -1,6 +1,7 @@
 /* Contexts that are tied to one back end, and the counters that prove where work ran. */
 #include "support.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -24,6 +25,8 @@ gpuarr_context *test_caching_context(test_backend backend)
         test_skip_at_doubles();
     assert_ok(gpuarr_configure(ctx, "policy", backends[backend].policy));
     assert_ok(gpuarr_configure(ctx, backends[backend].setting, backends[backend].value));
+    if (test_is_device(backend) && getenv("GPUARR_TEST_SHAPE"))
+        assert_ok(gpuarr_configure(ctx, "kernel_shape", getenv("GPUARR_TEST_SHAPE")));
     assert_ok(gpuarr_set_zero_copy(ctx, false));
     return ctx;
 }
