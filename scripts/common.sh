@@ -54,6 +54,14 @@ install_packages() {
     has_new_packages=1
 }
 
+# Makes the folder that is named first an environment with the other arguments, from conda-forge.
+install_with_conda() {
+    local conda
+    conda=$(type -P micromamba mamba conda | head -n 1)
+    [[ -n $conda ]] &&
+        "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
 in_build() {
     make -C "$build" --no-print-directory -j "$jobs" "$@"
 }
@@ -74,4 +82,26 @@ set_up() {
         (cd "$build" && ./config.status --quiet --recheck)
     fi
     in_build all
+}
+
+# Prints a variable of the Makefile.
+variable() {
+    in_build -s --eval "print-variable: ; @echo \$($1)" print-variable | tail -n 1
+}
+
+# Calls a function with each of the other arguments, $jobs at a time. Fails if any call does.
+side_by_side() {
+    local work=$1 item running=0 status=0
+    shift
+    for item; do
+        if ((running++ >= jobs)); then
+            wait -n || status=1
+            running=$jobs
+        fi
+        "$work" "$item" &
+    done
+    while ((running-- > 0)); do
+        wait -n || status=1
+    done
+    return "$status"
 }

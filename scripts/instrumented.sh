@@ -56,25 +56,3 @@ use_thread_build() {
     runtime=$(gcc -print-file-name=libtsan.so)
     export TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:allocator_may_return_null=1:${TSAN_OPTIONS:-}
 }
-
-# Prints a variable of the Makefile.
-variable() {
-    in_build -s --eval "print-variable: ; @echo \$($1)" print-variable
-}
-
-# Calls a function with each of the other arguments, $jobs at a time. Fails if any call does.
-side_by_side() {
-    local work=$1 item running=0 status=0
-    shift
-    for item; do
-        if ((running++ >= jobs)); then
-            wait -n || status=1
-            running=$jobs
-        fi
-        "$work" "$item" &
-    done
-    while ((running-- > 0)); do
-        wait -n || status=1
-    done
-    return "$status"
-}

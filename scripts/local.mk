@@ -10,6 +10,7 @@ EXTRA_DIST += \
 	scripts/conformance \
 	scripts/demo \
 	scripts/distcheck \
+	scripts/drivers \
 	scripts/fuzz \
 	scripts/instrumented.sh \
 	scripts/lint \

@@ -261,6 +261,7 @@ END_TEST
 START_TEST(without_a_driver_the_host_does_everything)
 {
     setenv("OCL_ICD_VENDORS", test_temp_dir(), 1);
+    test_driver.before_discovery = NULL; /* which skips the test where there is no device */
     unsetenv("OCL_ICD_FILENAMES");
     gpuarr_context *ctx = auto_context("1");
     ck_assert(!fresh_line_runs_on_device(ctx, 1000));

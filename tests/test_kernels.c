@@ -236,6 +236,32 @@ START_TEST(in_the_cpu_shape)
 }
 END_TEST
 
+START_TEST(doubles_go_to_the_host_only_if_the_device_lacks_them)
+{
+    gpuarr_context *ctx = test_own(gpuarr_context_new());
+    assert_ok(gpuarr_device_set_threshold(gpuarr_preferred_device(ctx), "all", 0, 0));
+    const test_counters before = test_counters_of(ctx);
+    assert_values(affine(VECTOR(ctx, GPUARR_F64, 0x1p-40, 1), 2), 1 + 0x1p-39, 3);
+    test_assert_ran_on(&before, real_device.has_doubles ? TEST_GPU_SHAPE : TEST_HOST);
+}
+END_TEST
+
+/* Shows scripts/drivers that Oclgrind is looking. */
+START_TEST(one_of_the_racers_wins)
+{
+    static const char text[] = "kernel void race(global int *y) { *y = get_global_id(0) + 1; }";
+    gpuarr_source *source = gpuarr_source_new("race", text, "");
+    gpuarr_kernel *kernel = gpuarr_kernel_new(source, "race");
+    gpuarr *y = gpuarr_zeros(test_own(test_context(TEST_GPU_SHAPE)), GPUARR_I32, 0, NULL);
+    gpuarr_launch *launch = gpuarr_launch_begin(kernel);
+    gpuarr_launch_output(launch, y);
+    assert_ok(gpuarr_launch_end(launch, SHAPE(2)));
+    ck_assert(value_of(y) == 1 || value_of(y) == 2);
+    gpuarr_kernel_free(kernel);
+    gpuarr_source_free(source);
+}
+END_TEST
+
 START_TEST(the_tour_leaves_no_kernel_out)
 {
     const char *top = getenv("top_srcdir");
@@ -266,9 +292,11 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("kernels");
-    TCase *gpu = test_scoped_case(suite, "gpu");
-    tcase_add_test(gpu, the_tour_leaves_no_kernel_out);
-    tcase_add_loop_test(gpu, in_the_gpu_shape, 0, COUNT_OF(stops));
+    tcase_add_loop_test(test_scoped_case(suite, "gpu"), in_the_gpu_shape, 0, COUNT_OF(stops));
     tcase_add_loop_test(test_scoped_case(suite, "cpu"), in_the_cpu_shape, 0, COUNT_OF(stops));
+    tcase_add_test(test_scoped_case(suite, "race"), one_of_the_racers_wins);
+    TCase *rest = test_scoped_case(suite, "rest");
+    tcase_add_test(rest, doubles_go_to_the_host_only_if_the_device_lacks_them);
+    tcase_add_test(rest, the_tour_leaves_no_kernel_out);
     return suite;
 }

@@ -139,10 +139,10 @@ const test_tally *test_begin_selection(void)
         exit(EXIT_FAILURE);
     }
     runner_process = getpid();
-    if (is_on("GPUARR_TEST_HOST_ONLY"))
-        test_driver.before_discovery = test_need_device;
-    else
+    if (!is_on("GPUARR_TEST_HOST_ONLY"))
         look_at_device();
+    if (!real_device.exists)
+        test_driver.before_discovery = test_need_device;
     pretend_device.largest_group = number_in("GPUARR_TEST_GROUP_LIMIT");
     return &shared->tally;
 }
