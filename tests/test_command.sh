@@ -1,33 +1,13 @@
 #!/usr/bin/env bash
 # The gpuarr command and the examples, as a user runs them. Printed arrays are expected to look as
 # NumPy prints them.
-set -uo pipefail
-# shellcheck source=tests/support/settings.sh
-source "$(dirname "$0")/support/settings.sh"
-
-build=${top_builddir:?must name the build folder}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch" || exit 1
-
-use_test_settings "$scratch"
-
-passed=0
-failed=0
-
-gpuarr() {
-    "$build/tools/gpuarr" "$@"
-}
+# shellcheck source=tests/harness/script.sh
+source "$(dirname "$0")/harness/script.sh" || exit
 
 # Counts the command before it as a test.
 verdict() {
-    if (($? == 0)); then
-        passed=$((passed + 1))
-    else
-        failed=$((failed + 1))
-        echo "FAILED: $*"
-        cat out err
-    fi
+    local status=$?
+    judge $status "$*" "$(cat out err)"
 }
 
 # prints TEXT COMMAND...: it succeeds, with exactly that output and no other.
@@ -235,20 +215,19 @@ verdict 'calibrating replaces a file that cannot be read'
 
 # Examples
 
-says 0 out '3 samples of 2 variables' "$build/examples/covariance" 'x =1.npy' c.npy
+says 0 out '3 samples of 2 variables' example covariance 'x =1.npy' c.npy
 prints $'[[4. 2.]\n [2. 4.]]' gpuarr eval c c=c.npy
-says 1 err 'not a matrix' "$build/examples/covariance" h.npy c.npy
-says 1 err 'truncated' "$build/examples/covariance" cut.npy c.npy
-GPUARR_DEVICE=none says 0 out 'max\(a @ b.T\) += 12317 ' "$build/examples/demo"
-says 0 out 'from 0 to 1, .* mean of 0.45$' "$build/examples/lend_and_map"
+says 1 err 'not a matrix' example covariance h.npy c.npy
+says 1 err 'truncated' example covariance cut.npy c.npy
+GPUARR_DEVICE=none says 0 out 'max\(a @ b.T\) += 12317 ' example demo
+says 0 out 'from 0 to 1, .* mean of 0.45$' example lend_and_map
 # The squares below a bound b are sqrt(b) of all.
 prints $'from 0.00: 50.0%\nfrom 0.25: 20.7%\nfrom 0.50: 15.9%\nfrom 0.75: 13.4%' \
-    "$build/examples/histogram" "${top_srcdir:?must name the source folder}/examples/histogram.cl"
-says 1 err 'cannot open absent.cl' "$build/examples/histogram" absent.cl
-prints 'mean loss 3.03125; launches: 1 on the host, 0 on a device' "$build/examples/huber"
+    example histogram "$root/examples/histogram.cl"
+says 1 err 'cannot open absent.cl' example histogram absent.cl
+prints 'mean loss 3.03125; launches: 1 on the host, 0 on a device' example huber
 GPUARR_POLICY=device prints 'mean loss 3.03125; launches: 0 on the host, 1 on a device' \
-    "$build/examples/huber"
-prints '1 4 9 16' "$build/examples/interop"
+    example huber
+prints '1 4 9 16' example interop
 
-echo "$passed passed, $failed failed, 0 skipped"
-((failed == 0))
+finish

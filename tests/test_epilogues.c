@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "harness/values.h"
 #include "support/driver.h"
-#include "support/support.h"
 
 enum {
     BATCH = 2,
@@ -123,19 +123,11 @@ static void assert_follows(const layer *l, const gpuarr *result, formula expecte
     assert_ok(gpuarr_eval(result));
     const int64_t count = gpuarr_size(result);
     ck_assert_int_ge(count, BATCH * M);
-    const bool is_bool = gpuarr_dtype_of(result) == GPUARR_BOOL;
-    const bool is_double = gpuarr_dtype_of(result) == GPUARR_F64;
-    const size_t size = is_bool ? sizeof(bool) : is_double ? sizeof(double) : sizeof(float);
-    void *data = test_alloc(count, size);
-    assert_ok(gpuarr_to_host(result, data, (size_t)count * size));
-    for (int64_t i = 0; i < count; i++) {
-        const double actual = is_bool     ? ((bool *)data)[i]
-                              : is_double ? ((double *)data)[i]
-                                          : ((float *)data)[i];
-        if (actual != expected(l, i))
-            ck_abort_msg("element %d is %g, not %g", (int)i, actual, expected(l, i));
-    }
-    free(data);
+    number *actual = values_of(result);
+    for (int64_t i = 0; i < count; i++)
+        if (actual[i] != expected(l, i))
+            ck_abort_msg("element %d is %Lg, not %g", (int)i, actual[i], expected(l, i));
+    free(actual);
 }
 
 static const struct {

@@ -2,6 +2,7 @@
  * and graphs that are too wide or too deep for one kernel. */
 #include <stdlib.h>
 
+#include "harness/backends.h"
 #include "harness/values.h"
 #include "support/driver.h"
 
@@ -11,9 +12,14 @@ enum {
 };
 
 /* A back end of each kind. Planning is the same for both shapes of kernel. */
+static test_backend backend_for(int index)
+{
+    return index ? TEST_GPU_SHAPE : TEST_HOST;
+}
+
 static gpuarr_context *context_for(int index)
 {
-    return test_own(test_context(index ? TEST_GPU_SHAPE : TEST_HOST));
+    return test_own(test_context(backend_for(index)));
 }
 
 static int64_t kernels_since(const test_counters *before)
@@ -51,7 +57,7 @@ START_TEST(a_closing_reduction_fuses_and_stores_no_array)
     const int64_t length = 1 << 20;
     const gpuarr *a = ramp(ctx, GPUARR_I32, length);
     const gpuarr *b = gpuarr_full(ctx, 3, GPUARR_I32, 1, &length);
-    gpuarr_device *place = _i ? gpuarr_preferred_device(ctx) : gpuarr_host_device(ctx);
+    gpuarr_device *place = device_for(ctx, backend_for(_i));
     const test_counters before = test_counters_of(ctx);
     const gpuarr *difference = gpuarr_astype(gpuarr_sub(a, b), GPUARR_I64);
     const number last = length - 4;
@@ -154,6 +160,7 @@ END_TEST
 START_TEST(wiring_tells_kernels_apart)
 {
     gpuarr_context *ctx = context_for(_i);
+    const test_counters before = test_counters_of(ctx);
     for (int wiring = 0; wiring < 3; wiring++) {
         const gpuarr *a = VECTOR(ctx, GPUARR_I32, 10, 20);
         const gpuarr *b = VECTOR(ctx, GPUARR_I32, 1, 2);
@@ -162,6 +169,7 @@ START_TEST(wiring_tells_kernels_apart)
         assert_values(wiring == 2 ? gpuarr_sub(a, d) : gpuarr_sub(d, wiring ? b : a), first[wiring],
                       2 * first[wiring]);
     }
+    test_assert_ran_on(&before, backend_for(_i));
 }
 END_TEST
 
@@ -217,6 +225,7 @@ END_TEST
 START_TEST(pending_results_keep_the_old_value)
 {
     gpuarr_context *ctx = context_for(_i);
+    const test_counters before = test_counters_of(ctx);
     gpuarr *x = ramp(ctx, GPUARR_F32, N);
     const gpuarr *y = affine(x, 2);
     const gpuarr *tail = gpuarr_slice_axis(x, 0, 10, GPUARR_NONE, 1);
@@ -229,6 +238,7 @@ START_TEST(pending_results_keep_the_old_value)
     assert_line(x, 13, 27);
     assert_line(y, 1, 2);
     assert_line(tail, 10, 1);
+    test_assert_ran_on(&before, backend_for(_i));
 }
 END_TEST
 
@@ -239,6 +249,7 @@ START_TEST(an_update_that_reads_other_elements_is_out_of_place)
         SIDE = 300
     };
     gpuarr_context *ctx = context_for(_i);
+    const test_counters before = test_counters_of(ctx);
     gpuarr_scope *scope = gpuarr_scope_begin();
     gpuarr *x = gpuarr_reshape(ramp(ctx, GPUARR_F32, SIDE * SIDE), SHAPE(SIDE, SIDE));
     assert_ok(gpuarr_assign(x, gpuarr_add(x, gpuarr_transpose(x))));
@@ -254,6 +265,7 @@ START_TEST(an_update_that_reads_other_elements_is_out_of_place)
     gpuarr *a = gpuarr_reshape(VECTOR(ctx, GPUARR_F32, 1, 2, 3, 4), SHAPE(2, 2));
     assert_ok(gpuarr_assign(a, gpuarr_matmul(a, a)));
     assert_values(gpuarr_scope_end(scope, a), 7, 10, 15, 22);
+    test_assert_ran_on(&before, backend_for(_i));
 }
 END_TEST
 
@@ -282,6 +294,7 @@ END_TEST
 START_TEST(six_hundred_inputs_as_a_chain_and_as_a_tree)
 {
     gpuarr_context *ctx = context_for(_i);
+    const test_counters before = test_counters_of(ctx);
     const gpuarr *terms[600];
     const gpuarr *chain = NULL;
     for (int i = 0; i < COUNT_OF(terms); i++) {
@@ -293,13 +306,15 @@ START_TEST(six_hundred_inputs_as_a_chain_and_as_a_tree)
             terms[i / 2] = i + 1 < count ? gpuarr_add(terms[i], terms[i + 1]) : terms[i];
     assert_values(chain, 180300, -180300);
     assert_values(terms[0], 180300, -180300);
-    ck_assert_int_le(gpuarr_counter(ctx, _i ? "device_launches" : "host_launches"), 100);
+    ck_assert_int_le(test_launches(&before), 100);
+    test_assert_ran_on(&before, backend_for(_i));
 }
 END_TEST
 
 START_TEST(six_hundred_scalars_and_views)
 {
     gpuarr_context *ctx = context_for(_i);
+    const test_counters before = test_counters_of(ctx);
     const gpuarr *x = ramp(ctx, GPUARR_F64, 700);
     const gpuarr *total = gpuarr_zeros(ctx, GPUARR_F64, SHAPE(100));
     for (int i = 1; i <= 600; i++) {
@@ -307,6 +322,7 @@ START_TEST(six_hundred_scalars_and_views)
         total = gpuarr_add(total, gpuarr_add(window, gpuarr_scalar(i)));
     }
     assert_line(total, 2 * 180300, 600);
+    test_assert_ran_on(&before, backend_for(_i));
 }
 END_TEST
 

@@ -1,24 +1,15 @@
 #!/usr/bin/env bash
 # The man pages and the completion say what the command's help, the headers and the library do.
-set -uo pipefail
+# shellcheck source=tests/harness/script.sh
+source "$(dirname "$0")/harness/script.sh" || exit
 
-root=${top_srcdir:?must name the source folder}
-gpuarr=${top_builddir:?must name the build folder}/tools/gpuarr
-unset "${!GPUARR_@}"
 export LC_ALL=C
-
-passed=0
-failed=0
 
 # same WHAT EXPECTED ACTUAL: they have the same lines, in any order, and not none.
 same() {
-    local difference
-    if difference=$(diff <(sort -u <<<"$2") <(sort -u <<<"$3")) && [[ $2 ]]; then
-        passed=$((passed + 1))
-    else
-        failed=$((failed + 1))
-        printf 'FAILED: %s (< is missing, > is extra)\n%s\n' "$1" "$difference"
-    fi
+    local difference status=0
+    difference=$(diff <(sort -u <<<"$2") <(sort -u <<<"$3")) && [[ $2 ]] || status=1
+    judge $status "$1 (< is missing, > is extra)" "$difference"
 }
 
 words() {
@@ -46,23 +37,23 @@ completions() (
     compopt() { echo "[$2]"; }
     # shellcheck source=tools/completion/gpuarr
     source "$root/tools/completion/gpuarr"
-    COMP_WORDS=("$gpuarr" "$@")
+    COMP_WORDS=("$build/tools/gpuarr" "$@")
     COMP_CWORD=$#
-    _gpuarr "$gpuarr" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    _gpuarr "${COMP_WORDS[0]}" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
     ((${#COMPREPLY[@]} == 0)) || words "${COMPREPLY[@]}"
 )
 
 # accepted ARGUMENT...: the choices that the command names when it refuses the last.
 accepted() {
-    "$gpuarr" "$@" 2>&1 | sed -nE 's/.*(expected|needs) (.*), not .*/\2/p' | grep -oE '\w+' | grep -vx or
+    gpuarr "$@" 2>&1 | sed -nE 's/.*(expected|needs) (.*), not .*/\2/p' | grep -oE '\w+' | grep -vx or
 }
 
-commands=$("$gpuarr" --help | awk '/^Commands:/, /^$/ { if (/^ /) print $1 }')
+commands=$(gpuarr --help | awk '/^Commands:/, /^$/ { if (/^ /) print $1 }')
 same 'the commands of gpuarr.1' "$commands" "$(page gpuarr.1 | sed -n 's/^\.SS //p')"
 same 'completed commands' "$(words "$commands" --help --version)" "$(completions '')"
 
 for command in $commands; do
-    help=$("$gpuarr" "$command" --help)
+    help=$(gpuarr "$command" --help)
     options=$(sed '1,/^Options:/d' <<<"$help" | grep -oE '^ {2,6}(-., )?--[a-z-]+( [A-Z]+)?' | sed 's/^ *//')
     same "the lines of $command's help that fit a terminal" "$help" "$(grep -vE '.{81}' <<<"$help")"
     same "the usage of $command" "$(sed -n 's/^Usage: //p' <<<"$help")" \
@@ -74,18 +65,19 @@ done
 
 actions=$(accepted cache '?')
 classes=$(accepted bench --classes '?')
-policies=$(accepted eval --policy '?' | grep -vx callback) # which only a program can give
+policy_names=$(accepted eval --policy '?' | grep -vx callback) # which only a program can give
 same 'the actions of cache' "$actions" "$(page gpuarr.1 | section cache | tags | grep -v '^-')"
 same 'the classes of bench' "$classes" "$(page gpuarr.1 | section bench | grep -owF "$classes")"
-same 'the policies of eval' "$policies" "$(page gpuarr.1 | section eval | grep -owF "$policies")"
+same 'the policies of eval' "$policy_names" \
+    "$(page gpuarr.1 | section eval | grep -owF "$policy_names")"
 
 same 'completed actions' "$actions" "$(completions cache --dir folder '')"
 same 'completed classes' "$classes" "$(completions bench --classes '')"
-same 'completed policies' "$policies" "$(completions eval --policy '')"
+same 'completed policies' "$policy_names" "$(completions eval --policy '')"
 same 'completed types' "$(accepted optimize x x=0:1 --dtype '?')" "$(completions optimize --dtype '')"
 same 'a part of a command' "$(words cache calibrate)" "$(completions ca)"
 same 'a value after =' host "$(completions eval --policy = h)"
-same 'no value yet after =' "$policies" "$(completions eval --policy =)"
+same 'no value yet after =' "$policy_names" "$(completions eval --policy =)"
 same 'a list' dot,fft "$(completions bench --classes dot,f)"
 same 'a file to write' '[default]' "$(completions eval -o '')"
 same 'a file to read' '[default]' "$(completions eval a a = '')"
@@ -101,5 +93,4 @@ same 'the variables of gpuarr.3' "$(sed -nE 's/^\| .(GPUARR_\w+). .*/\1/p' "$roo
 functions=$(page gpuarr.3 | grep -oE 'gpuarr_\w+ ?\(' | tr -d ' (')
 same 'the functions of gpuarr.3' "$(grep -xF "$functions" "$root/lib/gpuarr.exports")" "$functions"
 
-echo "$passed passed, $failed failed"
-((failed == 0))
+finish

@@ -1,37 +1,21 @@
 #!/usr/bin/env bash
 # The manual's code compiles and prints what is shown, its links resolve, and its names exist.
 # manual/extract.awk says what counts as code. With GPUARR_TEST_FULL=1, programs run on a device too.
-set -uo pipefail
-# shellcheck source=tests/support/settings.sh
-source "$(dirname "$0")/support/settings.sh"
+# shellcheck source=tests/harness/script.sh
+source "$(dirname "$0")/harness/script.sh" || exit
 
-root=${top_srcdir:?must name the source folder}
-build=${top_builddir:?must name the build folder}
 helpers=$root/tests/manual
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-policies=(host)
-[[ ${GPUARR_TEST_FULL:-} == 1 && ${GPUARR_TEST_HOST_ONLY:-} != 1 ]] && policies+=(device)
-use_test_settings "$scratch"
 export GPUARR_POLICY=host PATH=$build/tools:$PATH LC_ALL=C
 
 # The build's own flags, since a sanitizer has to be in the program too.
 read -ra compiler < <(sed -En 's/^(CC|CFLAGS|LDFLAGS) = //p' "$build/Makefile" | tr '\n' ' ')
 compiler+=(-std=c11 -Wall -Wpedantic -Werror -I"$root/include")
 
-passed=0
-failed=0
-
 # check COMMAND...: it succeeds.
 check() {
     local output
-    if output=$("$@" 2>&1); then
-        passed=$((passed + 1))
-    else
-        failed=$((failed + 1))
-        printf 'FAILED: %s\n%s\n' "${*:1:3}" "$output"
-    fi
+    output=$("$@" 2>&1)
+    judge $? "${*:1:3}" "$output"
 }
 
 link_program() {
@@ -134,5 +118,4 @@ check are_known gpuarr_ include/ lib/ -- DEVELOPERS.md doc/architecture.md
 check are_known GPUARR_ include/ lib/ scripts/ tests/support/ tests/*.c -- "${written[@]}"
 check reference_is_whole
 
-echo "$passed passed, $failed failed, 0 skipped"
-((failed == 0))
+finish

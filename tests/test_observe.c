@@ -238,14 +238,14 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("observe");
-    TCase *statistics = test_case(suite, "statistics");
+    TCase *statistics = test_scoped_case(suite, "statistics");
     tcase_add_test(statistics, statistics_go_by_device_and_class);
     tcase_add_loop_test(statistics, time_adds_up_while_timing_is_on, 0, 2);
     tcase_add_test(statistics, bad_questions_are_errors);
-    TCase *explain = test_case(suite, "explain");
+    TCase *explain = test_scoped_case(suite, "explain");
     tcase_add_test(explain, a_kernel_is_explained_with_all_that_is_fused_into_it);
     tcase_add_test(explain, source_comes_on_request_for_kernels_in_memory_too);
-    TCase *trace = test_case(suite, "trace");
+    TCase *trace = test_scoped_case(suite, "trace");
     tcase_add_test(trace, the_trace_has_builds_transfers_and_kernels);
     tcase_add_test(trace, a_child_leaves_its_parents_trace_alone);
     tcase_add_test(trace, a_trace_that_cannot_be_written_is_an_error);

@@ -1,32 +1,20 @@
 #!/usr/bin/env bash
 # gpuarr optimize and the example of the genetic optimiser, as a user runs them.
-set -uo pipefail
+# shellcheck source=tests/harness/script.sh
+source "$(dirname "$0")/harness/script.sh" || exit
 
-build=${top_builddir:?must name the build folder}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch" || exit 1
-
-unset "${!GPUARR_@}"
 export GPUARR_DEVICE=none
 
-passed=0
-failed=0
-
 optimize() {
-    "$build/tools/gpuarr" optimize "$@"
+    gpuarr optimize "$@"
 }
 
 # says STATUS PATTERN COMMAND...: it exits so, and its output matches, with each line ended by ';'.
 says() {
+    local status=0
     "${@:3}" >out 2>&1
-    if (($? == $1)) && [[ $(tr '\n' ';' <out) =~ $2 ]]; then
-        passed=$((passed + 1))
-    else
-        failed=$((failed + 1))
-        echo "FAILED: ${*:3}"
-        cat out
-    fi
+    (($? == $1)) && [[ $(tr '\n' ';' <out) =~ $2 ]] || status=1
+    judge $status "${*:3}" "$(<out)"
 }
 
 # spans LEAST LARGEST RANGE: the ends of x's range are found.
@@ -54,7 +42,7 @@ says 2 "has numbers, but 'auto' is not one" optimize k k=3,5,auto
 says 0 '^maximum 9;metal = lead;' optimize '[7, 9, 8][metal]' "metal={'iron','lead','tin'}"
 says 0 '^maximum 0;' optimize '-x**2' 'x = -3..3'
 
-"$build/tools/gpuarr" eval 'arange(9) * 2 + 1' -o line.npy
+gpuarr eval 'arange(9) * 2 + 1' -o line.npy
 says 0 '^minimum 0;a = 2;b = 1;' optimize --minimize \
     'sum(abs(outer(a, arange(9)) + b[:, None] - y), axis=1)' a=-9..9 b=-9..9 y=line.npy
 
@@ -88,7 +76,8 @@ says 0 '"score": 2,;  "best": \{"n": \[1, 1\], "c": "b"\},.*"evaluations": 1000,
 
 seeded=$(optimize x x=0:1 --generations 1 --seed 18446744073709551615 | head -n 1)
 says 0 "^$seeded;" optimize x x=0:1 --generations 1 --seed '2**64 - 1'
-says 1 '' grep -x "$seeded" <(optimize x x=0:1 --generations 1)
+unseeded=$(optimize x x=0:1 --generations 1 | head -n 1)
+says 0 '' test "${unseeded:?}" != "$seeded"
 
 # Interrupts a search without end, once it has shown a generation.
 interrupt() {
@@ -135,8 +124,7 @@ says 1 'device' optimize x x=0:1 --policy device
 
 # The example
 
-says 0 'aluminium with 4 ribs.* costs 450\.5.*Calculus gives 450\.56' "$build/examples/can"
-says 2 '^Usage' "$build/examples/can" none
+says 0 'aluminium with 4 ribs.* costs 450\.5.*Calculus gives 450\.56' example can
+says 2 '^Usage' example can none
 
-echo "$passed passed, $failed failed, 0 skipped"
-((failed == 0))
+finish

@@ -3,17 +3,18 @@
 #include <stdlib.h>
 
 #include "harness/values.h"
-#include "support/support.h"
 
 static number floored(number a, number b)
 {
     return b == 0 ? 0 : floorl(a / b);
 }
 
-static void assert_elements(const gpuarr *a, const number *expected, const char *what)
+static void assert_elements(const gpuarr *a, int64_t count, const number *expected,
+                            const char *what)
 {
     number *actual = values_of(a);
-    for (int64_t i = 0; i < gpuarr_size(a); i++)
+    ck_assert_int_eq(gpuarr_size(a), count);
+    for (int64_t i = 0; i < count; i++)
         if (actual[i] != expected[i])
             ck_abort_msg("%s: element %d is %Lg, not %Lg", what, (int)i, actual[i], expected[i]);
     free(actual);
@@ -32,8 +33,9 @@ START_TEST(every_byte_is_divided_by_every_other)
                 remainders[i] = divisor ? least + i - quotients[i] * divisor : 0;
             }
             quotients[0] = divisor == -1 ? INT8_MIN : quotients[0];
-            assert_elements(gpuarr_floor_divide(a, gpuarr_scalar_int(divisor)), quotients, "//");
-            assert_elements(gpuarr_remainder(a, gpuarr_scalar_int(divisor)), remainders, "%");
+            assert_elements(gpuarr_floor_divide(a, gpuarr_scalar_int(divisor)), 256, quotients,
+                            "//");
+            assert_elements(gpuarr_remainder(a, gpuarr_scalar_int(divisor)), 256, remainders, "%");
         }
     }
 }
@@ -64,7 +66,7 @@ START_TEST(quotients_next_to_a_whole_number_round_down)
         }
         assert_elements(gpuarr_floor_divide(vector_of(ctx, types[t].dtype, COUNT, a),
                                             vector_of(ctx, types[t].dtype, COUNT, b)),
-                        expected, "//");
+                        COUNT, expected, "//");
     }
 }
 END_TEST
@@ -103,13 +105,16 @@ START_TEST(a_lone_search_finds_the_first_of_a_row)
         for (int t = 0; t < COUNT_OF(dtypes); t++) {
             const gpuarr *high = planted(ctx, dtypes[t], length, 5, 9, places);
             const gpuarr *low = planted(ctx, dtypes[t], length, 5, 2, places);
-            assert_elements(GPUARR_EXPR(ctx, "argmax(high, axis=1)", high), places, "argmax");
-            assert_elements(GPUARR_EXPR(ctx, "argmin(low, axis=1)", low), places, "argmin");
+            assert_elements(GPUARR_EXPR(ctx, "argmax(high, axis=1)", high), ROWS, places, "argmax");
+            assert_elements(GPUARR_EXPR(ctx, "argmin(low, axis=1)", low), ROWS, places, "argmin");
         }
         const gpuarr *nans = planted(ctx, GPUARR_F32, length, INFINITY, NAN, places);
-        assert_elements(GPUARR_EXPR(ctx, "argmax(nans, axis=1)", nans), places, "argmax of NaN");
-        assert_elements(GPUARR_EXPR(ctx, "argmin(nans, axis=1)", nans), places, "argmin of NaN");
-        assert_elements(GPUARR_EXPR(ctx, "argmax(-nans, axis=1)", nans), places, "argmax of -inf");
+        assert_elements(GPUARR_EXPR(ctx, "argmax(nans, axis=1)", nans), ROWS, places,
+                        "argmax of NaN");
+        assert_elements(GPUARR_EXPR(ctx, "argmin(nans, axis=1)", nans), ROWS, places,
+                        "argmin of NaN");
+        assert_elements(GPUARR_EXPR(ctx, "argmax(-nans, axis=1)", nans), ROWS, places,
+                        "argmax of -inf");
         const gpuarr *few = planted(ctx, GPUARR_BOOL, length, false, true, places);
         assert_values(GPUARR_EXPR(ctx, "any(few, axis=1)", few), false, true, true, true);
         assert_values(GPUARR_EXPR(ctx, "all(~few, axis=1)", few), true, false, false, false);
@@ -136,8 +141,8 @@ START_TEST(threads_share_a_large_array_in_bands)
     const gpuarr *a = gpuarr_zeros(ctx, GPUARR_F64, SHAPE(SIZE));
     const gpuarr *i = gpuarr_from_host(ctx, indices, GPUARR_I64, SHAPE(POINTS));
     const gpuarr *v = ramp(ctx, GPUARR_F64, POINTS);
-    assert_elements(GPUARR_EXPR(ctx, "add_at(a, i, v)", a, i, v), sums, "add_at");
-    assert_elements(GPUARR_EXPR(ctx, "put(a, i, v)", a, i, v), lasts, "put");
+    assert_elements(GPUARR_EXPR(ctx, "add_at(a, i, v)", a, i, v), SIZE, sums, "add_at");
+    assert_elements(GPUARR_EXPR(ctx, "put(a, i, v)", a, i, v), SIZE, lasts, "put");
     free(indices);
     free(sums);
     free(lasts);
@@ -203,6 +208,7 @@ END_TEST
 START_TEST(what_a_mosaic_cannot_take_follows_it)
 {
     gpuarr_context *ctx = test_own(test_context((test_backend)_i));
+    const test_counters before = test_counters_of(ctx);
     const gpuarr *a = ramp(ctx, GPUARR_F32, 15);
     const gpuarr *pieces[15];
     for (int i = 0; i < COUNT_OF(pieces); i++)
@@ -213,6 +219,7 @@ START_TEST(what_a_mosaic_cannot_take_follows_it)
     assert_values(
         GPUARR_EXPR(ctx, "set_slice(concatenate((a[:2], a[3:5])), slice(1, 3), a[8:10])", a), 0, 8,
         9, 4);
+    test_assert_ran_on(&before, (test_backend)_i);
 }
 END_TEST
 

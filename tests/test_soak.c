@@ -1,5 +1,6 @@
 /* Eight threads give one context every kind of work, on a device with room for a few arrays. Each
  * result is right, though others have pushed it around since, and memory does not grow. */
+#include "harness/countdown.h"
 #include "harness/values.h"
 #include "support/driver.h"
 #include "support/heap.h"
@@ -95,15 +96,9 @@ static void run_round(gpuarr_context *ctx)
     assert_ok(gpuarr_trim(ctx));
 }
 
-static bool never(const char *call)
-{
-    (void)call;
-    return false;
-}
-
 START_TEST(threads_soak_a_context_under_a_tight_limit)
 {
-    test_watch_heap(never);
+    test_watch_heap(countdown_strikes);
     gpuarr_context *ctx = test_context(TEST_GPU_SHAPE);
     assert_ok(gpuarr_set_policy(ctx, GPUARR_POLICY_AUTO));
     assert_ok(gpuarr_configure(ctx, "threshold", "1"));

@@ -173,6 +173,7 @@ START_TEST(ties_and_nan_in_different_chunks)
     assert_values(gpuarr_min(x), NAN);
     assert_values(gpuarr_argmin(x), 2 * FLOATS + 9);
     assert_values(gpuarr_argmax(x), 2 * FLOATS + 9);
+    ck_assert_int_gt(gpuarr_counter(ctx, "streamed_chunks"), 0);
     ck_assert_int_eq(gpuarr_counter(ctx, "streamed_chunks"),
                      gpuarr_counter(ctx, "device_launches"));
 }

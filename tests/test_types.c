@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "harness/backends.h"
 #include "harness/harness.h"
 #include "harness/values.h"
 
@@ -275,6 +276,7 @@ START_TEST(kernels_take_the_types)
                                "    z[i] = (float2)(vload_half(i, x), y[i] + (bits >> shift));\n"
                                "}\n";
     gpuarr_context *device = test_own(test_context(TEST_CPU_SHAPE));
+    const test_counters before = test_counters_of(device);
     gpuarr_source *source = gpuarr_source_new("pack.cl", text, "");
     gpuarr_kernel *kernel = gpuarr_kernel_new(source, "pack");
     gpuarr_source_free(source);
@@ -289,6 +291,7 @@ START_TEST(kernels_take_the_types)
     float parts[4];
     assert_ok(gpuarr_to_host(z, parts, sizeof parts));
     ck_assert(parts[0] == 0.5F && parts[1] == 4 && parts[2] == -2 && parts[3] == 60003);
+    test_assert_ran_on(&before, TEST_CPU_SHAPE);
 }
 END_TEST
 
@@ -355,8 +358,6 @@ Suite *test_suite(void)
 
     TCase *twins = test_case(suite, "twins");
     tcase_add_loop_test(twins, every_half_is_rounded_to_nearest_even, 0, TEST_BACKENDS);
-    tcase_add_loop_test(twins, products_of_every_type,
-                        test_full() ? TEST_CPU_SHAPE : TEST_GPU_SHAPE, TEST_BACKENDS);
-    tcase_add_loop_test(twins, products_of_every_type, TEST_HOST, TEST_CPU_SHAPE);
+    add_for_host_and_gpu(twins, products_of_every_type);
     return suite;
 }

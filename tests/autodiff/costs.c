@@ -1,6 +1,7 @@
 /* What gradients cost in launches and in memory, and what happens when that runs out. */
 #include <stdlib.h>
 
+#include "../harness/countdown.h"
 #include "../support/heap.h"
 #include "suite.h"
 
@@ -116,18 +117,12 @@ static void descend(gpuarr_context *ctx, gpuarr *const *parameters, const gpuarr
         ck_abort_msg("%s", gpuarr_last_error());
 }
 
-static bool never(const char *call)
-{
-    (void)call;
-    return false;
-}
-
 START_TEST(a_training_loop_is_steady)
 {
     enum {
         STEPS = 500
     };
-    test_watch_heap(never);
+    test_watch_heap(countdown_strikes);
     gpuarr_context *ctx = host();
     gpuarr *const parameters[] = {stored(ctx, SHAPE(8, 16)),
                                   gpuarr_zeros(ctx, GPUARR_F32, SHAPE(16)),
@@ -167,28 +162,19 @@ static const struct {
      4},
 };
 
-static int countdown = -1;
-
-static bool fails(const char *call)
-{
-    (void)call;
-    return countdown-- == 0;
-}
-
 /* What a tape could not write down must never be taken for a gradient of 0. */
 START_TEST(each_allocation_fails_cleanly)
 {
-    test_watch_heap(fails);
+    test_watch_heap(countdown_strikes);
     for (int target = 0, has_struck = true; has_struck; target++) {
         const int blocks = test_heap_blocks();
         gpuarr_context *ctx = test_context(TEST_HOST);
         gpuarr *x = vector(ctx, LIST(1, 2));
-        countdown = target;
+        countdown_start(target);
         gpuarr *result = GPUARR_EXPR(ctx, workloads[_i].text, x);
         double found = 0;
         const gpuarr_status status = gpuarr_item(result, &found);
-        has_struck = countdown < 0;
-        countdown = -1;
+        has_struck = countdown_stop();
         if (status == GPUARR_OK ? fabs(found - workloads[_i].answer) > 1e-14
                                 : !has_struck || status != GPUARR_ERROR_MEMORY)
             ck_abort_msg("allocation %d: got %g: %s", target, found, gpuarr_last_error());

@@ -185,27 +185,29 @@ END_TEST
 
 typedef struct places {
     gpuarr_context *host, *device;
-    test_backend backend;
+    int checked; /* lines */
 } places;
 
 static void check_on_device(line *l, void *user)
 {
-    const places *at = user;
+    places *at = user;
     if (l->heading != EVERYWHERE && (l->heading != DEVICE || !test_full()))
         return;
     pose(l, at->host);
     const test_counters before = test_counters_of(at->device);
     test_check_gradients(at->device, &l->problem);
-    test_assert_ran_on(&before, at->backend);
+    test_assert_ran_on(&before, TEST_GPU_SHAPE);
+    at->checked++;
 }
 
 /* Rules build ordinary nodes, so one shape of kernel is enough: the device's own. */
 START_TEST(a_device_agrees_with_differences)
 {
-    places at = {test_own(test_context(TEST_HOST)), test_own(test_context(TEST_GPU_SHAPE)),
-                 TEST_GPU_SHAPE};
+    places at = {test_own(test_context(TEST_HOST)), test_own(test_context(TEST_GPU_SHAPE)), 0};
     assert_ok(gpuarr_configure(at.device, "kernel_shape", "auto"));
     read_list(list_to_check(_i), check_on_device, &at);
+    if (at.checked == 0)
+        test_skip("this run takes no line of the list to a device");
 }
 END_TEST
 

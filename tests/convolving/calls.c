@@ -6,10 +6,13 @@
 
 static gpuarr_context *ctx;
 
+static void open_context(void)
+{
+    ctx = test_own(test_context(TEST_HOST));
+}
+
 static gpuarr *eval(const char *text)
 {
-    if (!ctx)
-        ctx = test_own(test_context(TEST_HOST));
     return gpuarr_expr(ctx, text, 0, NULL, NULL);
 }
 
@@ -139,6 +142,7 @@ END_TEST
 void add_call_tests(Suite *suite)
 {
     TCase *calls = test_scoped_case(suite, "calls");
+    tcase_add_checked_fixture(calls, open_context, NULL);
     tcase_add_test(calls, each_function_has_its_own_middle);
     tcase_add_test(calls, types_are_numpys);
     tcase_add_test(calls, layers_have_pytorchs_keywords);

@@ -1,4 +1,5 @@
 /* conv2d and its derivatives, whole and in chunks. */
+#include "../harness/backends.h"
 #include "suite.h"
 
 static gpuarr *conv2d(const gpuarr *pixels, const gpuarr *weights, const void *how)
@@ -103,9 +104,7 @@ START_TEST(a_steady_loop_takes_nothing_new)
         gpuarr_free(results);
     }
     assert_delta(&before, "device_launches", 1);
-    assert_delta(&before, "kernels_compiled", 0);
-    assert_delta(&before, "pool_misses", 0);
-    assert_delta(&before, "bytes_uploaded", 0);
+    assert_steady(&before);
     end_test();
 }
 END_TEST

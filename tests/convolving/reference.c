@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../harness/values.h"
 #include "suite.h"
 
 static struct {
@@ -52,16 +53,9 @@ static gpuarr *array_of(const double *values, gpuarr_dtype dtype, int rank, cons
     int64_t count = 1;
     for (int i = 0; i < rank; i++)
         count *= shape[i];
-    void *data = test_alloc(count + 1, sizeof(double));
+    void *data = test_alloc(count, number_types[dtype].size);
     for (int64_t i = 0; i < count; i++)
-        if (dtype == GPUARR_F32)
-            ((float *)data)[i] = (float)values[i];
-        else if (dtype == GPUARR_F64)
-            ((double *)data)[i] = values[i];
-        else if (dtype == GPUARR_I32)
-            ((int32_t *)data)[i] = (int32_t)values[i];
-        else
-            ((int64_t *)data)[i] = (int64_t)values[i];
+        number_types[dtype].store(data, i, values[i]);
     gpuarr *a = gpuarr_from_host(state.ctx, data, dtype, rank, shape);
     free(data);
     return a;
@@ -128,22 +122,18 @@ products products_of(const problem *p, const double *pixels, const double *weigh
 void expect(const char *what, const gpuarr *a, const double *expected, double tolerance)
 {
     ck_assert_msg(a, "%s: %s", what, gpuarr_last_error());
-    const gpuarr_dtype dtype = gpuarr_dtype_of(a);
     const int64_t count = gpuarr_size(a);
-    void *data = test_alloc(count, sizeof(double));
-    assert_ok(gpuarr_to_host(a, data, (size_t)count * gpuarr_dtype_size(dtype)));
+    ck_assert_msg(count > 0, "%s is empty", what);
+    number *elements = values_of(a);
     for (int64_t i = 0; i < count; i++) {
-        const double got = dtype == GPUARR_F32   ? ((float *)data)[i]
-                           : dtype == GPUARR_F64 ? ((double *)data)[i]
-                           : dtype == GPUARR_I32 ? ((int32_t *)data)[i]
-                                                 : (double)((int64_t *)data)[i];
+        const double got = (double)elements[i];
         if (!(fabs(got - expected[i]) <= tolerance || got == expected[i] ||
               (isnan(got) && isnan(expected[i]))))
             ck_abort_msg("%s on %s: element %lld of %lld is %g, not %g", what,
                          test_backend_name(state.backend), (long long)i, (long long)count, got,
                          expected[i]);
     }
-    free(data);
+    free(elements);
 }
 
 /* The gradients are linear in the other operand and in the seed, so theirs are the same sums. */

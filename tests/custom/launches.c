@@ -1,6 +1,7 @@
 /* Launches of users' kernels: their results, their order among lazy work, and their dispatch. */
 #include <string.h>
 
+#include "../harness/backends.h"
 #include "../support/driver.h"
 #include "suite.h"
 
@@ -113,10 +114,8 @@ START_TEST(a_steady_loop_works_in_place)
     test_assert_ran_on(&before, _i == ON_HOST ? TEST_HOST : TEST_CPU_SHAPE);
     ck_assert_int_eq(test_launches(&before), 1000);
     assert_delta(&before, "updates_in_place", 1000);
-    static const char *const still[] = {"kernels_compiled", "cache_hits",     "pool_misses",
-                                        "host_pool_misses", "bytes_uploaded", "bytes_downloaded"};
-    for (int i = 0; i < COUNT_OF(still); i++)
-        assert_delta(&before, still[i], 0);
+    assert_steady(&before);
+    assert_delta(&before, "bytes_downloaded", 0);
     assert_integers(y, 500500, 1001000, 1501500, 2002000);
 }
 END_TEST

@@ -2,6 +2,7 @@
  * NumPy covers types, broadcasting and empty arrays. */
 #include <math.h>
 
+#include "../harness/backends.h"
 #include "matrices.h"
 
 static const char *const on_devices[] = {"svd(a)[0]", "svdvals(a)", "solve(a, a)", "inv(a)",
@@ -57,10 +58,7 @@ START_TEST(steady_loops)
             gpuarr_scope_end(scope, NULL);
             assert_close(turns[turn], turns[0], 0);
         }
-        assert_delta(&before, "kernels_compiled", 0);
-        assert_delta(&before, "pool_misses", 0);
-        assert_delta(&before, "host_pool_misses", 0);
-        assert_delta(&before, "bytes_uploaded", 0);
+        assert_steady(&before);
     }
     venue_close(&v);
 }

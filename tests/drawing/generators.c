@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../harness/countdown.h"
 #include "../support/heap.h"
 #include "suite.h"
 
@@ -154,14 +155,6 @@ START_TEST(null_passes_the_first_error_on)
 }
 END_TEST
 
-static int allocations_left = -1;
-
-static bool runs_out(const char *call)
-{
-    (void)call;
-    return allocations_left-- == 0;
-}
-
 static gpuarr *draw_kind(gpuarr_generator *g, int kind, const gpuarr *a)
 {
     switch (kind) {
@@ -183,13 +176,12 @@ START_TEST(a_draw_without_memory_changes_nothing)
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     const gpuarr *a = gpuarr_arange_int(ctx, 0, 4, 1, GPUARR_I32);
     gpuarr_generator *g = gpuarr_generator_new(ctx, 16, 0);
-    test_watch_heap(runs_out);
+    test_watch_heap(countdown_strikes);
     const int blocks = test_heap_blocks();
     for (int allowed = 0;; allowed++) {
-        allocations_left = allowed;
+        countdown_start(allowed);
         gpuarr *x = draw_kind(g, _i, a);
-        const bool ran_out = allocations_left < 0;
-        allocations_left = -1;
+        const bool ran_out = countdown_stop();
         gpuarr_free(x);
         ck_assert_int_eq(test_heap_blocks(), blocks);
         if (!ran_out) {

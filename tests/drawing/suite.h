@@ -2,7 +2,8 @@
 #ifndef TESTS_DRAWING_SUITE_H
 #define TESTS_DRAWING_SUITE_H
 
-#include "../harness/number.h"
+#include "../harness/backends.h"
+#include "../harness/values.h"
 
 /* What a generator should be. */
 typedef struct model {

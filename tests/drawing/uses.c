@@ -153,9 +153,7 @@ START_TEST(a_loop_of_estimates_takes_one_kernel_and_no_memory)
                 test_delta(&before, "kernels_compiled") + test_delta(&before, "cache_hits"), 0);
     }
     ck_assert_int_eq(test_driver.sources_with_doubles, 0);
-    const gpuarr_device *device =
-        test_is_device(_i) ? gpuarr_preferred_device(ctx) : gpuarr_host_device(ctx);
-    ck_assert_int_lt(gpuarr_device_memory_peak(device), 100000);
+    ck_assert_int_lt(gpuarr_device_memory_peak(device_for(ctx, _i)), 100000);
 }
 END_TEST
 

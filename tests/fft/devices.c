@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <math.h>
 
+#include "../harness/backends.h"
 #include "../support/driver.h"
 #include "reference.h"
 
@@ -122,9 +123,7 @@ START_TEST(a_steady_loop_makes_nothing)
         gpuarr_free(spectrum);
     }
     assert_delta(&before, "device_launches", 2);
-    assert_delta(&before, "kernels_compiled", 0);
-    assert_delta(&before, "pool_misses", 0);
-    assert_delta(&before, "bytes_uploaded", 0);
+    assert_steady(&before);
 }
 END_TEST
 

@@ -1,5 +1,6 @@
 /* Fails each allocation of a transform in turn, VkFFT's among them, and each call to the driver. It
  * must report that, leak nothing, and work the next time. */
+#include "../harness/countdown.h"
 #include "../support/driver.h"
 #include "../support/heap.h"
 #include "reference.h"
@@ -13,14 +14,6 @@ static const struct {
     {TEST_GPU_SHAPE, 17, false}, {TEST_GPU_SHAPE, 17, true},
 };
 
-static int countdown = -1;
-
-static bool allocation_fails(const char *call)
-{
-    (void)call;
-    return countdown-- == 0;
-}
-
 static bool nothing_fails(const char *call)
 {
     (void)call;
@@ -29,7 +22,7 @@ static bool nothing_fails(const char *call)
 
 static int driver_fault(const char *call)
 {
-    return allocation_fails(call) ? DRIVER_OUT_OF_RESOURCES : 0;
+    return countdown_strikes(call) ? DRIVER_OUT_OF_RESOURCES : 0;
 }
 
 /* The transform of an impulse is 1 everywhere. */
@@ -52,7 +45,7 @@ static gpuarr_status transform_impulse(gpuarr_context *ctx, int64_t length)
 START_TEST(each_step_fails_cleanly)
 {
     const int64_t length = cases[_i].length;
-    test_watch_heap(cases[_i].fails_driver ? nothing_fails : allocation_fails);
+    test_watch_heap(cases[_i].fails_driver ? nothing_fails : countdown_strikes);
     test_driver.fault = cases[_i].fails_driver ? driver_fault : NULL;
     gpuarr_context *ctx = context_for_transforms(cases[_i].backend);
     assert_ok(transform_impulse(ctx, length));
@@ -60,10 +53,9 @@ START_TEST(each_step_fails_cleanly)
     const int blocks = test_heap_blocks(), holdings = test_driver.holdings;
     int failures = 0;
     for (int target = 0, has_struck = true; has_struck; target++) {
-        countdown = target;
+        countdown_start(target);
         const gpuarr_status status = transform_impulse(ctx, length);
-        has_struck = countdown < 0;
-        countdown = -1;
+        has_struck = countdown_stop();
         const gpuarr_status expected =
             cases[_i].fails_driver ? GPUARR_ERROR_DEVICE : GPUARR_ERROR_MEMORY;
         ck_assert_msg(status == GPUARR_OK || (has_struck && status == expected), "step %d: %s",

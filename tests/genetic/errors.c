@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "../harness/countdown.h"
 #include "../support/heap.h"
 
 #define assert_refused(call, status, ...) assert_error((call) == (status), status, __VA_ARGS__)
@@ -189,14 +190,6 @@ START_TEST(a_callback_cannot_change_the_optimiser)
 }
 END_TEST
 
-static int countdown = -1;
-
-static bool fails(const char *call)
-{
-    (void)call;
-    return countdown-- == 0;
-}
-
 static double first_value(const double *values, void *user)
 {
     (void)user;
@@ -218,16 +211,15 @@ static gpuarr_status solve(gpuarr_genetic *problem, const gpuarr *weights, bool 
 
 START_TEST(each_allocation_fails_cleanly)
 {
-    test_watch_heap(fails);
+    test_watch_heap(countdown_strikes);
     for (int target = 0, has_struck = true; has_struck; target++) {
         const int blocks = test_heap_blocks();
         gpuarr_context *own = test_context(TEST_HOST);
         gpuarr *weights = gpuarr_from_host(own, (double[]){7, 1}, GPUARR_F64, SHAPE(2));
-        countdown = target;
+        countdown_start(target);
         gpuarr_genetic *problem = gpuarr_genetic_new(own);
         const gpuarr_status status = solve(problem, weights, _i);
-        has_struck = countdown < 0;
-        countdown = -1;
+        has_struck = countdown_stop();
         ck_assert_msg(status == GPUARR_OK ? gpuarr_genetic_best_score(problem) == 1
                                           : has_struck && status == GPUARR_ERROR_MEMORY,
                       "allocation %d: %s", target, gpuarr_last_error());

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "../harness/backends.h"
 #include "../support/driver.h"
 
 enum {
@@ -110,7 +111,7 @@ static void check_backend(test_backend backend, gpuarr_dtype dtype)
     steady s = {0};
     gpuarr_genetic *ga = mixed_problem(backend, &s.ctx);
     const bool is_device = test_is_device(backend);
-    gpuarr_device *device = is_device ? gpuarr_preferred_device(s.ctx) : gpuarr_host_device(s.ctx);
+    gpuarr_device *device = device_for(s.ctx, backend);
     if (dtype == GPUARR_F64 && !gpuarr_device_has_doubles(device))
         test_skip("the device has no doubles");
     const test_counters start = test_counters_of(s.ctx);
@@ -125,10 +126,7 @@ static void check_backend(test_backend backend, gpuarr_dtype dtype)
     ck_assert_int_eq(gpuarr_genetic_evaluations_on(ga, device), EVALUATIONS);
     ck_assert_double_gt(gpuarr_genetic_seconds_on(ga, device), 0);
 
-    const char *const unchanged[] = {"kernels_compiled", "cache_hits", "pool_misses",
-                                     "host_pool_misses", "bytes_uploaded"};
-    for (int i = 0; i < COUNT_OF(unchanged); i++)
-        assert_delta(&s.before, unchanged[i], 0);
+    assert_steady(&s.before);
     const int64_t numbers = 3 * s.generations + MIXED_WIDTH * s.improvements;
     assert_delta(&s.before, "bytes_downloaded",
                  is_device ? numbers * (int64_t)gpuarr_dtype_size(dtype) : 0);
@@ -147,10 +145,8 @@ END_TEST
 START_TEST(float32_needs_no_doubles)
 {
     pretend_device.lack_doubles = true;
-    test_driver.sources_with_doubles = 0;
     check_backend(TEST_GPU_SHAPE, GPUARR_F32);
     ck_assert_int_eq(test_driver.sources_with_doubles, 0);
-    pretend_device.lack_doubles = false;
 }
 END_TEST
 

@@ -114,24 +114,24 @@ END_TEST
 START_TEST(equal_bins_are_numpys)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
-    assert_holds(value_of(ctx, "histogram([1, 2, 2, 5], 2)[0]"), SHAPE(2), 3, 1);
-    assert_holds(value_of(ctx, "histogram([1, 2, 2, 5], 2)[1]"), SHAPE(3), 1, 3, 5);
-    assert_holds(value_of(ctx, "histogram([1, 2, 2, 5], 2, (0, 2))[0]"), SHAPE(2), 0, 3);
-    assert_holds(value_of(ctx, "histogram([1, 2, 2, 5], 2, density=True)[0]"), SHAPE(2), 0.375,
+    assert_holds(evaluate(ctx, "histogram([1, 2, 2, 5], 2)[0]"), SHAPE(2), 3, 1);
+    assert_holds(evaluate(ctx, "histogram([1, 2, 2, 5], 2)[1]"), SHAPE(3), 1, 3, 5);
+    assert_holds(evaluate(ctx, "histogram([1, 2, 2, 5], 2, (0, 2))[0]"), SHAPE(2), 0, 3);
+    assert_holds(evaluate(ctx, "histogram([1, 2, 2, 5], 2, density=True)[0]"), SHAPE(2), 0.375,
                  0.125);
-    assert_holds(value_of(ctx, "histogram([1, 5], [0, 1, 9], weights=[3, 4])[0]"), SHAPE(2), 0, 7);
-    assert_holds(value_of(ctx, "histogram_bin_edges([3, 3], 2)"), SHAPE(3), 2.5, 3, 3.5);
-    assert_holds(value_of(ctx, "histogram_bin_edges([], 2)"), SHAPE(3), 0, 0.5, 1);
-    assert_holds(value_of(ctx, "histogram([], 2)[0]"), SHAPE(2), 0, 0);
-    assert_holds(value_of(ctx, "bincount([], minlength=2)"), SHAPE(2), 0, 0);
-    assert_holds(value_of(ctx, "bincount(full(3, 1), [1, 2, 4])"), SHAPE(2), 0, 7);
+    assert_holds(evaluate(ctx, "histogram([1, 5], [0, 1, 9], weights=[3, 4])[0]"), SHAPE(2), 0, 7);
+    assert_holds(evaluate(ctx, "histogram_bin_edges([3, 3], 2)"), SHAPE(3), 2.5, 3, 3.5);
+    assert_holds(evaluate(ctx, "histogram_bin_edges([], 2)"), SHAPE(3), 0, 0.5, 1);
+    assert_holds(evaluate(ctx, "histogram([], 2)[0]"), SHAPE(2), 0, 0);
+    assert_holds(evaluate(ctx, "bincount([], minlength=2)"), SHAPE(2), 0, 0);
+    assert_holds(evaluate(ctx, "bincount(full(3, 1), [1, 2, 4])"), SHAPE(2), 0, 7);
 
     /* A range that comes from the elements is cut in their type, and one that is given in double.
      */
     const float step = 1.0f / 3;
-    assert_holds(value_of(ctx, "histogram_bin_edges(array([1, 2], float32), 3)"), SHAPE(4), 1,
+    assert_holds(evaluate(ctx, "histogram_bin_edges(array([1, 2], float32), 3)"), SHAPE(4), 1,
                  step + 1, 2 * step + 1, 2);
-    assert_holds(value_of(ctx, "histogram_bin_edges(array([1], float32), 3, (1, 2))"), SHAPE(4), 1,
+    assert_holds(evaluate(ctx, "histogram_bin_edges(array([1], float32), 3, (1, 2))"), SHAPE(4), 1,
                  (float)(4.0 / 3), (float)(5.0 / 3), 2);
 }
 END_TEST
@@ -141,7 +141,6 @@ void add_bin_tests(Suite *suite)
     TCase *twins = test_case(suite, "bins");
     add_for_host_and_gpu(twins, integers_are_counted_in_few_bins_and_many);
     add_for_host_and_gpu(twins, samples_fall_on_the_right_side_of_each_edge);
-    tcase_add_loop_test(twins, every_type_and_view_is_binned, TEST_HOST,
-                        test_full() ? TEST_BACKENDS : TEST_HOST + 1);
+    add_for_host(twins, every_type_and_view_is_binned);
     tcase_add_test(test_scoped_case(suite, "edges"), equal_bins_are_numpys);
 }

@@ -57,13 +57,15 @@ END_TEST
 START_TEST(a_stray_keeps_all_its_bits_and_its_axis)
 {
     gpuarr_context *ctx = test_own(test_context((test_backend)_i));
-    const gpuarr *a = value_of(ctx, "[[[1, 2, 3], [4, 5, 6]]]");
+    const test_counters before = test_counters_of(ctx);
+    const gpuarr *a = evaluate(ctx, "[[[1, 2, 3], [4, 5, 6]]]");
     const gpuarr *huge =
         gpuarr_from_host(ctx, (const uint64_t[]){1, UINT64_MAX}, GPUARR_U64, SHAPE(2));
     assert_error(is_unreadable(GPUARR_EXPR(ctx, "a[0, [0, 1], huge]", a, huge)), GPUARR_ERROR_SHAPE,
                  "index 18446744073709551615 is out of range for axis 2, of extent 3");
     assert_error(is_unreadable(GPUARR_EXPR(ctx, "a[0, [-2**32, 1], huge]", a, huge)),
                  GPUARR_ERROR_SHAPE, "index -4294967296 is out of range for axis 1, of extent 2");
+    test_assert_ran_on(&before, (test_backend)_i);
 }
 END_TEST
 
@@ -103,6 +105,7 @@ END_TEST
 START_TEST(sync_reports_what_no_read_has)
 {
     gpuarr_context *ctx = test_own(test_context((test_backend)_i));
+    const test_counters before = test_counters_of(ctx);
     const gpuarr *a = floats(ctx, 7);
     gpuarr *bad[3];
     for (int i = 0; i < COUNT_OF(bad); i++)
@@ -118,6 +121,7 @@ START_TEST(sync_reports_what_no_read_has)
     assert_error(is_unreadable(gpuarr_take(bad[2], straying(ctx, 0, COUNT))), GPUARR_ERROR_SHAPE,
                  "index 12");
     assert_ok(gpuarr_sync(ctx));
+    test_assert_ran_on(&before, (test_backend)_i);
 }
 END_TEST
 
@@ -224,7 +228,7 @@ static const struct {
 START_TEST(bad_arguments_are_refused_at_the_call)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
-    gpuarr *a = value_of(ctx, "arange(6).reshape(2, 3)");
+    gpuarr *a = evaluate(ctx, "arange(6).reshape(2, 3)");
     for (int i = 0; i < COUNT_OF(refusals); i++)
         assert_error(!GPUARR_EXPR(ctx, refusals[i].text, a), refusals[i].status, refusals[i].words);
 
@@ -236,7 +240,7 @@ START_TEST(bad_arguments_are_refused_at_the_call)
         gpuarr_zeros(ctx, GPUARR_I8, GPUARR_MAX_DIMS, (int64_t[GPUARR_MAX_DIMS]){0});
     assert_error(!gpuarr_take_axis(a, deep, 0), GPUARR_ERROR_LIMIT, "take", "not 33");
     assert_error(gpuarr_set_mask(a, a, zero), GPUARR_ERROR_TYPE, "set_mask", "not int64");
-    const gpuarr *foreign = value_of(test_own(gpuarr_context_new()), "[0]");
+    const gpuarr *foreign = evaluate(test_own(gpuarr_context_new()), "[0]");
     assert_error(gpuarr_put(a, zero, foreign), GPUARR_ERROR_ARGUMENT, "put", "contexts");
     assert_error(gpuarr_add_at(a, gpuarr_slice_at(a, 5, 0), zero, 0), GPUARR_ERROR_SHAPE, "axis 5");
     assert_error(!gpuarr_histogram_weighted(a, a, NULL), GPUARR_ERROR_ARGUMENT, "histogram",

@@ -118,7 +118,7 @@ END_TEST
 START_TEST(positions_pass_32_bits)
 {
     gpuarr_context *ctx = test_own(test_context((test_backend)_i));
-    const gpuarr *a = gpuarr_broadcast_to(value_of(ctx, "[[5], [7]]"), SHAPE(2, INT64_C(1) << 34));
+    const gpuarr *a = gpuarr_broadcast_to(evaluate(ctx, "[[5], [7]]"), SHAPE(2, INT64_C(1) << 34));
     const test_counters before = test_counters_of(ctx);
     assert_holds(GPUARR_EXPR(ctx, "take(a, [2**33 + 1, -2**34], axis=1)", a), SHAPE(2, 2), 5, 5, 7,
                  7);
@@ -145,7 +145,7 @@ END_TEST
 START_TEST(subscripts_are_numpys)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
-    const gpuarr *a = value_of(ctx, "arange(24).reshape(2, 3, 4)");
+    const gpuarr *a = evaluate(ctx, "arange(24).reshape(2, 3, 4)");
     assert_holds(GPUARR_EXPR(ctx, "a[a % 7 == 0]", a), SHAPE(4), 0, 7, 14, 21);
     assert_holds(GPUARR_EXPR(ctx, "a[:, [True, False, True], 1]", a), SHAPE(2, 2), 1, 9, 13, 21);
     assert_holds(GPUARR_EXPR(ctx, "a[..., a[0] > 9]", a), SHAPE(2, 2), 10, 11, 22, 23);

@@ -1,8 +1,6 @@
 /* The suite for indexing, and a reference that works out each position from NumPy's definitions. */
 #include "suite.h"
 
-#include <stdlib.h>
-
 const twin *random_indices(test_rig *rig, gpuarr_dtype dtype, int64_t extent, int rank,
                            const int64_t *shape)
 {
@@ -116,24 +114,14 @@ void expect_written(const twin *a, const twin *picks, const twin *values, bool a
                                  adds ? "adding" : "putting", values->text, a->text));
 }
 
-void assert_holds_at(int line, const gpuarr *a, int rank, const int64_t *shape, int count,
-                     const double *wanted)
+void check_holds(const char *file, int line, const gpuarr *a, int rank, const int64_t *shape,
+                 int count, const number *wanted)
 {
-    ck_assert_msg(gpuarr_ndim(a) == rank, "line %d: the rank is %d: %s", line, gpuarr_ndim(a),
-                  gpuarr_last_error());
-    for (int axis = 0; axis < rank; axis++)
-        ck_assert_msg(gpuarr_shape(a)[axis] == shape[axis], "line %d: axis %d differs", line, axis);
-    ck_assert_int_eq(gpuarr_size(a), count);
-    void *data = test_alloc(count, sizeof(double));
-    assert_ok(gpuarr_to_host(a, data, (size_t)count * sizeof(double)));
-    for (int i = 0; i < count; i++) {
-        const number got = number_types[gpuarr_dtype_of(a)].load(data, i);
-        ck_assert_msg(got == wanted[i], "line %d: element %d is %Lg", line, i, got);
-    }
-    free(data);
+    check_shape(file, line, a, rank, shape);
+    check_values(file, line, a, count, wanted);
 }
 
-gpuarr *value_of(gpuarr_context *ctx, const char *text)
+gpuarr *evaluate(gpuarr_context *ctx, const char *text)
 {
     return gpuarr_expr(ctx, text, 0, NULL, NULL);
 }

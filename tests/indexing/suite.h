@@ -2,18 +2,14 @@
 #ifndef TESTS_INDEXING_SUITE_H
 #define TESTS_INDEXING_SUITE_H
 
+#include "../harness/backends.h"
 #include "../harness/harness.h"
+#include "../harness/values.h"
 
 void add_read_tests(Suite *suite);
 void add_write_tests(Suite *suite);
 void add_bin_tests(Suite *suite);
 void add_error_tests(Suite *suite);
-
-/* Adds a test for the host and the GPU's shape, and for the CPU's only if all cases are asked for.
- */
-#define add_for_host_and_gpu(tcase, test)                                       \
-    (tcase_add_loop_test(tcase, test, TEST_HOST, TEST_CPU_SHAPE + test_full()), \
-     tcase_add_loop_test(tcase, test, TEST_GPU_SHAPE, TEST_BACKENDS))
 
 /* Indices from -`extent`, or 0 if the type has no sign, to `extent` - 1. */
 const twin *random_indices(test_rig *rig, gpuarr_dtype dtype, int64_t extent, int rank,
@@ -33,13 +29,12 @@ void expect_written(const twin *a, const twin *picks, const twin *values, bool a
                     gpuarr *result);
 
 /* Fails unless an array has the shape and the values that follow. */
-#define assert_holds(a, shape, ...)                                                \
-    assert_holds_at(__LINE__, a, shape, COUNT_OF(((const double[]){__VA_ARGS__})), \
-                    (const double[]){__VA_ARGS__})
-void assert_holds_at(int line, const gpuarr *a, int rank, const int64_t *shape, int count,
-                     const double *wanted);
+#define assert_holds(a, shape, ...) \
+    check_holds(__FILE__, __LINE__, a, shape, NUMBERS_OF(__VA_ARGS__))
+void check_holds(const char *file, int line, const gpuarr *a, int rank, const int64_t *shape,
+                 int count, const number *wanted);
 
 /* The value of an expression without names. */
-gpuarr *value_of(gpuarr_context *ctx, const char *text);
+gpuarr *evaluate(gpuarr_context *ctx, const char *text);
 
 #endif

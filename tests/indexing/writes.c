@@ -208,6 +208,7 @@ END_TEST
 START_TEST(doubles_keep_their_last_bits)
 {
     gpuarr_context *ctx = test_own(test_context((test_backend)_i));
+    const test_counters before = test_counters_of(ctx);
     double terms[1 << 14] = {1}, got[5000] = {0};
     int32_t indices[COUNT_OF(terms)] = {0};
     for (int i = 1; i < COUNT_OF(terms); i++) {
@@ -219,12 +220,14 @@ START_TEST(doubles_keep_their_last_bits)
                             gpuarr_from_host(ctx, terms, GPUARR_F64, SHAPE(COUNT_OF(terms))), 0));
     assert_ok(gpuarr_to_host(a, got, sizeof got));
     ck_assert(got[0] == 1 - 0x3p-53 && got[1] == 4 + 0x1p-48);
+    test_assert_ran_on(&before, (test_backend)_i);
 }
 END_TEST
 
 START_TEST(infinities_and_zeros_survive_the_correction)
 {
     gpuarr_context *ctx = test_own(test_context((test_backend)_i));
+    const test_counters before = test_counters_of(ctx);
     float terms[70000] = {INFINITY, 1, 1, INFINITY, 1, 1, 1, -INFINITY, 0, NAN, 1, 1};
     int32_t indices[COUNT_OF(terms)] = {0, 0, 0, 1, 1, 1, 1, 1, 4, 5, 5, 6};
     for (int i = 12; i < COUNT_OF(terms); i++) {
@@ -242,6 +245,7 @@ START_TEST(infinities_and_zeros_survive_the_correction)
         ck_assert(got[2] == 0 && signbit(got[2]) && got[3] == 0 && signbit(got[3]));
         ck_assert(got[4] == 0 && !signbit(got[4]));
     }
+    test_assert_ran_on(&before, (test_backend)_i);
 }
 END_TEST
 
@@ -275,17 +279,17 @@ END_TEST
 START_TEST(masks_are_written_through)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
-    gpuarr *a = value_of(ctx, "array([[1, 2], [3, 4], [5, 6]], int8)");
+    gpuarr *a = evaluate(ctx, "array([[1, 2], [3, 4], [5, 6]], int8)");
     const gpuarr *odd = GPUARR_EXPR(ctx, "a % 2 == 1", a);
     const test_counters before = test_counters_of(ctx);
     assert_ok(gpuarr_set_mask(a, odd, gpuarr_scalar(-1.5)));
     ck_assert_int_eq(test_launches(&before), 0);
     ck_assert_int_eq(gpuarr_dtype_of(a), GPUARR_I8);
     assert_holds(a, SHAPE(3, 2), -1, 2, -1, 4, -1, 6);
-    assert_ok(gpuarr_set_mask(a, odd, value_of(ctx, "[7, 8, 9]")));
+    assert_ok(gpuarr_set_mask(a, odd, evaluate(ctx, "[7, 8, 9]")));
     assert_holds(a, SHAPE(3, 2), 7, 2, 8, 4, 9, 6);
-    const gpuarr *rows = value_of(ctx, "[True, False, True]");
-    assert_ok(gpuarr_set_mask(a, rows, value_of(ctx, "[0, 1]")));
+    const gpuarr *rows = evaluate(ctx, "[True, False, True]");
+    assert_ok(gpuarr_set_mask(a, rows, evaluate(ctx, "[0, 1]")));
     assert_ok(gpuarr_add_at_index(a, AXES(-2), &rows, gpuarr_scalar_int(10)));
     assert_holds(a, SHAPE(3, 2), 10, 11, 8, 4, 10, 11);
 }
@@ -294,7 +298,7 @@ END_TEST
 START_TEST(writes_in_the_language_return_the_new_array)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
-    const gpuarr *a = value_of(ctx, "arange(6).reshape(2, 3)");
+    const gpuarr *a = evaluate(ctx, "arange(6).reshape(2, 3)");
     assert_holds(GPUARR_EXPR(ctx, "put(a, [0, 1, -1], [7, 8])", a), SHAPE(2, 3), 7, 8, 2, 3, 4, 7);
     assert_holds(GPUARR_EXPR(ctx, "put(a.T, 1, [7, 8])", a), SHAPE(3, 2), 0, 7, 1, 4, 2, 5);
     assert_holds(GPUARR_EXPR(ctx, "put(a, 9, 7, 'clip')", a), SHAPE(2, 3), 0, 1, 2, 3, 4, 7);

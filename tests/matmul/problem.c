@@ -44,49 +44,6 @@ static int64_t size_of(const int64_t *shape, int ndim)
     return size;
 }
 
-/* Of NaN, or of a number that is a normal half. */
-static uint16_t bits_of_half(double value)
-{
-    if (isnan(value) || value == 0)
-        return isnan(value) ? 0x7e00 : 0;
-    const int exponent = ilogb(value);
-    return (uint16_t)((value < 0) << 15 |
-                      (((exponent + 14) << 10) + (int)ldexp(fabs(value), 10 - exponent)));
-}
-
-static double value_of_half(uint16_t bits)
-{
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    return exponent == 31 ? NAN : bits >> 15 ? -size : size;
-}
-
-static void put(void *data, gpuarr_dtype dtype, int64_t index, double value)
-{
-    if (dtype == GPUARR_F16)
-        ((uint16_t *)data)[index] = bits_of_half(value);
-    else if (dtype == GPUARR_F32)
-        ((float *)data)[index] = (float)value;
-    else if (dtype == GPUARR_F64)
-        ((double *)data)[index] = value;
-    else if (dtype == GPUARR_I32)
-        ((int32_t *)data)[index] = (int32_t)value;
-    else if (dtype == GPUARR_I64)
-        ((int64_t *)data)[index] = (int64_t)value;
-    else
-        ((bool *)data)[index] = value != 0;
-}
-
-static double get(const void *data, gpuarr_dtype dtype, int64_t index)
-{
-    return dtype == GPUARR_F16   ? value_of_half(((const uint16_t *)data)[index])
-           : dtype == GPUARR_F32 ? ((const float *)data)[index]
-           : dtype == GPUARR_F64 ? ((const double *)data)[index]
-           : dtype == GPUARR_I32 ? ((const int32_t *)data)[index]
-           : dtype == GPUARR_I64 ? (double)((const int64_t *)data)[index]
-                                 : ((const uint8_t *)data)[index];
-}
-
 /* Booleans are sparse, or every result would be true. */
 static double draw(test_random *random, gpuarr_dtype dtype)
 {
@@ -142,7 +99,7 @@ static factor make_factor(gpuarr_context *ctx, gpuarr_dtype dtype, const operand
 
     void *data = test_alloc(stored + 1, sizeof(double));
     for (int64_t i = 0; i < stored; i++)
-        put(data, dtype, i, epsilon_of(dtype) > 0 ? NAN : 1);
+        number_types[dtype].store(data, i, epsilon_of(dtype) > 0 ? NAN : 1);
     const int64_t size = size_of(o->shape, ndim);
     double *values = test_alloc(size + 1, sizeof(double));
     for (int64_t i = 0; i < size; i++) {
@@ -150,7 +107,7 @@ static factor make_factor(gpuarr_context *ctx, gpuarr_dtype dtype, const operand
         for (int axis = ndim - 1; axis >= 0; rest /= o->shape[axis--])
             at +=
                 (spans[axis].start + rest % o->shape[axis] * spans[axis].step) * spans[axis].stride;
-        put(data, dtype, at, values[i] = draw(random, dtype));
+        number_types[dtype].store(data, at, values[i] = draw(random, dtype));
     }
 
     gpuarr *array = gpuarr_from_host(ctx, data, dtype, ndim, stored_shape);
@@ -244,12 +201,13 @@ void problem_check(gpuarr_context *ctx, test_backend backend, const problem *p)
             sum += term;
             magnitude += fabsl(term);
         }
-        if (!is_close(p->dtype, get(got, p->dtype, i), sum, magnitude))
+        const double element = (double)number_types[p->dtype].load(got, i);
+        if (!is_close(p->dtype, element, sum, magnitude))
             ck_abort_msg("%s, %s, m %lld, n %lld, k %lld, views %d and %d: element %lld is %.17g, "
                          "not %.17Lg",
                          test_backend_name(backend), gpuarr_dtype_name(p->dtype), (long long)m,
-                         (long long)n, (long long)k, p->a.view, p->b.view, (long long)i,
-                         get(got, p->dtype, i), sum);
+                         (long long)n, (long long)k, p->a.view, p->b.view, (long long)i, element,
+                         sum);
     }
     free(got);
     free(a.values);

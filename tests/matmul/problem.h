@@ -2,7 +2,7 @@
 #ifndef TESTS_MATMUL_PROBLEM_H
 #define TESTS_MATMUL_PROBLEM_H
 
-#include "../support/support.h"
+#include "../harness/number.h"
 
 /* How an operand lies in its storage. Whatever lies around it is NaN, or 1 for other types. */
 typedef enum view {

@@ -16,11 +16,10 @@ static bool is_cheap(test_backend backend)
 /* Devices get only the first `always` problems by default, for the same reason. */
 static void check_all(test_backend backend, const problem *problems, int count, int always)
 {
-    gpuarr_context *ctx = test_context(backend);
+    gpuarr_context *ctx = test_own(test_context(backend));
     const bool all = backend == TEST_HOST || test_full();
     for (int i = 0; i < (all ? count : always); i++)
         problem_check(ctx, backend, &problems[i]);
-    gpuarr_context_free(ctx);
 }
 
 START_TEST(sizes_around_tile_edges)
@@ -28,22 +27,20 @@ START_TEST(sizes_around_tile_edges)
     static const int64_t sizes[][3] = {{33, 31, 17},   {31, 33, 1},   {63, 65, 15}, {64, 64, 16},
                                        {7, 9, 259},    {257, 35, 33}, {9, 513, 31}, {130, 129, 513},
                                        {64, 64, 1797}, {2, 300, 5},   {300, 2, 5},  {2, 2, 2}};
-    gpuarr_context *ctx = test_context(_i);
+    gpuarr_context *ctx = test_own(test_context(_i));
     for (int type = 0; type < (is_cheap(_i) ? 2 : 1); type++)
         for (int i = 0; i < (is_cheap(_i) ? COUNT_OF(sizes) : 2); i++)
             problem_check_plain(ctx, _i, floats[type], sizes[i][0], sizes[i][1], sizes[i][2]);
-    gpuarr_context_free(ctx);
 }
 
 START_TEST(views_on_either_side)
 {
-    gpuarr_context *ctx = test_context(_i);
+    gpuarr_context *ctx = test_own(test_context(_i));
     const int kinds = is_cheap(_i) ? VIEW_COUNT : VIEW_REVERSED;
     for (int a = 0; a < kinds; a++)
         for (int b = 0; b < kinds; b++)
             problem_check(ctx, _i,
                           &(problem){GPUARR_F32, OPERAND(a, 2, 31, 21), OPERAND(b, 2, 21, 30)});
-    gpuarr_context_free(ctx);
 }
 
 START_TEST(batches_broadcast)
@@ -128,14 +125,13 @@ START_TEST(empty_extents)
 
 START_TEST(recycled_nan_stays_out)
 {
-    gpuarr_context *ctx = test_context(_i);
+    gpuarr_context *ctx = test_own(test_context(_i));
     problem_poison_pool(ctx, 37);
     problem_check(ctx, _i, &(problem){GPUARR_F32, DENSE(37, 101), DENSE(101)});
     problem_poison_pool(ctx, 37);
     problem_check(ctx, _i, &(problem){GPUARR_F32, DENSE(101), DENSE(101, 37)});
     problem_poison_pool(ctx, 30 * 31);
     problem_check_plain(ctx, _i, GPUARR_F32, 30, 31, 9);
-    gpuarr_context_free(ctx);
 }
 
 enum {
@@ -145,8 +141,8 @@ enum {
 /* Kernels pad a short step with zeros and read an edge's last line again. Neither may spread. */
 START_TEST(infinity_and_nan_reach_only_their_lines)
 {
-    gpuarr_context *ctx = test_context(_i);
-    gpuarr_scope *scope = gpuarr_scope_begin();
+    gpuarr_context *ctx = test_own(test_context(_i));
+    const test_counters before = test_counters_of(ctx);
     float a[SIDE][SIDE], b[SIDE][SIDE], c[SIDE][SIDE];
     for (int i = 0; i < SIDE * SIDE; i++)
         a[i / SIDE][i % SIDE] = b[i / SIDE][i % SIDE] = 1;
@@ -164,14 +160,14 @@ START_TEST(infinity_and_nan_reach_only_their_lines)
         if (nan ? !isnan(c[row][column]) : c[row][column] != expected)
             ck_abort_msg("element %d, %d is %g", row, column, c[row][column]);
     }
-    gpuarr_scope_end(scope, NULL);
-    gpuarr_context_free(ctx);
+    test_assert_ran_on(&before, _i);
 }
 
 /* A matrix that moves each row down by one, so its powers are known. */
 START_TEST(a_matrix_may_be_replaced_by_its_square)
 {
-    gpuarr_context *ctx = test_context(_i);
+    gpuarr_context *ctx = test_own(test_context(_i));
+    const test_counters before = test_counters_of(ctx);
     float data[SIDE][SIDE] = {{0}};
     for (int i = 0; i < SIDE; i++)
         data[i][(i + 1) % SIDE] = 2;
@@ -185,14 +181,13 @@ START_TEST(a_matrix_may_be_replaced_by_its_square)
     for (int i = 0; i < SIDE * SIDE; i++)
         if (data[i / SIDE][i % SIDE] != (i % SIDE == (i / SIDE + 8) % SIDE ? 256.0f : 0.0f))
             ck_abort_msg("element %d is %g", i, data[i / SIDE][i % SIDE]);
-    gpuarr_free(a);
-    gpuarr_context_free(ctx);
+    test_assert_ran_on(&before, _i);
 }
 
 START_TEST(broadcast_views_are_operands)
 {
-    gpuarr_context *ctx = test_context(_i);
-    gpuarr_scope *scope = gpuarr_scope_begin();
+    gpuarr_context *ctx = test_own(test_context(_i));
+    const test_counters before = test_counters_of(ctx);
     const gpuarr *row = gpuarr_from_host(ctx, (float[]){1, 2, 3}, GPUARR_F32, SHAPE(3));
     const gpuarr *rows = gpuarr_broadcast_to(row, SHAPE(SIDE, 3));
     float c[SIDE * SIDE];
@@ -200,8 +195,7 @@ START_TEST(broadcast_views_are_operands)
     for (int i = 0; i < SIDE * SIDE; i++)
         if (c[i] != 14)
             ck_abort_msg("element %d is %g", i, c[i]);
-    gpuarr_scope_end(scope, NULL);
-    gpuarr_context_free(ctx);
+    test_assert_ran_on(&before, _i);
 }
 
 /* The host computes half of such a product. Small integers keep the sums exact. */
@@ -211,8 +205,7 @@ START_TEST(a_matrix_by_its_own_transpose)
         N = 133,
         K = 150
     };
-    gpuarr_context *ctx = test_context(TEST_HOST);
-    gpuarr_scope *scope = gpuarr_scope_begin();
+    gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     const bool by_columns = _i % 2;
     int32_t *x = test_random_data(&(test_random){7}, GPUARR_I32, N * K);
     const gpuarr *stored = gpuarr_astype(
@@ -232,33 +225,22 @@ START_TEST(a_matrix_by_its_own_transpose)
             ck_abort_msg("element %d is %d, not %d", i, c[i], sum);
     }
     free(x);
-    gpuarr_scope_end(scope, NULL);
-    gpuarr_context_free(ctx);
 }
 
 START_TEST(any_number_of_threads)
 {
-    gpuarr_context *ctx = test_context(TEST_HOST);
+    gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     assert_ok(gpuarr_set_threads(ctx, _i));
     problem_check_plain(ctx, TEST_HOST, GPUARR_F32, 200, 210, 220);
     problem_check(ctx, TEST_HOST, &(problem){GPUARR_F32, DENSE(3, 150, 99), DENSE(3, 99, 140)});
     problem_check(ctx, TEST_HOST, &(problem){GPUARR_F64, DENSE(997, 12, 13), DENSE(997, 13, 14)});
-    gpuarr_context_free(ctx);
 }
 
 static gpuarr_context *host;
-static gpuarr_scope *test_scope;
 
 static void open_host(void)
 {
-    host = test_context(TEST_HOST);
-    test_scope = gpuarr_scope_begin();
-}
-
-static void close_host(void)
-{
-    gpuarr_scope_end(test_scope, NULL);
-    gpuarr_context_free(host);
+    host = test_own(test_context(TEST_HOST));
 }
 
 START_TEST(types_are_promoted)
@@ -346,7 +328,7 @@ START_TEST(shapes_that_do_not_fit_are_named)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("matmul");
-    TCase *everywhere = test_case(suite, "back ends");
+    TCase *everywhere = test_scoped_case(suite, "back ends");
     const TTest *const on_each[] = {sizes_around_tile_edges,
                                     views_on_either_side,
                                     batches_broadcast,
@@ -361,12 +343,12 @@ Suite *test_suite(void)
     for (int i = 0; i < COUNT_OF(on_each); i++)
         tcase_add_loop_test(everywhere, on_each[i], TEST_HOST, TEST_BACKENDS);
 
-    TCase *on_host = test_case(suite, "host");
+    TCase *on_host = test_scoped_case(suite, "host");
     tcase_add_loop_test(on_host, a_matrix_by_its_own_transpose, 0, 4);
     tcase_add_loop_test(on_host, any_number_of_threads, 1, 5);
 
-    TCase *rules = test_case(suite, "rules");
-    tcase_add_checked_fixture(rules, open_host, close_host);
+    TCase *rules = test_scoped_case(suite, "rules");
+    tcase_add_checked_fixture(rules, open_host, NULL);
     tcase_add_test(rules, types_are_promoted);
     tcase_add_test(rules, integers_wrap_around);
     tcase_add_test(rules, dot_crosses_batches);

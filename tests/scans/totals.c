@@ -204,6 +204,7 @@ static float *weights(void)
 START_TEST(sums_are_accurate_and_never_fall)
 {
     gpuarr_context *ctx = test_own(test_context(_i));
+    const test_counters before = test_counters_of(ctx);
     float *values = weights();
     for (int columns = 1; columns <= 2; columns++) {
         float *totals = totals_of(ctx, values, LONG / columns, false, 0);
@@ -225,6 +226,7 @@ START_TEST(sums_are_accurate_and_never_fall)
         free(totals);
     }
     free(values);
+    test_assert_ran_on(&before, _i);
 }
 END_TEST
 
@@ -232,12 +234,13 @@ START_TEST(threads_change_nothing)
 {
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     float *values = weights();
-    for (int rows = 1; rows <= 600; rows = rows * 24 + 1) {
+    static const int row_counts[] = {1, 25, 600};
+    for (int i = 0; i < COUNT_OF(row_counts); i++) {
         for (int axis = 0; axis < 2; axis++) {
             assert_ok(gpuarr_set_threads(ctx, 1));
-            float *alone = totals_of(ctx, values, rows, false, axis);
+            float *alone = totals_of(ctx, values, row_counts[i], false, axis);
             assert_ok(gpuarr_set_threads(ctx, 3));
-            float *shared = totals_of(ctx, values, rows, false, axis);
+            float *shared = totals_of(ctx, values, row_counts[i], false, axis);
             ck_assert_mem_eq(alone, shared, LONG * sizeof *alone);
             free(alone);
             free(shared);

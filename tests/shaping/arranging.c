@@ -239,10 +239,7 @@ START_TEST(patterns_take_no_memory)
     const gpuarr *ones = gpuarr_eye(ctx, 300, 200, -150, GPUARR_F32);
     ck_assert(value_of(gpuarr_sum(gpuarr_tril(ones, 0))) == 150);
     ck_assert_int_le(test_launches(&before), 2);
-    ck_assert_int_lt(gpuarr_device_memory_used(test_is_device((test_backend)_i)
-                                                   ? gpuarr_preferred_device(ctx)
-                                                   : gpuarr_host_device(ctx)),
-                     300 * 200);
+    ck_assert_int_lt(gpuarr_device_memory_used(device_for(ctx, (test_backend)_i)), 300 * 200);
     test_assert_ran_on(&before, (test_backend)_i);
 }
 END_TEST
@@ -264,13 +261,13 @@ void add_arranging_tests(Suite *suite)
 {
     TCase *twins = test_case(suite, "arranging");
     tcase_add_test(twins, views_of_every_operand);
-    add_cross_section(twins, triangles_of_every_operand);
-    add_cross_section(twins, copies_of_every_operand);
+    add_for_host_and_gpu(twins, triangles_of_every_operand);
+    add_for_host_and_gpu(twins, copies_of_every_operand);
     tcase_add_test(twins, every_width_of_padding);
     tcase_add_test(twins, many_axes_take_several_passes);
 
     TCase *patterns = test_scoped_case(suite, "patterns");
-    add_cross_section(patterns, linspace_has_numpys_bits);
-    add_cross_section(patterns, patterns_take_no_memory);
+    add_for_host_and_gpu(patterns, linspace_has_numpys_bits);
+    add_for_host_and_gpu(patterns, patterns_take_no_memory);
     tcase_add_test(patterns, indices_pass_32_bits);
 }

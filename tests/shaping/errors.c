@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../harness/countdown.h"
 #include "../support/heap.h"
 #include "suite.h"
 
@@ -207,14 +208,6 @@ START_TEST(null_passes_the_first_error_on)
 }
 END_TEST
 
-static int allocations_left = -1;
-
-static bool allocation_fails(const char *call)
-{
-    (void)call;
-    return allocations_left-- == 0;
-}
-
 static char *text_of(gpuarr_context *ctx, const char *expression, const gpuarr *m)
 {
     gpuarr *result = GPUARR_EXPR(ctx, expression, m);
@@ -239,17 +232,17 @@ START_TEST(memory_runs_out)
     };
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     const gpuarr *m = gpuarr_reshape(ramp(ctx, GPUARR_F32, 6), SHAPE(2, 3));
-    test_watch_heap(allocation_fails);
+    test_watch_heap(countdown_strikes);
     for (int i = 0; i < COUNT_OF(expressions); i++) {
-        allocations_left = -1;
         char *right = text_of(ctx, expressions[i], m);
         ck_assert_msg(right, "%s", gpuarr_last_error());
         assert_ok(gpuarr_trim(ctx));
         const int blocks = test_heap_blocks();
-        for (int turn = 0; allocations_left < 0; turn++) {
+        for (int turn = 0, has_struck = true; has_struck; turn++) {
             gpuarr_clear_error();
-            allocations_left = turn;
+            countdown_start(turn);
             char *text = text_of(ctx, expressions[i], m);
+            has_struck = countdown_stop();
             if (text ? strcmp(text, right) != 0 : gpuarr_last_status() != GPUARR_ERROR_MEMORY)
                 ck_abort_msg("%s, without allocation %d: %s", expressions[i], turn,
                              text ? text : gpuarr_last_error());
@@ -259,7 +252,6 @@ START_TEST(memory_runs_out)
         }
         free(right);
     }
-    allocations_left = -1;
 }
 END_TEST
 

@@ -179,6 +179,5 @@ END_TEST
 
 void add_language_tests(Suite *suite)
 {
-    tcase_add_loop_test(test_scoped_case(suite, "language"), examples_match_numpy, TEST_HOST,
-                        test_full() ? TEST_BACKENDS : TEST_HOST + 1);
+    add_for_host(test_scoped_case(suite, "language"), examples_match_numpy);
 }

@@ -281,17 +281,16 @@ END_TEST
 void add_region_tests(Suite *suite)
 {
     TCase *twins = test_case(suite, "regions");
-    add_cross_section(twins, joins_of_every_operand);
-    add_cross_section(twins, assignments_to_every_operand);
+    add_for_host_and_gpu(twins, joins_of_every_operand);
+    add_for_host_and_gpu(twins, assignments_to_every_operand);
     tcase_add_test(twins, every_slice_of_a_short_vector_is_assigned);
-    add_cross_section(twins, the_frame_of_a_large_region_is_kept);
+    add_for_host_and_gpu(twins, the_frame_of_a_large_region_is_kept);
     tcase_add_loop_test(twins, a_jacobi_step_is_one_launch, TEST_HOST, TEST_BACKENDS);
 
     TCase *storage = test_scoped_case(suite, "storage");
-    add_cross_section(storage, a_thousand_arrays_share_one_buffer);
+    add_for_host_and_gpu(storage, a_thousand_arrays_share_one_buffer);
     tcase_add_test(storage, only_the_given_handle_changes);
-    tcase_add_loop_test(storage, overlapping_writes_are_as_if_out_of_place, TEST_HOST,
-                        test_full() ? TEST_BACKENDS : TEST_CPU_SHAPE);
-    add_cross_section(storage, only_safe_updates_are_in_place);
+    add_for_host(storage, overlapping_writes_are_as_if_out_of_place);
+    add_for_host_and_gpu(storage, only_safe_updates_are_in_place);
     tcase_add_test(storage, a_sole_owner_is_updated_in_place);
 }

@@ -37,12 +37,6 @@ void for_each_operand(test_backend backend, const extents *shape, void (*check)(
     rig_close(rig);
 }
 
-void add_cross_section(TCase *group, const TTest *test)
-{
-    tcase_add_loop_test(group, test, TEST_HOST, test_full() ? TEST_GPU_SHAPE : TEST_CPU_SHAPE);
-    tcase_add_loop_test(group, test, TEST_GPU_SHAPE, TEST_BACKENDS);
-}
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("shaping");

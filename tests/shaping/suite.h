@@ -2,6 +2,7 @@
 #ifndef TESTS_SHAPING_SUITE_H
 #define TESTS_SHAPING_SUITE_H
 
+#include "../harness/backends.h"
 #include "../harness/harness.h"
 #include "../harness/values.h"
 
@@ -17,9 +18,6 @@ const twin *pending(const twin *x);
 /* Runs `check` on arrays of a shape. The host takes every type and layout, stored and pending, and
  * a device takes one array unless it is asked for all. */
 void for_each_operand(test_backend backend, const extents *shape, void (*check)(const twin *x));
-
-/* Runs a test on the host and in kernels of one shape, or of both if all cases are asked for. */
-void add_cross_section(TCase *group, const TTest *test);
 
 void add_arranging_tests(Suite *suite);
 void add_region_tests(Suite *suite);

@@ -340,12 +340,12 @@ void add_summary_tests(Suite *suite)
 {
     TCase *twins = test_case(suite, "summaries");
     tcase_add_test(twins, every_type_layout_and_axis);
-    add_cross_section(twins, awkward_rows_are_summarised);
-    add_cross_section(twins, softmax_of_awkward_rows);
+    add_for_host_and_gpu(twins, awkward_rows_are_summarised);
+    add_for_host_and_gpu(twins, softmax_of_awkward_rows);
     tcase_add_test(twins, softmax_of_every_type_and_layout);
 
     TCase *values = test_scoped_case(suite, "summary values");
     tcase_add_test(values, logsumexp_keeps_terms_far_below_the_peak);
-    add_cross_section(values, closeness);
+    add_for_host_and_gpu(values, closeness);
     tcase_add_test(values, float32_stays_float32);
 }

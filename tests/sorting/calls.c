@@ -6,10 +6,13 @@
 
 static gpuarr_context *ctx;
 
+static void open_context(void)
+{
+    ctx = test_own(test_context(TEST_HOST));
+}
+
 static gpuarr *eval(const char *text)
 {
-    if (!ctx)
-        ctx = test_own(test_context(TEST_HOST));
     return gpuarr_expr(ctx, text, 0, NULL, NULL);
 }
 
@@ -161,6 +164,7 @@ Suite *test_suite(void)
     add_order_tests(suite);
     add_derived_tests(suite);
     TCase *calls = test_scoped_case(suite, "calls");
+    tcase_add_checked_fixture(calls, open_context, NULL);
     tcase_add_test(calls, the_language_has_numpys_keywords);
     tcase_add_test(calls, the_plain_forms_sort_the_last_axis);
     tcase_add_test(calls, quantiles_have_numpys_shapes_and_types);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../harness/backends.h"
 #include "suite.h"
 
 /* `sorted` has to be in order. */
@@ -217,11 +218,6 @@ void add_derived_tests(Suite *suite)
 
     /* These are composed of other operations, so one shape of kernels is enough. */
     TCase *composed = test_case(suite, "composed");
-    for (int backend = TEST_HOST; backend < TEST_BACKENDS; backend++) {
-        if (backend != TEST_CPU_SHAPE || test_full()) {
-            tcase_add_loop_test(composed, unique_with_all_its_results, backend, backend + 1);
-            tcase_add_loop_test(composed, medians_and_quantiles_over_any_axes, backend,
-                                backend + 1);
-        }
-    }
+    add_for_host_and_gpu(composed, unique_with_all_its_results);
+    add_for_host_and_gpu(composed, medians_and_quantiles_over_any_axes);
 }

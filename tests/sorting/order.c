@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../harness/backends.h"
 #include "suite.h"
 
 enum {
@@ -188,9 +189,7 @@ void add_order_tests(Suite *suite)
     tcase_add_loop_test(order, every_type_sorts_short_and_long_rows, 0, TEST_BACKENDS);
     tcase_add_loop_test(order, every_length_of_a_short_row, 0, TEST_HOST + 1);
     tcase_add_test(order, wide_keys_in_a_gpus_network);
-    tcase_add_loop_test(order, any_axis_of_any_view, TEST_HOST,
-                        test_full() ? TEST_GPU_SHAPE : TEST_CPU_SHAPE);
-    tcase_add_loop_test(order, any_axis_of_any_view, TEST_GPU_SHAPE, TEST_BACKENDS);
+    add_for_host_and_gpu(order, any_axis_of_any_view);
     tcase_add_test(order, constants_pending_work_and_empty_arrays);
     tcase_add_loop_test(order, top_k_of_few_and_of_many, TEST_HOST, TEST_BACKENDS);
     tcase_add_loop_test(order, patterns_that_trouble_pivots_and_packing, 0, TEST_HOST + 1);

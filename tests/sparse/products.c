@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../harness/backends.h"
 #include "suite.h"
 
 #define CONTEXT_OF(backend) test_own(test_context((test_backend)(backend)))
@@ -110,8 +111,9 @@ START_TEST(indices_past_32_bits)
         for (int64_t i = 0; i < t.count * width; i++)
             expected[t.row[i / width] * width + i % width] +=
                 t.value[i / width] * factors[i % width];
-        assert_elements(gpuarr_sparse_matmul(a, gpuarr_broadcast_to(row, SHAPE(t.columns, width))),
-                        t.rows * width, expected);
+        assert_elements(
+            computed(gpuarr_sparse_matmul(a, gpuarr_broadcast_to(row, SHAPE(t.columns, width)))),
+            t.rows * width, expected);
         free(factors);
     }
     gpuarr_sparse_free(a);
@@ -126,8 +128,9 @@ START_TEST(places_without_entries_add_nothing)
     const triplets t = {4, 4, 3, (int64_t[]){0, 2, 3}, (int64_t[]){1, 3, 2}, (double[]){2, 1, 5}};
     gpuarr_sparse *a = matrix_from_host(ctx, &t, GPUARR_F32);
     const float x[] = {NAN, 3, 4, INFINITY};
-    assert_elements(gpuarr_sparse_matmul(a, gpuarr_from_host(ctx, x, GPUARR_F32, SHAPE(4))), 4,
-                    (double[]){6, 0, INFINITY, 20});
+    assert_elements(
+        computed(gpuarr_sparse_matmul(a, gpuarr_from_host(ctx, x, GPUARR_F32, SHAPE(4)))), 4,
+        (double[]){6, 0, INFINITY, 20});
     gpuarr_sparse_free(a);
 }
 END_TEST
@@ -157,10 +160,7 @@ START_TEST(a_loop_repeats_exactly_and_makes_nothing)
         if (turn == 0)
             continue;
         ck_assert_mem_eq(results[0], results[1], sizeof results[0]);
-        assert_delta(&before, "kernels_compiled", 0);
-        assert_delta(&before, "pool_misses", 0);
-        assert_delta(&before, "host_pool_misses", 0);
-        assert_delta(&before, "bytes_uploaded", 0);
+        assert_steady(&before);
     }
     gpuarr_sparse_free(a);
     free_triplets(&t);
@@ -177,8 +177,9 @@ START_TEST(a_long_row_is_summed_accurately)
         gpuarr_sparse_from_dense(gpuarr_full(ctx, 0.1, GPUARR_F32, SHAPE(1, 1000000)));
     gpuarr_scope_end(scope, NULL);
     const gpuarr *one = gpuarr_from_host(ctx, &(float){1}, GPUARR_F32, 0, NULL);
+    const gpuarr *product = gpuarr_sparse_matmul(a, gpuarr_broadcast_to(one, SHAPE(1000000)));
     double sum = 0;
-    assert_ok(gpuarr_item(gpuarr_sparse_matmul(a, gpuarr_broadcast_to(one, SHAPE(1000000))), &sum));
+    assert_ok(gpuarr_item(computed(product), &sum));
     ck_assert_double_eq_tol(sum, 1e5, 1e5 * 1e-4);
     gpuarr_sparse_free(a);
 }

@@ -105,6 +105,17 @@ void assert_elements(const gpuarr *a, int64_t count, const double *expected)
     free(elements);
 }
 
+const gpuarr *computed(const gpuarr *product)
+{
+    gpuarr_context *ctx = gpuarr_context_of(product);
+    ck_assert_msg(ctx, "%s", gpuarr_last_error());
+    const bool is_for_device = gpuarr_get_policy(ctx) == GPUARR_POLICY_DEVICE;
+    const test_counters before = test_counters_of(ctx);
+    assert_ok(gpuarr_eval(product));
+    ck_assert_int_gt(test_delta(&before, is_for_device ? "device_launches" : "host_launches"), 0);
+    return product;
+}
+
 void assert_holds(gpuarr_context *ctx, const gpuarr_sparse *matrix, const char *text)
 {
     gpuarr *truths = gpuarr_expr_sparse(ctx, text, 0, NULL, NULL, matrix != NULL,
@@ -132,7 +143,7 @@ void check_product(const triplets *t, const gpuarr_sparse *a, const gpuarr *b, b
     const gpuarr *product = is_transposed
                                 ? gpuarr_transpose(gpuarr_matmul_sparse(gpuarr_transpose(b), a))
                                 : gpuarr_sparse_matmul(a, b);
-    assert_elements(product, height * width, expected);
+    assert_elements(computed(product), height * width, expected);
     ck_assert_int_eq(gpuarr_ndim(product), gpuarr_ndim(b));
     ck_assert_int_eq(gpuarr_shape(product)[0], height);
     free(dense);

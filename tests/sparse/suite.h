@@ -36,6 +36,9 @@ double *doubles_of(const gpuarr *a);
 /* Fails unless `a` holds exactly these elements. */
 void assert_elements(const gpuarr *a, int64_t count, const double *expected);
 
+/* Evaluates a product, and fails unless that took a launch where the policy says. */
+const gpuarr *computed(const gpuarr *product);
+
 /* Fails unless the expression is true everywhere, where `A` is the matrix, which may be NULL. */
 void assert_holds(gpuarr_context *ctx, const gpuarr_sparse *matrix, const char *text);
 

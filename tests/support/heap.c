@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "../harness/countdown.h"
 #include "support.h"
 
 /* A sanitizer allocates before it is ready to check anything. */
@@ -65,28 +66,19 @@ int test_heap_blocks(void)
     return block_count;
 }
 
-static atomic_int countdown;
-
-static bool counts_down(const char *call)
-{
-    (void)call;
-    return countdown-- == 0;
-}
-
 void test_fail_each_allocation(gpuarr *(*make)(gpuarr_context *ctx, const char *text),
                                const char *text, double answer)
 {
-    countdown = -1;
-    test_watch_heap(counts_down);
+    test_watch_heap(countdown_strikes);
     for (int target = 0, has_struck = true; has_struck; target++) {
         const int before = block_count;
         gpuarr_context *ctx = test_context(TEST_HOST);
         assert_ok(gpuarr_set_threads(ctx, 2));
-        countdown = target;
+        countdown_start(target);
         gpuarr *result = make(ctx, text);
         double got = 0;
         const gpuarr_status status = gpuarr_item(result, &got);
-        has_struck = atomic_exchange(&countdown, -1) < 0;
+        has_struck = countdown_stop();
         ck_assert_msg(status == GPUARR_OK ? got == answer
                                           : has_struck && status == GPUARR_ERROR_MEMORY,
                       "allocation %d: got %g: %s", target, got, gpuarr_last_error());

@@ -93,6 +93,7 @@ END_TEST
 START_TEST(entropy_is_stable)
 {
     gpuarr_context *ctx = test_own(test_context(_i));
+    const test_counters before = test_counters_of(ctx);
     gpuarr *logits = gpuarr_reshape(VECTOR(ctx, GPUARR_F32, 1e4, 0, -1e4, 3e38, -3e38, 0, -INFINITY,
                                            5000, -INFINITY, -1e4, -2e4, -3e4),
                                     SHAPE(4, 3));
@@ -100,6 +101,7 @@ START_TEST(entropy_is_stable)
     assert_values(gpuarr_cross_entropy(logits, labels), 5000);
     assert_near(gradient_of(gpuarr_cross_entropy, logits, labels),
                 (const double[12]){0.25, 0, -0.25}, 0);
+    test_assert_ran_on(&before, _i);
 }
 END_TEST
 
@@ -197,13 +199,13 @@ END_TEST
 void add_loss_tests(Suite *suite)
 {
     TCase *group = test_scoped_case(suite, "losses");
-    add_on_backends(group, squared_error_follows_its_formula, TEST_HOST);
+    add_for_host(group, squared_error_follows_its_formula);
     tcase_add_test(group, narrow_types_do_not_overflow);
-    add_on_backends(group, entropy_follows_its_formula, TEST_HOST);
-    add_on_backends(group, entropy_is_stable, TEST_GPU_SHAPE);
+    add_for_host(group, entropy_follows_its_formula);
+    add_for_host_and_gpu(group, entropy_is_stable);
     tcase_add_test(group, the_gradient_of_entropy_is_one_launch);
     tcase_add_test(group, entropy_has_second_derivatives);
     tcase_add_test(group, bad_labels_on_the_host_fail_at_the_call);
-    add_on_backends(group, other_bad_labels_fail_at_the_read, TEST_GPU_SHAPE);
+    add_for_host_and_gpu(group, other_bad_labels_fail_at_the_read);
     tcase_add_test(group, misfits_are_refused);
 }

@@ -1,22 +1,13 @@
 #!/usr/bin/env bash
 # examples/classifier_mpi on local ranks, against examples/classifier: on the host, and with
 # GPUARR_TEST_FULL=1 on two PoCL devices too.
-set -uo pipefail
+# shellcheck source=tests/harness/script.sh
+source "$(dirname "$0")/../harness/script.sh" || exit
 
-build=${top_builddir:?must name the build folder}
-if [[ ! -x $build/examples/classifier_mpi || -z ${MPIEXEC:-} ]]; then
-    echo "skipped: configure found no MPI, or no mpiexec"
-    exit 77
-fi
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-cache=${GPUARR_TEST_CACHE:-$scratch}
-full=${GPUARR_TEST_FULL:-0}
-unset "${!GPUARR_@}"
-export GPUARR_POLICY=host GPUARR_CACHE_DIR=$scratch/kernels XDG_CACHE_HOME=$cache
-export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
+[[ -x $build/examples/classifier_mpi && -n ${MPIEXEC:-} ]] ||
+    skip_all 'configure found no MPI, or no mpiexec'
+export GPUARR_POLICY=host GPUARR_CACHE_DIR=$scratch/kernels
+unset GPUARR_DEVICE
 
 # The ranks are local, and talk through shared memory, under MPICH or Open MPI.
 export HYDRA_LAUNCHER=fork HYDRA_RMK=user HYDRA_IFACE=lo UCX_TLS=self,sm
@@ -25,18 +16,10 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 
-passed=0
-failed=0
-skipped=0
-
-# judge WHAT COMMAND...: counts a check, and shows the last run's output if it failed.
-judge() {
-    if "${@:2}"; then
-        passed=$((passed + 1))
-    else
-        failed=$((failed + 1))
-        printf 'FAILED: %s\n%s\n' "$1" "$output"
-    fi
+# check WHAT COMMAND...: it succeeds. If not, the last run's output is shown.
+check() {
+    "${@:2}"
+    judge $? "$1" "$output"
 }
 
 # run RANKS ARGUMENT...: sets `output` and `status`.
@@ -61,35 +44,32 @@ total() {
     grep -oE "[0-9]+ $1" <<<"$output" | awk '{ sum += $1 } END { print sum }'
 }
 
-alone=$("$build/examples/classifier" --epochs 2)
+alone=$(example classifier --epochs 2)
 echo "$alone"
 
 # Three ranks cannot share a batch evenly.
 for ranks in 1 2 3; do
     run $ranks 2
-    judge "$ranks ranks match one process" matches_one_process
+    check "$ranks ranks match one process" matches_one_process
 done
 
 run 2 few
-judge 'wrong usage' gave 2 '^Usage: classifier_mpi'
+check 'wrong usage' gave 2 '^Usage: classifier_mpi'
 run 2 1 "$scratch/missing.npy" "$scratch/missing.npy"
-judge 'a missing file' gave 1 'missing.npy: No such file'
+check 'a missing file' gave 1 'missing.npy: No such file'
 
 export GPUARR_POLICY=device POCL_DEVICES='pthread pthread' OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
-if [[ $full == 0 ]]; then
-    echo "skipped: the devices build too many kernels; set GPUARR_TEST_FULL=1"
-    skipped=1
-elif ! "$build/tools/gpuarr" devices --device 1 &>/dev/null; then
-    echo "skipped: there are not two PoCL devices"
-    skipped=1
+if ! $full; then
+    skip 'the devices build too many kernels; set GPUARR_TEST_FULL=1'
+elif ! gpuarr devices --device 1 &>/dev/null; then
+    skip 'there are not two PoCL devices'
 else
     run 2 2
-    judge 'ranks on devices match one process' matches_one_process
-    judge 'each rank has its own device' gave 0 'rank 0 on device 0: [1-9].*rank 1 on device 1: [1-9]'
+    check 'ranks on devices match one process' matches_one_process
+    check 'each rank has its own device' gave 0 'rank 0 on device 0: [1-9].*rank 1 on device 1: [1-9]'
     entries=$(find "$GPUARR_CACHE_DIR" -name '*.kernel' | wc -l)
-    judge "each of the $entries kernels is compiled once" test "$(total 'kernels compiled')" = "$entries"
-    judge 'the other rank loads it' test "$(total loaded)" -gt 0
+    check "each of the $entries kernels is compiled once" test "$(total 'kernels compiled')" = "$entries"
+    check 'the other rank loads it' test "$(total loaded)" -gt 0
 fi
 
-echo "$passed passed, $failed failed, $skipped skipped"
-((failed == 0))
+finish

@@ -1,4 +1,5 @@
 /* A network with one hidden layer: its gradients, a long run, resumption, and lack of memory. */
+#include "../harness/countdown.h"
 #include "../support/driver.h"
 #include "../support/heap.h"
 #include "suite.h"
@@ -141,22 +142,11 @@ START_TEST(gradients_follow_the_chain_rule)
 }
 END_TEST
 
-static int countdown = -1;
-
-static bool fails(const char *call)
-{
-    (void)call;
-    return countdown >= 0 && countdown-- == 0;
-}
-
 static void check_steady_run(test_backend backend, bool checks_by_launch)
 {
-    static const char *const still[] = {"kernels_compiled", "cache_hits",     "pool_misses",
-                                        "host_pool_misses", "bytes_uploaded", "bytes_downloaded"};
-    test_watch_heap(fails);
+    test_watch_heap(countdown_strikes);
     gpuarr_context *ctx = test_own(test_context(backend));
-    const gpuarr_device *place =
-        test_is_device(backend) ? gpuarr_preferred_device(ctx) : gpuarr_host_device(ctx);
+    const gpuarr_device *place = device_for(ctx, backend);
     network net = new_network(ctx, GPUARR_F32, GPUARR_F32);
     if (checks_by_launch)
         net.labels = gpuarr_flip(net.labels);
@@ -171,8 +161,8 @@ static void check_steady_run(test_backend backend, bool checks_by_launch)
     const int steps = test_is_device(backend) && !test_full() ? 300 : 10000;
     assert_ok(train(&net, adam, steps));
     assert_ok(gpuarr_sync(ctx));
-    for (int i = 0; i < COUNT_OF(still); i++)
-        ck_assert_msg(test_delta(&before, still[i]) == 0, "%s has grown", still[i]);
+    assert_steady(&before);
+    assert_delta(&before, "bytes_downloaded", 0);
     ck_assert_int_le(test_heap_blocks(), blocks);
     ck_assert_int_eq(test_driver.buffers_made, buffers);
     ck_assert_int_eq(gpuarr_device_memory_peak(place), peak);
@@ -242,16 +232,15 @@ START_TEST(each_allocation_fails_cleanly)
     network unhurt = new_network(test_own(test_context(TEST_HOST)), GPUARR_F32, GPUARR_F32);
     unhurt.labels = gpuarr_flip(unhurt.labels);
     assert_ok(train_save_and_resume(&unhurt, path));
-    test_watch_heap(fails);
+    test_watch_heap(countdown_strikes);
     for (int target = 0, has_struck = true; has_struck; target++) {
         const int blocks = test_heap_blocks();
         gpuarr_scope *scope = gpuarr_scope_begin();
         network net = new_network(test_context(TEST_HOST), GPUARR_F32, GPUARR_F32);
         net.labels = gpuarr_flip(net.labels);
-        countdown = target;
+        countdown_start(target);
         const gpuarr_status status = train_save_and_resume(&net, path);
-        has_struck = countdown < 0;
-        countdown = -1;
+        has_struck = countdown_stop();
         ck_assert_msg(status == GPUARR_OK || (has_struck && status == GPUARR_ERROR_MEMORY),
                       "allocation %d: %s", target, gpuarr_last_error());
         for (int i = 0; status == GPUARR_OK && i < PARAMETERS; i++)
@@ -267,12 +256,10 @@ END_TEST
 
 void add_network_tests(Suite *suite)
 {
-    add_on_backends(test_scoped_case(suite, "gradients"), gradients_follow_the_chain_rule,
-                    TEST_HOST);
+    add_for_host(test_scoped_case(suite, "gradients"), gradients_follow_the_chain_rule);
     TCase *steady = test_scoped_case(suite, "steady");
-    add_on_backends(steady, a_long_run_makes_and_moves_nothing, TEST_GPU_SHAPE);
-    add_on_backends(steady, checks_of_labels_do_not_pile_up, TEST_HOST);
-    add_on_backends(test_scoped_case(suite, "resumption"), a_resumed_run_continues_exactly,
-                    TEST_GPU_SHAPE);
+    add_for_host_and_gpu(steady, a_long_run_makes_and_moves_nothing);
+    add_for_host(steady, checks_of_labels_do_not_pile_up);
+    add_for_host_and_gpu(test_scoped_case(suite, "resumption"), a_resumed_run_continues_exactly);
     tcase_add_test(test_scoped_case(suite, "heap"), each_allocation_fails_cleanly);
 }

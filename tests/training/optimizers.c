@@ -266,7 +266,7 @@ END_TEST
 void add_optimizer_tests(Suite *suite)
 {
     TCase *group = test_scoped_case(suite, "optimizers");
-    add_on_backends(group, steps_follow_the_formulas, TEST_GPU_SHAPE);
+    add_for_host_and_gpu(group, steps_follow_the_formulas);
     tcase_add_loop_test(group, types_can_be_mixed, 0, COUNT_OF(recipes));
     tcase_add_test(group, halves_have_wide_moments);
     tcase_add_test(group, parameters_are_values_and_are_planned_together);

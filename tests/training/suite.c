@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-void add_on_backends(TCase *group, const TTest *test, test_backend device)
-{
-    for (int backend = TEST_HOST; backend < TEST_BACKENDS; backend++)
-        if (backend == TEST_HOST || backend == (int)device || test_full())
-            tcase_add_loop_test(group, test, backend, backend + 1);
-}
-
 gpuarr *random_array(gpuarr_context *ctx, test_random *random, gpuarr_dtype dtype, double *values,
                      int ndim, const int64_t *shape)
 {
@@ -31,6 +24,7 @@ gpuarr *random_array(gpuarr_context *ctx, test_random *random, gpuarr_dtype dtyp
 void assert_near(const gpuarr *a, const double *expected, double bound)
 {
     number *actual = values_of(a);
+    ck_assert_int_gt(gpuarr_size(a), 0);
     for (int64_t i = 0; i < gpuarr_size(a); i++)
         if (!(fabsl(actual[i] - expected[i]) <= bound))
             ck_abort_msg("element %lld is %.12Lg, not %.12g", (long long)i, actual[i], expected[i]);

@@ -5,11 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../harness/backends.h"
 #include "../harness/values.h"
-
-/* Adds a test that takes a back end in _i. It runs on the host and on `device`, which may be
- * TEST_HOST for none; or if all is asked for, on both shapes of kernel. */
-void add_on_backends(TCase *group, const TTest *test, test_backend device);
 
 /* Reals in [-1, 1), as `dtype` holds them. They go to `values` too. */
 gpuarr *random_array(gpuarr_context *ctx, test_random *random, gpuarr_dtype dtype, double *values,

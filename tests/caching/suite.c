@@ -1,4 +1,4 @@
-/* The kernel cache. The tests are in caching/, and this is what they share. */
+/* The suite of the kernel cache, and its helpers. */
 #include <glob.h>
 #include <linux/capability.h>
 #include <signal.h>
@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "caching/suite.h"
+#include "suite.h"
 
 void run_affine(gpuarr_context *ctx)
 {

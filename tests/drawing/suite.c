@@ -1,7 +1,5 @@
-/* Random numbers. The tests are in drawing/. */
-#include <stdlib.h>
-
-#include "drawing/suite.h"
+/* The suite of random numbers, and its helpers. */
+#include "suite.h"
 
 gpuarr_generator *generator_like(gpuarr_context *ctx, model like)
 {
@@ -14,20 +12,13 @@ number *numbers_of(const gpuarr *a, gpuarr_dtype dtype)
 {
     ck_assert_msg(a, "%s", gpuarr_last_error());
     ck_assert_int_eq(gpuarr_dtype_of(a), dtype);
-    const int64_t count = gpuarr_size(a);
-    void *elements = test_alloc(count, number_types[dtype].size);
-    assert_ok(gpuarr_to_host(a, elements, (size_t)gpuarr_nbytes(a)));
-    number *numbers = test_alloc(count, sizeof *numbers);
-    for (int64_t i = 0; i < count; i++)
-        numbers[i] = number_types[dtype].load(elements, i);
-    free(elements);
-    return numbers;
+    return values_of(a);
 }
 
 void add_to_cross_section(TCase *group, const TTest *test)
 {
-    tcase_add_loop_test(group, test, 0, test_full() ? TEST_GPU_SHAPE : TEST_CPU_SHAPE);
-    tcase_add_loop_test(group, test, TEST_GPU_SHAPE, TEST_BACKENDS);
+    tcase_add_loop_test(group, test, TEST_HOST_BASELINE, TEST_HOST);
+    add_for_host_and_gpu(group, test);
 }
 
 Suite *test_suite(void)
