@@ -66,6 +66,13 @@ INLINE INDEX coordinate(INDEX position, int dimension, INDEX x, INDEX y, INDEX z
     return dimension == 0 ? position % x : dimension == 1 ? position / x % y : position / x / y % z;
 }
 
+/* Rather than keep a value over a barrier, PoCL 7 may load it again, though it has been
+ * overwritten. */
+#ifdef REPEATS_LOADS
+#undef __local
+#define __local volatile local
+#endif
+
 #undef get_local_size
 #undef get_local_id
 #undef get_group_id

@@ -18,7 +18,7 @@ KERNEL void gather(ulong groups, global const element *restrict array,
 #pragma unroll
         for (int i = 0; i < FLIGHT; i++) {
             const pos point = min(first + i * GROUP, last);
-            spots[i] = locate(&r, point);
+            SET(spots[i], locate(&r, point));
             watch(&stray, spots[i], point);
         }
 #pragma unroll

@@ -46,7 +46,7 @@ typedef struct {
         }                                                   \
     }
 
-typedef struct UNPADDED {
+typedef struct {
     pos array, values; /* its positions */
     pos key;           /* its indices as one number, counted from the start */
     bool is_good;

@@ -19,8 +19,8 @@ KERNEL void map(ulong groups, idx vectors,
         UNROLL
         for (int i = 0; i < BATCH; i++) {
             const idx vector = first + turn + i * GROUP;
-            at[i] = locate(i == 0 || vector < vectors ? vector : first, length);
-            made[i] = compute(ARGUMENTS, at[i].position, 0, at[i].position, at[i].lanes);
+            SET(at[i], locate(i == 0 || vector < vectors ? vector : first, length));
+            SET(made[i], compute(ARGUMENTS, at[i].position, 0, at[i].position, at[i].lanes));
         }
         UNROLL
         for (int i = 0; i < BATCH; i++) {

@@ -10,12 +10,22 @@
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
-/* For a structure that is copied whole into a private array. Mesa's rusticl 22.3 garbles one that
- * has padding. */
-#ifdef MESA
-#define UNPADDED __attribute__((packed))
+/* Mesa 22.3's llvmpipe garbles copies of a structure that begins with a byte or ends in padding,
+ * and of any with padding into a private array. So one whose members vary has them between LEAD and
+ * TAIL, and goes into an array through SET. */
+#ifdef GARBLES_STRUCTURES
+#define LEAD uint lead;
+#define TAIL ulong4 tail;
+#define SET(element, value)                                                  \
+    do {                                                                     \
+        const __typeof__(element) whole = value;                             \
+        for (uint at_byte = 0; at_byte < sizeof whole; at_byte++)            \
+            ((char *)&(element))[at_byte] = ((const char *)&whole)[at_byte]; \
+    } while (0)
 #else
-#define UNPADDED
+#define LEAD
+#define TAIL
+#define SET(element, value) element = value
 #endif
 
 /* Which work-group this is. A launch may fold its groups into three dimensions and round their

@@ -13,11 +13,15 @@
  * and a launch with RESUMES takes those as its terms. No order depends on timing. */
 
 typedef struct {
+    LEAD
     state$k of$k;
+    TAIL
 } states;
 
 typedef struct {
+    LEAD
     tally$k of$k;
+    TAIL
 } tallies;
 
 INLINE states none(void)
@@ -84,10 +88,10 @@ INLINE tallies reduce_share(PARAMETERS, seat me, idx points, idx term, idx end)
             states heap[2 * BATCH];
             UNROLL
             for (int i = 0; i < BATCH; i++, term += me.members)
-                heap[BATCH + i] = leaf(ARGUMENTS, me.result, points, term);
+                SET(heap[BATCH + i], leaf(ARGUMENTS, me.result, points, term));
             UNROLL
             for (int node = BATCH - 1; node > 0; node--)
-                heap[node] = merge(heap[2 * node], heap[2 * node + 1]);
+                SET(heap[node], merge(heap[2 * node], heap[2 * node + 1]));
             run = merge(run, heap[1]);
         }
         total = merge(total, run);

@@ -23,7 +23,7 @@ KERNEL void rows(ulong groups, idx results, idx terms, idx points, uint shift,
         UNROLL
         for (uint i = 0; HOLDS && i < BATCH; i++) {
             const spot at = term_of(me.member + i * me.members, &me, length);
-            me.own[i] = fetch(ARGUMENTS, me.row, at.position, me.row * points + at.position, at.lanes);
+            SET(me.own[i], fetch(ARGUMENTS, me.row, at.position, me.row * points + at.position, at.lanes));
         }
         fold$k(ARGUMENTS, &me, board$k, out$k, divisor$k);
 

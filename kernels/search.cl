@@ -19,15 +19,15 @@ INLINE bool is_before(rank a, rank b)
 
 /* Complex numbers with a NaN in either part come after all others. */
 typedef struct {
-    bool has_nan;
     KEY real, imag;
+    bool has_nan;
 } rank;
 
 INLINE rank rank_at(coding how, global const WORD *elements, ulong index)
 {
     const KEY real = encode(how, elements[2 * index]);
     const KEY imag = encode(how, elements[2 * index + 1]);
-    return (rank){max(real, imag) == how.nan, real, imag};
+    return (rank){real, imag, max(real, imag) == how.nan};
 }
 
 INLINE bool is_before(rank a, rank b)
@@ -49,7 +49,7 @@ KERNEL void search(ulong groups, global const WORD *sorted, ulong sorted_offset,
     rank sought[BATCH];
     INDEX low[BATCH];
     for (int i = 0; i < BATCH; i++) {
-        sought[i] = rank_at(CODING, values, values_offset + min(first + i * GROUP, count - 1));
+        SET(sought[i], rank_at(CODING, values, values_offset + min(first + i * GROUP, count - 1)));
         low[i] = 0;
     }
 

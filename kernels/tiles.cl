@@ -28,8 +28,8 @@ KERNEL void tiles(ulong groups, idx height, idx tiles_across, idx tiles_down, id
     held fetched[BATCH];
     UNROLL
     for (uint i = 0, cell = item; i < BATCH; i++, cell += GROUP)
-        fetched[i] = fetch(ARGUMENTS, sheet, min(top + cell % TILE_HEIGHT, height - 1),
-                           min(left + cell / TILE_HEIGHT, length - 1));
+        SET(fetched[i], fetch(ARGUMENTS, sheet, min(top + cell % TILE_HEIGHT, height - 1),
+                              min(left + cell / TILE_HEIGHT, length - 1)));
     UNROLL
     for (uint i = 0, cell = item; i < BATCH; i++, cell += GROUP)
         turned[cell / TILE_HEIGHT][cell % TILE_HEIGHT] = fetched[i];
@@ -48,7 +48,7 @@ KERNEL void tiles(ulong groups, idx height, idx tiles_across, idx tiles_down, id
 #else
             const held own = {0};
 #endif
-            made[i] = compute(ARGUMENTS, sheet, min(top + y + i, height - 1), left + x, own);
+            SET(made[i], compute(ARGUMENTS, sheet, min(top + y + i, height - 1), left + x, own));
         }
         UNROLL
         for (uint i = 0; i < BATCH; i++) {

@@ -52,7 +52,7 @@ typedef uint idx;
     ((long)(position) + RAMP(long) * (WIDE ? (long)(stride) : (int)(stride)))
 
 /* Where a vector begins, in points, and how many of its lanes are within the row. */
-typedef struct UNPADDED {
+typedef struct {
     idx position;
     int lanes;
 } spot;

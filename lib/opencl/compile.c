@@ -39,7 +39,7 @@ void gpuarr_cl_show_source(const gpuarr_cl_queue *queue, const gpuarr_cl_source 
 static char *options_for(const gpuarr_cl_device *device, const gpuarr_cl_source *source)
 {
     gpuarr_text text = {0};
-    gpuarr_text_printf(&text, "-w%s%s %s", device->is_mesa ? " -DMESA" : "",
+    gpuarr_text_printf(&text, "-w%s%s %s", device->quirks,
                        device->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
                        source->options ? source->options : "");
     return gpuarr_text_finish(&text);
@@ -70,10 +70,12 @@ static void report_failure(const gpuarr_cl_recipe *recipe, cl_program program, c
         gpuarr_cl_translate_log(&log, raw, recipe->text);
     }
     const gpuarr_status status = gpuarr_cl_check(device, "clBuildProgram", code);
+    const char *options = recipe->source->options ? recipe->source->options : "";
     if (recipe->source->is_users &&
         (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS))
-        gpuarr_set_error(GPUARR_ERROR_BUILD, "the source does not compile for %s:\n%s",
-                         device->info.name, log.data ? log.data : "");
+        gpuarr_set_error(GPUARR_ERROR_BUILD, "the source does not compile for %s%s%s:\n%s",
+                         device->info.name, *options ? " with " : "", options,
+                         log.data ? log.data : "");
     else
         gpuarr_set_error(status, "%s, for kernel %s:\n%s", gpuarr_last_error(),
                          recipe->source->name, log.data ? log.data : "");

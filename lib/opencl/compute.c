@@ -126,7 +126,7 @@ static void write_fetch(gpuarr_text *text, const gpuarr_cl_variant *variant)
 {
     const gpuarr_program *program = variant->program;
     const gpuarr_cl_traits *traits = &variant->traits;
-    gpuarr_text_printf(text, "typedef struct UNPADDED {\n%s",
+    gpuarr_text_printf(text, "typedef struct {\n    LEAD\n%s",
                        traits->holds ? "" : "    char nothing;\n");
     for (int i = 0; i < program->step_count; i++) {
         if (is_held(traits, program->steps[i])) {
@@ -135,7 +135,7 @@ static void write_fetch(gpuarr_text *text, const gpuarr_cl_variant *variant)
             gpuarr_text_printf(text, " v%d;\n", i);
         }
     }
-    gpuarr_text_put(text, "} held;\n\n");
+    gpuarr_text_put(text, "    TAIL\n} held;\n\n");
     open_function(text, traits, "held fetch", "");
     gpuarr_text_put(text, "    held own;\n");
     for (int i = 0; i < program->step_count; i++) {
@@ -150,11 +150,11 @@ static void write_fetch(gpuarr_text *text, const gpuarr_cl_variant *variant)
 
 static void write_folds(gpuarr_text *text, const gpuarr_program *program)
 {
-    gpuarr_text_put(text, "typedef struct {\n");
+    gpuarr_text_put(text, "typedef struct {\n    LEAD\n");
     for (int k = 0; k < program->output_count; k++)
         if (program->outputs[k].reduction != GPUARR_REDUCE_NONE)
             gpuarr_text_printf(text, "    result%d of%d;\n", k, k);
-    gpuarr_text_put(text, "} folds;\n\n");
+    gpuarr_text_put(text, "    TAIL\n} folds;\n\n");
 }
 
 void gpuarr_cl_write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant)
@@ -173,19 +173,19 @@ void gpuarr_cl_write_compute(gpuarr_text *text, const gpuarr_cl_variant *variant
     if (program->folds)
         write_folds(text, program);
 
-    gpuarr_text_put(text, "typedef struct UNPADDED {\n");
+    gpuarr_text_put(text, "typedef struct {\n    idx position;\n");
     for (int k = 0; k < program->output_count; k++)
         gpuarr_text_printf(text, "    vector%d of%d;\n", k, k);
-    gpuarr_text_put(text, "    idx position;\n} values;\n\n");
+    gpuarr_text_put(text, "    TAIL\n} values;\n\n");
     open_function(text, traits, "values compute", given[traits->skeleton]);
     for (int i = 0; i < program->step_count; i++)
         write_step(text, variant, i);
     gpuarr_text_put(text, "    return (values){");
-    for (int k = 0; k < program->output_count; k++)
-        gpuarr_text_printf(text, "v%d, ", program->outputs[k].step);
     if (program->is_placed)
         write_position(text, traits, gpuarr_program_target(program));
     else
         gpuarr_text_put(text, "point");
+    for (int k = 0; k < program->output_count; k++)
+        gpuarr_text_printf(text, ", v%d", program->outputs[k].step);
     gpuarr_text_put(text, "};\n}\n\n");
 }

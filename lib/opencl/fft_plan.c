@@ -173,7 +173,7 @@ static gpuarr_status set_up(gpuarr_cl_queue *queue, const gpuarr_cl_fft_plan *pl
 {
     for (int i = 0; i < plan->script.setup_count; i++)
         GPUARR_TRY(launch_one(queue, plan, i, &(gpuarr_cl_fft_batch){1, .chunks = 1}, places));
-    const cl_int code = clFinish(queue->commands);
+    const cl_int code = gpuarr_cl_wait(queue);
     if (code != CL_SUCCESS)
         queue->unreported = code;
     return gpuarr_cl_check(queue->device, "clFinish", code);

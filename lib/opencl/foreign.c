@@ -42,7 +42,7 @@ static gpuarr_buffer *or_nothing(gpuarr_cl_foreign *foreign, const gpuarr_error 
 
 void gpuarr_cl_drain(gpuarr_cl_queue *queue)
 {
-    const cl_int code = gpuarr_cl_is_forked() ? CL_SUCCESS : clFinish(queue->commands);
+    const cl_int code = gpuarr_cl_is_forked() ? CL_SUCCESS : gpuarr_cl_wait(queue);
     if (code != CL_SUCCESS)
         queue->unreported = code;
 }

@@ -94,8 +94,9 @@ static gpuarr_status choose_group(const gpuarr_cl_device *device,
                     .text);
     }
     const size_t items = ready->local[0] * ready->local[1] * ready->local[2];
-    size_t most = 0;
-    if (items > 0)
+    /* NVIDIA's driver answers 256 for kernels that it launches with 1024. */
+    size_t most = (size_t)device->largest_group;
+    if (items > 0 && !device->is_nvidia)
         GPUARR_TRY(ask(device, ready->kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most));
     if (items > most)
         return GPUARR_FAIL(GPUARR_ERROR_LIMIT,

@@ -105,10 +105,19 @@ gpuarr_status gpuarr_cl_submit(gpuarr_cl_queue *queue)
     return GPUARR_OK;
 }
 
+cl_int gpuarr_cl_wait(const gpuarr_cl_queue *queue)
+{
+    const cl_int marked = queue->device->forgets_flushed
+                              ? clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, NULL)
+                              : CL_SUCCESS;
+    const cl_int code = clFinish(queue->commands);
+    return code != CL_SUCCESS ? code : marked;
+}
+
 static gpuarr_status finish(gpuarr_backend *backend)
 {
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
-    const cl_int code = clFinish(queue->commands);
+    const cl_int code = gpuarr_cl_wait(queue);
     gpuarr_cl_collect(queue);
     drop_backstop(queue);
     const cl_int earlier = atomic_exchange(&queue->unreported, CL_SUCCESS);
@@ -130,7 +139,7 @@ static void close_queue(gpuarr_backend *backend)
     gpuarr_cl_queue *queue = gpuarr_cl_queue_of(backend);
     trim(backend);
     if (!gpuarr_cl_is_forked()) {
-        clFinish(queue->commands);
+        gpuarr_cl_wait(queue);
         gpuarr_cl_collect(queue);
         drop_backstop(queue);
         clReleaseCommandQueue(queue->commands);

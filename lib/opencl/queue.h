@@ -55,6 +55,9 @@ bool gpuarr_cl_shares_memory(const gpuarr_cl_queue *queue);
 /* GPUARR_OK for CL_SUCCESS. Otherwise sets an error that names the device, `call` and the code. */
 gpuarr_status gpuarr_cl_check(const gpuarr_cl_device *device, const char *call, cl_int code);
 
+/* As clFinish. */
+cl_int gpuarr_cl_wait(const gpuarr_cl_queue *queue);
+
 /* Follows whatever enqueues a kernel: starts it, and keeps the queue from growing without bound. */
 gpuarr_status gpuarr_cl_submit(gpuarr_cl_queue *queue);
 
