@@ -109,8 +109,7 @@ SUITES += tests/test_skeletons
 tests_test_skeletons_LDADD = $(TEST_LIBS)
 
 SUITES += tests/test_kernels
-tests_test_kernels_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
-tests_test_kernels_LDADD = $(TEST_LIBS) $(OPENCL_LIBS)
+tests_test_kernels_LDADD = $(TEST_LIBS)
 
 SUITES += tests/test_cache
 tests_test_cache_SOURCES = \

@@ -2,7 +2,6 @@
  * on each driver. The reference is the host, which shares no code with the kernels. */
 #include <float.h>
 #include <glob.h>
-#include <gpuarr/opencl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +11,7 @@
 #include "support/driver.h"
 
 enum {
-    LENGTH = 1 << 15, /* of each input */
+    LENGTH = 1 << 17, /* of each input */
     UNITS = 16,       /* that the device is said to have, since kernels are chosen by them */
     SMALL_GROUP = 6,
     USUAL_GROUP = 256,
@@ -32,6 +31,7 @@ static const struct stop {
     {"map", "exp(real[:1000]) * sin(real[1000:2000]) / sqrt(real[2000:3000] + 2)", .roundings = 12},
     {"map", "astype(astype(ints[:999], float16) * 3, int8) + astype(many[:999], int64) % 7",
      .roundings = 0},
+    {"map", "astype(many[:999], uint8) + 3", .roundings = 0},
     {"map", "(ints[:300] + 1j * ints[300:600]) * (ints[600:900] - 2j)", .roundings = 0},
     {"map", "random(1000, dtype=float32, seed=7)", .roundings = 0},
     {"tiles", "ints[:2800].reshape(40, 70).T + ints[:2800].reshape(70, 40)", .roundings = 0},
@@ -42,6 +42,8 @@ static const struct stop {
     {"reduce", "sum(ints[:20001] * ints[1:20002])", .roundings = 0},
     {"reduce", "var(real[:6000].reshape(150, 40), axis=0)", .roundings = 8},
     {"reduce", "argmax(ints[:6000].reshape(20, 300), axis=1)", .roundings = 0},
+    {"reduce", "argmax(astype(many[:999], int8))", .roundings = 0},
+    {"reduce", "all(few[:999].reshape(111, 9), axis=1)", .roundings = 0},
     {"rows", "softmax(real[:3000].reshape(10, 300), axis=1)", .roundings = 12},
 
     {"scan_rows", "cumsum(ints[:900].reshape(9, 100), axis=1)", .roundings = 0},
@@ -70,7 +72,7 @@ static const struct stop {
     {"matmul", "ints[:4760].reshape(70, 68) @ ints[:4896].reshape(72, 68).T", .roundings = 0},
     {"matmul", "relu(ints[:2475].reshape(75, 33) @ ints[:2211].reshape(33, 67) - 3)",
      .roundings = 0},
-    {"matmul matmul_sum", "ints[:32000].reshape(32, 1000) @ ints[:32000].reshape(1000, 32)",
+    {"matmul matmul_sum", "ints[:128000].reshape(32, 4000) @ ints[:128000].reshape(4000, 32)",
      .roundings = 0},
     {"matmul", "ints[:6000].reshape(3, 50, 40) @ ints[:5400].reshape(3, 40, 45)", .roundings = 0},
     {"matmul_vector", "ints[:60] @ ints[:4800].reshape(60, 80)", .roundings = 0},
@@ -190,17 +192,7 @@ static void note_build(gpuarr_log_level level, const char *message, void *user)
         snprintf(built + strlen(built), sizeof built - strlen(built), "%s ", name);
 }
 
-/* On any other device, other kernels may have to do the work. */
-static bool has_usual_limits(gpuarr_context *ctx)
-{
-    size_t group = 0;
-    clGetDeviceInfo(gpuarr_device_cl_id(gpuarr_preferred_device(ctx)),
-                    CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group, &group, NULL);
-    return group >= USUAL_GROUP && real_device.local_memory >= USUAL_LOCAL_MEMORY;
-}
-
-/* Returns the device's context. */
-static gpuarr_context *tour(const struct stop *stop, test_backend backend)
+static void tour(const struct stop *stop, test_backend backend)
 {
     pretend_device.units = UNITS;
     if (stop->is_cramped) {
@@ -213,13 +205,15 @@ static gpuarr_context *tour(const struct stop *stop, test_backend backend)
     assert_ok(gpuarr_set_log_level(GPUARR_LOG_INFO));
     const gpuarr *result = visit(ctx, stop, GPUARR_POLICY_DEVICE);
     compare(stop, result, visit(test_own(test_context(TEST_HOST)), stop, GPUARR_POLICY_HOST));
-    return ctx;
 }
 
 START_TEST(in_the_gpu_shape)
 {
     const struct stop *stop = &stops[_i];
-    if (!has_usual_limits(tour(stop, TEST_GPU_SHAPE)) && !stop->is_cramped)
+    tour(stop, TEST_GPU_SHAPE);
+    /* Other kernels may have to do the work on a smaller device. */
+    if ((real_device.largest_group < USUAL_GROUP && !stop->is_cramped) ||
+        real_device.local_memory < USUAL_LOCAL_MEMORY)
         return;
     for (const char *name = stop->kernels; *name; name += strspn(name, " ")) {
         const size_t length = strcspn(name, " ");

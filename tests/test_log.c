@@ -53,8 +53,9 @@ static void forget_the_variable(void)
 
 START_TEST(nothing_is_printed_unasked)
 {
-    assert_silent();
+    test_own(gpuarr_context_new());
     ck_assert_int_eq(gpuarr_get_log_level(), GPUARR_LOG_OFF);
+    assert_silent();
 }
 END_TEST
 

@@ -169,7 +169,6 @@ static void be_a_child(void *argument)
     gpuarr_context_free(fresh);
     assert_ok(gpuarr_trim(ground->ctx));
     gpuarr_context_free(ground->ctx);
-    _exit(EXIT_SUCCESS); /* in a child, Intel's driver hangs in its own handler for exit */
 }
 
 START_TEST(a_child_computes_on_the_host_and_never_hangs)

@@ -5,6 +5,7 @@
 
 #include "harness/harness.h"
 #include "harness/values.h"
+#include "support/driver.h"
 
 enum {
     /* The reductions that fill one kernel. The other, std, shares its state with var. */
@@ -287,6 +288,8 @@ START_TEST(more_than_2_to_the_32_elements)
         ROWS = 65537,
         COLUMNS = 65539
     };
+    if (test_is_device((test_backend)_i) && real_device.is_llvmpipe)
+        test_skip("llvmpipe would take too long");
     gpuarr_context *ctx = test_context((test_backend)_i);
     const test_counters before = test_counters_of(ctx);
     gpuarr_scope *scope = gpuarr_scope_begin();

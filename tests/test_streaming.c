@@ -182,6 +182,7 @@ END_TEST
 /* The inputs are small, and it is the partial sums that do not fit. */
 START_TEST(a_reduction_of_a_vast_broadcast)
 {
+    test_need_cpu_shape();
     gpuarr_context *ctx = test_own(test_context(TEST_CPU_SHAPE));
     assert_ok(gpuarr_set_memory_limit(ctx, 4 * LIMIT));
     const gpuarr *rows = gpuarr_reshape(ramp(ctx, GPUARR_F32, 128), SHAPE(2, 64));

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../support/driver.h"
 #include "suite.h"
 
 enum {
@@ -151,7 +152,8 @@ START_TEST(a_users_buffer_is_never_written_and_is_given_back)
     gpuarr_scope_end(scope, NULL);
     assert_buffer(queue, buffer, 1);
     assert_ok(gpuarr_sync(ctx));
-    ck_assert_int_eq(references_of(buffer), 1);
+    /* Mesa's kernels hold on to their last arguments. */
+    ck_assert(references_of(buffer) == 1 || real_device.is_llvmpipe);
     clReleaseMemObject(buffer);
 }
 END_TEST

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "../harness/backends.h"
+#include "../harness/values.h"
 #include "../support/driver.h"
 #include "suite.h"
 
@@ -75,10 +76,10 @@ START_TEST(views_constants_and_pending_work_arrive_dense)
     assert_integers(square, 1, 2, 3, 4);
     ck_assert_int_eq(gpuarr_ndim(y), 2);
 
-    const gpuarr *ramp = gpuarr_arange_int(ctx, 0, 8, 1, GPUARR_I32);
+    const gpuarr *steps = gpuarr_arange_int(ctx, 0, 8, 1, GPUARR_I32);
     y = gpuarr_full_int(ctx, 100, GPUARR_I32, SHAPE(4));
-    assert_ok(axpy(kernel, y, 1, gpuarr_slice_axis(ramp, 0, 7, 3, -1)));
-    assert_ok(axpy(kernel, y, 10, gpuarr_slice_axis(ramp, 0, 2, 6, 1)));
+    assert_ok(axpy(kernel, y, 1, gpuarr_slice_axis(steps, 0, 7, 3, -1)));
+    assert_ok(axpy(kernel, y, 10, gpuarr_slice_axis(steps, 0, 2, 6, 1)));
     assert_ok(axpy(kernel, y, 1000, gpuarr_broadcast_to(integers(ctx, LIST(1)), SHAPE(4))));
     assert_integers(gpuarr_neg(y), -1127, -1136, -1145, -1154);
 }
@@ -214,6 +215,22 @@ START_TEST(work_groups_share_local_memory)
     gpuarr_launch_local(launch, 4 * sizeof(int));
     assert_ok(gpuarr_launch_end_in_groups(launch, SHAPE(4, 2), (const int64_t[]){2, 2}));
     assert_integers(out, 5, 4, 7, 6, 1, 0, 3, 2);
+}
+END_TEST
+
+/* NVIDIA's driver says that a kernel allows 256. */
+START_TEST(a_work_group_may_have_512_items)
+{
+    gpuarr_context *ctx = context_at(COPYING);
+    if (real_device.largest_group < 512)
+        test_skip("the device's work-groups are smaller");
+    gpuarr *out = gpuarr_zeros(ctx, GPUARR_I32, SHAPE(512));
+    gpuarr_launch *launch = gpuarr_launch_begin(shared_kernel("mirror_tiles"));
+    gpuarr_launch_output(launch, out);
+    gpuarr_launch_input(launch, ramp(ctx, GPUARR_I32, 512));
+    gpuarr_launch_local(launch, 512 * sizeof(int));
+    assert_ok(gpuarr_launch_end_in_groups(launch, SHAPE(512), (const int64_t[]){512}));
+    assert_line(out, 511, -1);
 }
 END_TEST
 
@@ -363,6 +380,7 @@ void add_launch_tests(Suite *suite)
     tcase_add_loop_test(values, several_outputs_come_from_one_launch, COPYING, PLACES);
     tcase_add_test(values, outputs_that_are_never_read_are_freed);
     tcase_add_test(values, work_groups_share_local_memory);
+    tcase_add_test(values, a_work_group_may_have_512_items);
     tcase_add_test(values, a_host_function_makes_a_kernel_follow_its_class);
     tcase_add_test(values, a_failed_launch_falls_back_or_can_be_tried_again);
     tcase_add_test(values, a_launch_that_does_not_fit_goes_to_the_host_or_fails);

@@ -137,6 +137,8 @@ static const struct {
 
 START_TEST(a_cramped_device_gets_a_smaller_tile_or_none)
 {
+    if (cramped[_i].backend == TEST_CPU_SHAPE)
+        test_need_cpu_shape();
     gpuarr_context *ctx = open_device(cramped[_i].backend, cramped[_i].device, "auto");
     check_with(ctx, cramped[_i].backend, &(problem){GPUARR_F32, DENSE(127, 131), DENSE(131, 129)},
                cramped[_i].words);
@@ -201,6 +203,7 @@ enum {
 
 static gpuarr_status multiply_squares(gpuarr_context *ctx, int count, int64_t side)
 {
+    test_need_doubles();
     gpuarr_scope *scope = gpuarr_scope_begin();
     double *zeros = test_alloc(side * side, sizeof(double));
     const gpuarr *a = gpuarr_from_host(ctx, zeros, GPUARR_F64, SHAPE(side, side));

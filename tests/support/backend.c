@@ -1,8 +1,9 @@
 /* Contexts that are tied to one back end, and the counters that prove where work ran. */
 #include "support.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "driver.h"
 
 static const struct {
     const char *name, *policy, *setting, *value;
@@ -25,8 +26,8 @@ gpuarr_context *test_caching_context(test_backend backend)
         test_skip_at_doubles();
     assert_ok(gpuarr_configure(ctx, "policy", backends[backend].policy));
     assert_ok(gpuarr_configure(ctx, backends[backend].setting, backends[backend].value));
-    if (test_is_device(backend) && getenv("GPUARR_TEST_SHAPE"))
-        assert_ok(gpuarr_configure(ctx, "kernel_shape", getenv("GPUARR_TEST_SHAPE")));
+    if (backend == TEST_CPU_SHAPE && real_device.is_llvmpipe)
+        assert_ok(gpuarr_configure(ctx, "kernel_shape", "gpu"));
     assert_ok(gpuarr_set_zero_copy(ctx, false));
     return ctx;
 }

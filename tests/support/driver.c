@@ -118,12 +118,16 @@ static cl_ulong real_number(cl_device_id device, cl_device_info name)
 device_facts test_facts_of(void *device)
 {
     const cl_ulong floats = real_number(device, CL_DEVICE_SINGLE_FP_CONFIG);
+    char name[256] = "";
+    REAL(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name, name, NULL);
     return (device_facts){
         .exists = true,
+        .is_llvmpipe = strstr(name, "llvmpipe") != NULL,
         .has_doubles = real_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
         .has_subnormals = (floats & CL_FP_DENORM) != 0,
         .divides_exactly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
         .local_memory = (int64_t)real_number(device, CL_DEVICE_LOCAL_MEM_SIZE),
+        .largest_group = (int64_t)real_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
         .capability = real_capability(device),
     };
 }
@@ -341,8 +345,8 @@ static cl_int check_limits(cl_command_queue queue, cl_kernel kernel, cl_uint ran
     if (pretend_device.largest_kernel_group && items > (size_t)pretend_device.largest_kernel_group)
         return CL_INVALID_WORK_GROUP_SIZE;
 
-    /* NVIDIA's driver counts some local memory of its own. */
-    if (!pretend_device.local_memory || real_device.capability)
+    /* NVIDIA's driver counts some local memory of its own, and Mesa's counts a kernel's twice. */
+    if (!pretend_device.local_memory || real_device.capability || real_device.is_llvmpipe)
         return CL_SUCCESS;
     cl_device_id device = NULL;
     cl_ulong bytes = 0;

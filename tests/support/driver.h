@@ -52,9 +52,9 @@ typedef struct pretended_device {
 
 /* What is true of a device, whatever is pretended. */
 typedef struct device_facts {
-    bool exists, has_doubles;
+    bool exists, has_doubles, is_llvmpipe;
     bool has_subnormals, divides_exactly; /* in floats */
-    int64_t local_memory;
+    int64_t local_memory, largest_group;
     uint32_t capability; /* NVIDIA's, or 0 */
 } device_facts;
 

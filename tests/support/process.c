@@ -9,13 +9,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver.h"
+
 pid_t test_spawn(void (*work)(void *argument), void *argument)
 {
     const pid_t child = check_fork();
     ck_assert_int_ge(child, 0);
     if (child == 0) {
+        /* Intel's driver and Mesa's hang in their handlers for exit, if they are inherited. */
+        const bool inherits_drivers = test_driver.discoveries > 0;
         work(argument);
-        exit(EXIT_SUCCESS);
+        (inherits_drivers ? _exit : exit)(EXIT_SUCCESS);
     }
     return child;
 }

@@ -92,6 +92,12 @@ void test_need_doubles(void)
         test_skip("it needs a device with doubles");
 }
 
+void test_need_cpu_shape(void)
+{
+    if (real_device.is_llvmpipe)
+        test_skip("llvmpipe gets kernels of the GPU's shape alone");
+}
+
 static void skip_if_refused(gpuarr_log_level level, const char *message, void *user)
 {
     (void)level, (void)user;
@@ -107,7 +113,8 @@ void test_begin(void)
 
 void test_skip_at_doubles(void)
 {
-    if (real_device.exists && !real_device.has_doubles && gpuarr_get_log_level() == GPUARR_LOG_OFF) {
+    if (real_device.exists && !real_device.has_doubles &&
+        gpuarr_get_log_level() == GPUARR_LOG_OFF) {
         gpuarr_set_log_callback(skip_if_refused, NULL);
         gpuarr_set_log_level(GPUARR_LOG_ERROR);
     }
@@ -144,5 +151,7 @@ const test_tally *test_begin_selection(void)
     if (!real_device.exists)
         test_driver.before_discovery = test_need_device;
     pretend_device.largest_group = number_in("GPUARR_TEST_GROUP_LIMIT");
+    if (pretend_device.largest_group > 0)
+        real_device.largest_group = pretend_device.largest_group;
     return &shared->tally;
 }

@@ -49,6 +49,10 @@ void test_sample_device(void);
 void test_need_device(void);
 void test_need_doubles(void);
 
+/* llvmpipe takes minutes to compile a kernel of the CPU's shape, so there TEST_CPU_SHAPE stands for
+ * the GPU's. This skips a test that would notice. */
+void test_need_cpu_shape(void);
+
 /* From now on, a test that asks a device for doubles which it really lacks is skipped there. */
 void test_skip_at_doubles(void);
 
