@@ -1,5 +1,6 @@
 /* gpuarr calibrate: measures this machine, and shows what the dispatcher makes of it. */
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -92,13 +93,19 @@ static int show(gpuarr_context *ctx, int count)
         printf("%d: ", i);
         print_device(gpuarr_device_at(ctx, i), host);
     }
-    if (gpuarr_device_is_calibrated(host))
-        printf("The calibration is in %s\n", gpuarr_calibration_path(ctx));
+    char path[PATH_MAX];
+    if (gpuarr_device_is_calibrated(host) &&
+        gpuarr_calibration_path(ctx, path, sizeof path) == GPUARR_OK)
+        printf("The calibration is in %s\n", path);
     return EXIT_SUCCESS;
 }
 
 static gpuarr_status measure(gpuarr_context *ctx, bool is_quiet)
 {
+    /* Seconds of measuring would be lost without a folder. */
+    char path[PATH_MAX];
+    if (gpuarr_calibration_path(ctx, path, sizeof path) != GPUARR_OK)
+        return gpuarr_last_status();
     if (is_quiet)
         return gpuarr_calibrate(ctx);
     const gpuarr_device *last = NULL;
@@ -132,7 +139,7 @@ static int run(const invocation *call)
         return report_failure();
     if (call->values[SHOW])
         show_warnings();
-    else if (!gpuarr_calibration_path(ctx) || measure(ctx, call->values[QUIET]) != GPUARR_OK)
+    else if (measure(ctx, call->values[QUIET]) != GPUARR_OK)
         return report_failure();
     return call->values[QUIET] ? EXIT_SUCCESS : show(ctx, count);
 }

@@ -73,9 +73,9 @@ GPUARR_API gpuarr_status gpuarr_calibrate_with_progress(gpuarr_context *ctx,
                                                         gpuarr_progress_callback progress,
                                                         void *user);
 
-/* The calibration's file, which need not exist. The string is valid until the cache folder is
- * changed. NULL and an error if there is no such folder. */
-GPUARR_API const char *gpuarr_calibration_path(gpuarr_context *ctx);
+/* Copies the path of the calibration's file, which need not exist. Fails if there is no cache
+ * folder, or if it needs more than `room` bytes. */
+GPUARR_API gpuarr_status gpuarr_calibration_path(gpuarr_context *ctx, char *path, size_t room);
 
 /* Whether the predictions for a device, or the host, were measured on it. False for NULL. */
 GPUARR_API bool gpuarr_device_is_calibrated(gpuarr_device *device);

@@ -104,6 +104,19 @@ char *gpuarr_text_finish(gpuarr_text *text)
     return GPUARR_FAIL_NULL(GPUARR_ERROR_MEMORY, "the host has no memory for more text");
 }
 
+gpuarr_status gpuarr_give_path(const char *operation, const char *path, char *to, size_t room)
+{
+    const size_t bytes = strlen(path) + 1;
+    if (!to)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT, "%s: the place for the path is NULL", operation);
+    if (bytes > room)
+        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
+                           "%s: the path takes %zu bytes, and there is room for %zu", operation,
+                           bytes, room);
+    memcpy(to, path, bytes);
+    return GPUARR_OK;
+}
+
 gpuarr_decimal gpuarr_decimal_of(double value)
 {
     int places = 0;

@@ -16,6 +16,9 @@ void gpuarr_text_append(gpuarr_text *text, const char *bytes, size_t length);
 void gpuarr_text_put(gpuarr_text *text, const char *string);
 void gpuarr_text_printf(gpuarr_text *text, const char *format, ...) GPUARR_PRINTF(2, 3);
 
+/* Copies a path for the user, and fails as `operation` if there is no place or too little room. */
+gpuarr_status gpuarr_give_path(const char *operation, const char *path, char *to, size_t room);
+
 typedef struct gpuarr_decimal {
     char text[32];
 } gpuarr_decimal;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "opencl/cache_entry.h"
 #include "runtime/context.h"
 
@@ -73,18 +74,10 @@ gpuarr_status gpuarr_cache_info(gpuarr_context *ctx, gpuarr_cache_state *state, 
 
 gpuarr_status gpuarr_cache_folder(gpuarr_context *ctx, char *path, size_t room)
 {
-    if (ctx && !path)
-        return refuse_null("cache_folder");
     gpuarr_cache cache;
     GPUARR_TRY(open_cache("cache_folder", ctx, &cache));
     gpuarr_cache_close(&cache);
-    const size_t bytes = strlen(cache.path) + 1;
-    if (bytes > room)
-        return GPUARR_FAIL(GPUARR_ERROR_ARGUMENT,
-                           "cache_folder: the path takes %zu bytes, and there is room for %zu",
-                           bytes, room);
-    memcpy(path, cache.path, bytes);
-    return GPUARR_OK;
+    return gpuarr_give_path("cache_folder", cache.path, path, room);
 }
 
 gpuarr_status gpuarr_cache_verify(gpuarr_context *ctx, gpuarr_cache_callback report, void *user,

@@ -54,7 +54,7 @@ gpuarr_context *gpuarr_context_new(void)
         return NULL;
     gpuarr_context *ctx = gpuarr_calloc(1, sizeof *ctx);
     if (!ctx)
-        return NULL;
+        return (gpuarr_blame("context_new"), NULL);
     ctx->references = 1;
     pthread_mutex_init(&ctx->lock, NULL);
     pthread_mutex_init(&ctx->residence_lock, NULL);

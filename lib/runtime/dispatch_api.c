@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "runtime/calibration.h"
 #include "runtime/devices.h"
 #include "runtime/dispatch.h"
@@ -154,16 +155,19 @@ gpuarr_status gpuarr_calibrate_with_progress(gpuarr_context *ctx, gpuarr_progres
     return calibrate(ctx, progress, user);
 }
 
-const char *gpuarr_calibration_path(gpuarr_context *ctx)
+gpuarr_status gpuarr_calibration_path(gpuarr_context *ctx, char *path, size_t room)
 {
     if (!ctx)
-        return GPUARR_PASS_NULL("calibration_path");
+        return gpuarr_pass_error("calibration_path");
     gpuarr_lock(ctx);
-    const char *path = ctx->calibration_path;
+    gpuarr_status status = GPUARR_OK;
+    if (ctx->calibration_path)
+        status = gpuarr_give_path("calibration_path", ctx->calibration_path, path, room);
+    else
+        status = GPUARR_FAIL(GPUARR_ERROR_IO,
+                             "calibration_path: there is no folder: set GPUARR_CACHE_DIR");
     gpuarr_unlock(ctx);
-    return path ? path
-                : GPUARR_FAIL_NULL(GPUARR_ERROR_IO,
-                                   "calibration_path: there is no folder: set GPUARR_CACHE_DIR");
+    return status;
 }
 
 bool gpuarr_device_is_calibrated(gpuarr_device *device)

@@ -1,6 +1,7 @@
 /* What calibration finds on the synthetic machine, and the file that keeps it. */
 #include "config.h"
 
+#include <limits.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,9 @@
 
 static const char *stored_path(void)
 {
-    return gpuarr_calibration_path(machine_context(GPUARR_POLICY_AUTO));
+    static char path[PATH_MAX];
+    assert_ok(gpuarr_calibration_path(machine_context(GPUARR_POLICY_AUTO), path, sizeof path));
+    return path;
 }
 
 static char *stored_text(void)

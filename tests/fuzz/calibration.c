@@ -1,5 +1,6 @@
 /* The calibration file. It is used, or else ignored with one warning, and either way predictions
  * are positive and finite. */
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,7 +46,9 @@ void fuzz_one(const char *input, size_t size)
 {
     static const char *const classes[] = {"elementwise", "reduce", "matmul", "sort"};
     gpuarr_context *ctx = gpuarr_context_new();
-    fuzz_write(gpuarr_calibration_path(ctx), input, size);
+    char path[PATH_MAX];
+    REQUIRE(gpuarr_calibration_path(ctx, path, sizeof path) == GPUARR_OK);
+    fuzz_write(path, input, size);
     gpuarr_device *host = gpuarr_host_device(ctx);
     warnings = 0;
     const bool is_used = gpuarr_device_is_calibrated(host);

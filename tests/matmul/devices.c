@@ -1,4 +1,5 @@
 /* Which kernel multiplies on which device, and that each of them is right. */
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -286,7 +287,9 @@ START_TEST(a_calibration_says_which_sizes_go_to_clblast)
     gpuarr_context *ctx = open_with_clblast_ready(unknown_gpu);
     assert_ok(gpuarr_set_threads(ctx, 1));
     assert_ok(gpuarr_set_cache_dir(ctx, test_temp_dir()));
-    FILE *file = fopen(gpuarr_calibration_path(ctx), "w");
+    char path[PATH_MAX];
+    assert_ok(gpuarr_calibration_path(ctx, path, sizeof path));
+    FILE *file = fopen(path, "w");
     ck_assert_ptr_nonnull(file);
     fputs("format = 1\n[host]\n", file);
     write_place(file, gpuarr_host_device(ctx), "threads = 1\n[device]\n");
