@@ -345,9 +345,12 @@ START_TEST(a_kernel_may_allow_smaller_groups_than_its_device)
 }
 END_TEST
 
-START_TEST(devices_without_opencl_1_2_are_left_out)
+static const pretended_device unfit[] = {
+    {.opencl_version = "OpenCL 1.1 Mesa"}, {.is_embedded = true}, {.is_big_endian = true}};
+
+START_TEST(unfit_devices_are_left_out)
 {
-    pretend_device.opencl_version = "OpenCL 1.1 Mesa";
+    pretend_device = unfit[_i];
     ck_assert_int_eq(gpuarr_device_count(test_own(gpuarr_context_new())), 0);
     ck_assert_int_eq(test_driver.discoveries, 1);
 }
@@ -428,7 +431,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(devices, a_device_without_doubles_does_all_float32_work, 0, 2);
     tcase_add_loop_test(devices, small_and_odd_work_group_limits, 0, test_full() ? 4 : 1);
     tcase_add_test(devices, a_kernel_may_allow_smaller_groups_than_its_device);
-    tcase_add_test(devices, devices_without_opencl_1_2_are_left_out);
+    tcase_add_loop_test(devices, unfit_devices_are_left_out, 0, COUNT_OF(unfit));
     tcase_add_loop_test(devices, a_failing_driver_is_an_error_or_a_fallback, 0, COUNT_OF(failures));
     tcase_add_test(devices, late_failures_come_at_the_read_or_the_sync);
     return suite;

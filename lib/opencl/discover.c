@@ -63,12 +63,22 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Such a device compiles none of our kernels, and its driver may lack calls that we make. */
-static bool predates_1_2(cl_device_id id)
+static bool says(cl_device_id id, cl_device_info what, const char *words)
 {
-    char version[4096] = "";
-    clGetDeviceInfo(id, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
-    return starts_with(version, "OpenCL 1.0 ") || starts_with(version, "OpenCL 1.1 ");
+    char text[16384] = "";
+    clGetDeviceInfo(id, what, sizeof text - 1, text, NULL);
+    return strstr(text, words) != NULL;
+}
+
+/* What our kernels need and a device lacks, or NULL. */
+static const char *lack_of(cl_device_id id)
+{
+    if (says(id, CL_DEVICE_VERSION, "OpenCL 1.0 ") || says(id, CL_DEVICE_VERSION, "OpenCL 1.1 "))
+        return "OpenCL 1.2";
+    if (says(id, CL_DEVICE_PROFILE, "EMBEDDED") &&
+        !says(id, CL_DEVICE_EXTENSIONS, "cles_khr_int64"))
+        return "64-bit integers";
+    return number_of(id, CL_DEVICE_ENDIAN_LITTLE) ? NULL : "little-endian memory";
 }
 
 static gpuarr_device_type type_of(cl_device_id id)
@@ -147,8 +157,9 @@ static void add_device(cl_platform_id platform, cl_device_id id)
 {
     if (!number_of(id, CL_DEVICE_AVAILABLE) || !number_of(id, CL_DEVICE_COMPILER_AVAILABLE))
         return;
-    if (predates_1_2(id)) {
-        gpuarr_write_log(GPUARR_LOG_INFO, "a device is left out, since it lacks OpenCL 1.2");
+    const char *lack = lack_of(id);
+    if (lack) {
+        gpuarr_write_log(GPUARR_LOG_INFO, "a device is left out, since it lacks %s", lack);
         return;
     }
     gpuarr_cl_device *grown = realloc(devices, (size_t)(device_count + 1) * sizeof *devices);
@@ -219,8 +230,9 @@ gpuarr_cl_device *gpuarr_cl_adopt(cl_command_queue queue)
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return GPUARR_FAIL_NULL(GPUARR_ERROR_ARGUMENT,
                                 "the queue must be in order, since buffers are recycled on it");
-    if (predates_1_2(id))
-        return GPUARR_FAIL_NULL(GPUARR_ERROR_DEVICE, "the queue's device lacks OpenCL 1.2");
+    const char *lack = lack_of(id);
+    if (lack)
+        return GPUARR_FAIL_NULL(GPUARR_ERROR_DEVICE, "the queue's device lacks %s", lack);
     gpuarr_cl_device *device = gpuarr_malloc(sizeof *device);
     if (!device)
         return NULL;

@@ -167,6 +167,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
         {CL_DEVICE_VENDOR_ID, d->is_stranger, &(cl_uint){0}, sizeof(cl_uint)},
         {CL_DEVICE_NAME, d->nvidia_name, d->nvidia_name, bytes_of(d->nvidia_name)},
         {CL_DRIVER_VERSION, d->version, d->version, bytes_of(d->version)},
+        {CL_DEVICE_PROFILE, d->is_embedded, "EMBEDDED_PROFILE", sizeof "EMBEDDED_PROFILE"},
+        {CL_DEVICE_ENDIAN_LITTLE, d->is_big_endian, &(cl_bool){CL_FALSE}, sizeof(cl_bool)},
         {CL_DEVICE_VERSION, d->opencl_version, d->opencl_version, bytes_of(d->opencl_version)},
         {CL_DEVICE_MAX_COMPUTE_UNITS, d->units, &d->units, sizeof(cl_uint)},
         {CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, d->vector_floats, &d->vector_floats, sizeof(cl_uint)},

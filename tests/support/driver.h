@@ -43,6 +43,7 @@ typedef struct pretended_device {
     bool is_stranger; /* of no make that gpuarr knows */
     const char *nvidia_name, *version;
     const char *opencl_version;
+    bool is_embedded, is_big_endian;
     uint32_t units, vector_floats;
     int64_t local_memory, largest_group, largest_buffer;
     int64_t largest_kernel_group; /* that each kernel allows, which may be fewer than the device */
