@@ -20,7 +20,7 @@ INLINE bool is_before(rank a, rank b)
 /* Complex numbers with a NaN in either part come after all others. */
 typedef struct {
     KEY real, imag;
-    bool has_nan;
+    KEY has_nan;
 } rank;
 
 INLINE rank rank_at(coding how, global const WORD *elements, ulong index)

@@ -55,6 +55,7 @@ typedef uint idx;
 typedef struct {
     idx position;
     int lanes;
+    TAIL
 } spot;
 
 INLINE spot locate(idx vector, idx length)

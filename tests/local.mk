@@ -425,13 +425,28 @@ TESTS += $(SCRIPTED_SUITES)
 EXTRA_DIST += \
 	$(SCRIPTED_SUITES) \
 	tests/autodiff/cases \
+	tests/conformance/README.md \
+	tests/conformance/arrays.py \
+	tests/conformance/audit.py \
+	tests/conformance/cases \
+	tests/conformance/cases.py \
+	tests/conformance/command.py \
+	tests/conformance/judge.py \
+	tests/conformance/main.py \
+	tests/conformance/names/__init__.py \
+	tests/conformance/names/autodiff.py \
+	tests/conformance/names/convolve.py \
+	tests/conformance/names/decompose.py \
+	tests/conformance/names/sparse.py \
+	tests/conformance/names/train.py \
+	tests/conformance/namespace.py \
 	tests/harness/script.sh \
+	tests/installed \
 	tests/manual/context.h \
 	tests/manual/extract.awk \
 	tests/manual/links.awk \
 	tests/manual/rows.h \
 	tests/sanitize \
-	tests/support/settings.sh \
 	tests/training/against_torch.py
 
 include tests/fuzz/local.mk

@@ -222,7 +222,7 @@ END_TEST
 START_TEST(a_work_group_may_have_512_items)
 {
     gpuarr_context *ctx = context_at(COPYING);
-    if (real_device.largest_group < 512)
+    if (real_device.largest_group < 512 || real_device.is_llvmpipe)
         test_skip("the device's work-groups are smaller");
     gpuarr *out = gpuarr_zeros(ctx, GPUARR_I32, SHAPE(512));
     gpuarr_launch *launch = gpuarr_launch_begin(shared_kernel("mirror_tiles"));

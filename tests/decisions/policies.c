@@ -440,6 +440,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    setenv("GPUARR_TEST_HOST_ONLY", "1", 1); /* the devices here are not real */
     Suite *suite = suite_create("decisions");
     TCase *policies = test_scoped_case(suite, "policies");
     tcase_add_loop_test(policies, work_goes_where_it_takes_least, 0, 2);

@@ -18,9 +18,12 @@ if [[ ${GPUARR_TEST_FULL:-0} != 0 && ${GPUARR_TEST_HOST_ONLY:-0} == 0 ]]; then
 fi
 data=$(realpath -m "${GPUARR_TEST_DATA:-$scratch}")
 
-# shellcheck source=tests/support/settings.sh
-source "$root/tests/support/settings.sh"
-use_test_settings "$scratch"
+# The user's GPUARR_ variables are forgotten, but for the tests' device and cache.
+cache=${GPUARR_TEST_CACHE:-$scratch}
+device=${GPUARR_TEST_DEVICE:-}
+unset "${!GPUARR_@}"
+export GPUARR_DEVICE=$device GPUARR_CACHE_DIR=$cache/gpuarr XDG_CACHE_HOME=$cache
+export POCL_CACHE_DIR=$cache/pocl CUDA_CACHE_PATH=$cache/nvidia
 cd "$scratch" || exit
 
 passed=0

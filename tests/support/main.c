@@ -135,9 +135,9 @@ int main(void)
     }
     prepare_environment(scratch);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    const test_tally *tally = test_begin_selection();
 
     SRunner *runner = srunner_create(test_suite());
+    const test_tally *tally = test_begin_selection();
     srunner_run_all(runner, CK_ENV);
     const int run = srunner_ntests_run(runner) - tally->left_out;
     const int failed = srunner_ntests_failed(runner);

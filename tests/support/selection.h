@@ -8,7 +8,7 @@ typedef struct test_tally {
     int left_out; /* by GPUARR_TEST_SAMPLE and the like */
 } test_tally;
 
-/* Is called once, before any test. Fills in `real_device`. */
+/* Is called once, after test_suite and before any test. Fills in `real_device`. */
 const test_tally *test_begin_selection(void);
 
 /* Is called at the start of each test, which it may end. */
