@@ -3,6 +3,7 @@
  * inputs 1.1 (10 us + 0.8 n ns). So the GPU wins from 10,000 with them there, and 190,000 without.
  */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "machine.h"
