@@ -16,6 +16,7 @@ dist_manual_DATA = \
 	doc/decompositions.md \
 	doc/dispatch.md \
 	doc/dlpack.md \
+	doc/drivers.md \
 	doc/expressions.md \
 	doc/fft.md \
 	doc/from-numpy.md \

@@ -290,6 +290,8 @@ END_TEST
 
 START_TEST(a_device_without_doubles_does_all_float32_work)
 {
+    if (_i == 0)
+        test_need_cpu_shape();
     pretend_device.lack_doubles = true;
     gpuarr_context *ctx = auto_context("1");
     assert_ok(gpuarr_configure(ctx, "kernel_shape", _i ? "gpu" : "cpu"));

@@ -45,6 +45,8 @@ static gpuarr_status transform_impulse(gpuarr_context *ctx, int64_t length)
 START_TEST(each_step_fails_cleanly)
 {
     const int64_t length = cases[_i].length;
+    /* A driver that understates this would have a failed launch tried with one more kernel. */
+    pretend_device.largest_kernel_group = real_device.largest_group;
     test_watch_heap(cases[_i].fails_driver ? nothing_fails : countdown_strikes);
     test_driver.fault = cases[_i].fails_driver ? driver_fault : NULL;
     gpuarr_context *ctx = context_for_transforms(cases[_i].backend);
