@@ -137,38 +137,61 @@ static gpuarr_term diff(const gpuarr_call *call)
 typedef struct array_list {
     int count;
     const gpuarr **items; /* which the caller frees. NULL after a failure */
+    const gpuarr *rows; /* an array whose first row is the one item, and stands for all; or NULL */
 } array_list;
+
+static const gpuarr *as_asked(const gpuarr *a, gpuarr_dtype dtype)
+{
+    return dtype == GPUARR_DTYPE_INVALID ? a : gpuarr_as(a, dtype);
+}
 
 /* The first argument: a sequence, or an array that stands for those along its first axis. */
 static array_list list_of(const gpuarr_call *call, gpuarr_dtype dtype, bool flattened)
 {
     const gpuarr_term *term = &call->args[0].term;
-    const bool is_array = term->kind == GPUARR_TERM_ARRAY && gpuarr_ndim(term->array) > 0 &&
-                          gpuarr_shape(term->array)[0] <= INT_MAX;
+    const bool is_array = term->kind == GPUARR_TERM_ARRAY && gpuarr_ndim(term->array) > 0;
     if (!is_array && !gpuarr_term_is_sequence(term)) {
         gpuarr_set_error(GPUARR_ERROR_TYPE, "expected a list or a tuple of arrays, not %s",
                          gpuarr_term_describe(term));
         return (array_list){0};
     }
-    const int count = is_array ? (int)gpuarr_shape(term->array)[0] : term->count;
+    const gpuarr *rows = is_array ? as_asked(term->array, dtype) : NULL;
+    const int count = is_array ? gpuarr_shape(term->array)[0] > 0 : term->count;
     const gpuarr **items = gpuarr_calloc((size_t)count + 1, sizeof(const gpuarr *));
     for (int i = 0; items && i < count; i++) {
         const gpuarr *item =
-            is_array ? gpuarr_slice_at(term->array, 0, i)
-                     : gpuarr_to_array(call->work->ctx, &term->items[i], GPUARR_DTYPE_INVALID);
-        item = dtype == GPUARR_DTYPE_INVALID ? item : gpuarr_as(item, dtype);
+            is_array
+                ? gpuarr_slice_at(rows, 0, 0)
+                : as_asked(gpuarr_to_array(call->work->ctx, &term->items[i], GPUARR_DTYPE_INVALID),
+                           dtype);
         items[i] = flattened ? gpuarr_flat(item) : item;
         if (!items[i]) {
             free(items);
             items = NULL;
         }
     }
-    return (array_list){count, items};
+    return (array_list){count, items, rows};
 }
 
-static gpuarr_term finish_join(const gpuarr_call *call, array_list list, gpuarr *result)
+/* `first` is what the join makes of the first row. The others follow it along `axis`. */
+static gpuarr *join_rows(const gpuarr *rows, const gpuarr *first, int axis)
+{
+    const int rank = gpuarr_ndim(first);
+    axis += axis < 0 ? rank : 0;
+    int64_t shape[GPUARR_MAX_DIMS], apart[] = {gpuarr_shape(rows)[0], 1, 1};
+    for (int i = 0; i < rank; i++) {
+        shape[i] = gpuarr_shape(first)[i];
+        apart[i < axis ? 1 : 2] *= shape[i];
+    }
+    shape[axis] *= apart[0];
+    return gpuarr_reshape(gpuarr_swapaxes(gpuarr_reshape(rows, 3, apart), 0, 1), rank, shape);
+}
+
+static gpuarr_term finish_join(const gpuarr_call *call, array_list list, gpuarr *result, int axis)
 {
     free(list.items);
+    if (result && list.rows)
+        result = join_rows(list.rows, result, axis);
     return gpuarr_array_term(gpuarr_named(call->function->name, result));
 }
 
@@ -177,26 +200,28 @@ static gpuarr_term concatenate(const gpuarr_call *call)
     const array_list list = list_of(call, call->args[2].dtype, call->args[1].none);
     const int axis = gpuarr_one_axis(&call->args[1]);
     return finish_join(call, list,
-                       list.items ? gpuarr_concatenate(list.count, list.items, axis) : NULL);
+                       list.items ? gpuarr_concatenate(list.count, list.items, axis) : NULL, axis);
 }
 
 static gpuarr_term stack(const gpuarr_call *call)
 {
     const array_list list = list_of(call, call->args[2].dtype, false);
     const int axis = gpuarr_one_axis(&call->args[1]);
-    return finish_join(call, list, list.items ? gpuarr_stack(list.count, list.items, axis) : NULL);
+    return finish_join(call, list, list.items ? gpuarr_stack(list.count, list.items, axis) : NULL,
+                       axis);
 }
 
 static gpuarr_term hstack(const gpuarr_call *call)
 {
     const array_list list = list_of(call, call->args[1].dtype, false);
-    return finish_join(call, list, list.items ? gpuarr_hstack(list.count, list.items) : NULL);
+    gpuarr *result = list.items ? gpuarr_hstack(list.count, list.items) : NULL;
+    return finish_join(call, list, result, gpuarr_ndim(result) > 1);
 }
 
 static gpuarr_term vstack(const gpuarr_call *call)
 {
     const array_list list = list_of(call, call->args[1].dtype, false);
-    return finish_join(call, list, list.items ? gpuarr_vstack(list.count, list.items) : NULL);
+    return finish_join(call, list, list.items ? gpuarr_vstack(list.count, list.items) : NULL, 0);
 }
 
 /* The shifts and the axes broadcast together. */
