@@ -49,7 +49,7 @@ KERNEL void search(ulong groups, global const WORD *sorted, ulong sorted_offset,
     rank sought[BATCH];
     INDEX low[BATCH];
     for (int i = 0; i < BATCH; i++) {
-        SET(sought[i], rank_at(CODING, values, values_offset + min(first + i * GROUP, count - 1)));
+        sought[i] = rank_at(CODING, values, values_offset + min(first + i * GROUP, count - 1));
         low[i] = 0;
     }
 
