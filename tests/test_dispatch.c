@@ -109,17 +109,28 @@ static gpuarr *work_of_class(gpuarr_context *ctx, int index, int64_t side)
     return work[index];
 }
 
+/* Without its library, a class has only one place to run. */
+static bool has_a_choice(int index)
+{
+    return (test_has_vkfft || strcmp(classes[index], "fft") != 0) &&
+           (test_has_lapack || strcmp(classes[index], "linalg") != 0);
+}
+
 START_TEST(each_class_has_its_own_threshold)
 {
     gpuarr_context *ctx = auto_context("");
     gpuarr_device *device = gpuarr_preferred_device(ctx);
     for (int chosen = 0; chosen < COUNT_OF(classes); chosen++) {
+        if (!has_a_choice(chosen))
+            continue;
         assert_ok(gpuarr_device_set_threshold(device, "all", GPUARR_NEVER, GPUARR_NEVER));
         assert_ok(gpuarr_device_set_threshold(device, classes[chosen], 64 * 64, 64 * 64));
         ck_assert(!runs_on_device(ctx, work_of_class(ctx, chosen, 63)));
         for (int index = 0; index < COUNT_OF(classes); index++)
-            ck_assert_msg(runs_on_device(ctx, work_of_class(ctx, index, 64)) == (index == chosen),
-                          "%s work with a threshold for %s", classes[index], classes[chosen]);
+            if (has_a_choice(index))
+                ck_assert_msg(runs_on_device(ctx, work_of_class(ctx, index, 64)) ==
+                                  (index == chosen),
+                              "%s work with a threshold for %s", classes[index], classes[chosen]);
     }
 }
 END_TEST

@@ -194,6 +194,11 @@ static void note_build(gpuarr_log_level level, const char *message, void *user)
 
 static void tour(const struct stop *stop, test_backend backend)
 {
+    if (strstr(stop->kernels, "fft"))
+        test_need_vkfft();
+    if (strstr(stop->kernels, "lu_") || strstr(stop->kernels, "cholesky") ||
+        strstr(stop->kernels, "svd"))
+        test_need_lapack();
     pretend_device.units = UNITS;
     if (stop->is_cramped) {
         pretend_device.is_stranger = true;

@@ -30,13 +30,15 @@ runs() {
 }
 
 # Runs the commands of a transcript, which must come out the same.
-replays() {
+replays() (
+    # The tree's entries are links, through which a transcript would write to the source folder.
+    cd "$(mktemp -d -p "$scratch")" || return
     local line
     grep '^\$ ' "$1" | while IFS= read -r line; do
         printf '%s\n' "$line"
         bash -c "${line#'$ '}" 2>&1 </dev/null || true
     done | diff "$1" -
-}
+)
 
 fragments_compile() {
     "${compiler[@]}" -Wno-unused -fsyntax-only -include "$helpers/context.h" "$scratch/fragments.c"

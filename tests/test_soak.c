@@ -1,5 +1,6 @@
 /* Eight threads give one context every kind of work, on a device with room for a few arrays. Each
  * result is right, though others have pushed it around since, and memory does not grow. */
+#include "config.h"
 #include "harness/countdown.h"
 #include "harness/values.h"
 #include "support/driver.h"
@@ -24,9 +25,13 @@ static const char *const jobs[] = {
     "cumsum(x >= 0, dtype=float32) - 1",
     "x[::-1][x.astype(int32)][::-1]",
     "concatenate([x[:99], x[x >= 99]])",
+#ifdef HAVE_VKFFT
     "rint(irfft(rfft(x)))",
+#endif
     "convolve(x, identity[1, :3], 'same')",
+#ifdef HAVE_LAPACKE
     "solve(identity * 2, x.reshape(64, -1) * 2).ravel()",
+#endif
     "(csr_array(identity) @ x.reshape(64, -1)).ravel()",
     NULL,
 };

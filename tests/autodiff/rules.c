@@ -10,8 +10,6 @@
  *     [first order] on the host, without second derivatives
  *     [no rule]     for a line `expression => name`: its gradient is an error that has the name.
  *                   Only an operation that gives complex numbers may be without one */
-#include "config.h"
-
 #include <ctype.h>
 #include <glob.h>
 #include <stdio.h>
@@ -170,10 +168,8 @@ static void check_on_host(line *l, void *ctx)
 /* Differences are always taken on the host. */
 static const char *list_to_check(int index)
 {
-#ifndef HAVE_LAPACKE
     if (strstr(lists.gl_pathv[index], "/decompose.txt"))
-        test_skip("gpuarr was built without LAPACKE");
-#endif
+        test_need_lapack();
     return lists.gl_pathv[index];
 }
 

@@ -100,6 +100,8 @@ START_TEST(the_fft_agrees)
     only_in_full((test_backend)_i);
     begin_on((test_backend)_i);
     const bool is_device = test_is_device((test_backend)_i);
+    if (is_device)
+        test_need_vkfft();
     for (int i = 0; i < COUNT_OF(shapes); i++)
         for (int mode = 0; mode < 3; mode++)
             if (!is_device || (mode == 0 && i % 6 == 2))
@@ -135,7 +137,7 @@ START_TEST(nan_and_infinity_reach_only_their_windows)
     begin_on((test_backend)_i);
     for (int i = 2; i <= 8; i += 6) {
         check_strange_values(shapes[i], GPUARR_CONVOLVE_DIRECT);
-        if (!test_is_device((test_backend)_i) || test_full())
+        if (!test_is_device((test_backend)_i) || (test_full() && test_has_vkfft))
             check_strange_values(shapes[i], GPUARR_CONVOLVE_FFT);
     }
     end_test();

@@ -151,7 +151,7 @@ START_TEST(policies)
 {
     static const char *const calls[] = {"det(a)",      "slogdet(a)[1]",  "qr(a)[0]", "eigh(a)[0]",
                                         "eigvalsh(a)", "lstsq(a, a)[0]", "inv(z)",   "svdvals(z)"};
-    require_lapack();
+    test_need_lapack();
     gpuarr_context *ctx = test_own(test_context(TEST_GPU_SHAPE));
     const double elements[] = {2, 1, 1, 3, 0, 0, 0, 1};
     const gpuarr *a = gpuarr_from_host(ctx, elements, GPUARR_F64, SHAPE(2, 2));
@@ -170,7 +170,7 @@ END_TEST
 
 START_TEST(a_scope_may_force_the_host)
 {
-    require_lapack();
+    test_need_lapack();
     gpuarr_context *ctx = test_own(test_context(TEST_HOST));
     const gpuarr *a = gpuarr_from_host(ctx, (const double[]){4, 2, 1, 3}, GPUARR_F64, SHAPE(2, 2));
     gpuarr_scope *scope = gpuarr_scope_begin();

@@ -42,7 +42,7 @@ START_TEST(scratch_past_the_limit)
     assert_error(gpuarr_eval(GPUARR_EXPR(v.ctx, calls[_i], a)) != GPUARR_OK, GPUARR_ERROR_MEMORY,
                  "limit");
 
-    require_lapack();
+    test_need_lapack();
     assert_ok(gpuarr_set_policy(v.ctx, GPUARR_POLICY_AUTO));
     assert_ok(gpuarr_configure(v.ctx, "threshold", "linalg=0"));
     const gpuarr *result = GPUARR_EXPR(v.ctx, calls[_i], a);
@@ -67,7 +67,7 @@ static const struct {
 
 START_TEST(each_allocation_fails_cleanly)
 {
-    require_lapack();
+    test_need_lapack();
     test_fail_each_allocation_of(cases[_i].text, cases[_i].answer);
 }
 END_TEST

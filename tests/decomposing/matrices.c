@@ -1,6 +1,4 @@
 /* Plain loops over double complex, which serve for every type. */
-#include "config.h"
-
 #include "matrices.h"
 
 #include <float.h>
@@ -10,13 +8,6 @@
 int venues_to_test(void)
 {
     return test_full() ? VENUES : VENUES - 2;
-}
-
-void require_lapack(void)
-{
-#ifndef HAVE_LAPACKE
-    test_skip("gpuarr was built without LAPACKE");
-#endif
 }
 
 venue venue_open(int index)
@@ -29,7 +20,7 @@ venue venue_open(int index)
                       {TEST_GPU_SHAPE, GPUARR_F32}, {TEST_CPU_SHAPE, GPUARR_F64},
                       {TEST_GPU_SHAPE, GPUARR_F64}, {TEST_CPU_SHAPE, GPUARR_F32}};
     if (index < HOST_VENUES)
-        require_lapack();
+        test_need_lapack();
     venue v = {test_own(test_context(list[index].backend)), list[index].backend, list[index].dtype,
                .random = {(uint64_t)index + 1}};
     v.is_complex = v.dtype == GPUARR_C64 || v.dtype == GPUARR_C128;

@@ -35,9 +35,6 @@ enum {
 
 int venues_to_test(void);
 
-/* Skips the test if the host has no decompositions. Opening one of its venues does that too. */
-void require_lapack(void);
-
 /* Within a scoped test. Closing one checks that all its work ran there. */
 venue venue_open(int index);
 void venue_close(const venue *v);

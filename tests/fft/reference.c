@@ -1,6 +1,4 @@
 /* Each checked result is a plain sum of its line's elements times roots of unity. */
-#include "config.h"
-
 #include "reference.h"
 
 #include <float.h>
@@ -184,9 +182,7 @@ void check_complex(int line, const gpuarr *a, int count, const value *wanted)
 
 gpuarr_context *context_for_transforms(test_backend backend)
 {
-#ifndef HAVE_VKFFT
     if (test_is_device(backend))
-        test_skip("gpuarr was built without VkFFT");
-#endif
+        test_need_vkfft();
     return test_own(test_context(backend));
 }

@@ -63,7 +63,7 @@ void fuzz_one(const char *input, size_t size)
     else if (gpuarr_grad_seeded(tape, result, gpuarr_scalar(M_PI), COUNT_OF(names), handles,
                                 slopes) != GPUARR_OK)
         fuzz_require_error("grad");
-    else
+    else if (gpuarr_size(result) <= LARGEST_RESULT)
         for (int i = 0; i < COUNT_OF(names); i++)
             gpuarr_eval(slopes[i]);
     gpuarr_tape_end(tape);

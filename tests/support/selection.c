@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "driver.h"
 #include "support.h"
 
@@ -90,6 +91,30 @@ void test_need_doubles(void)
 {
     if (!real_device.has_doubles)
         test_skip("it needs a device with doubles");
+}
+
+#ifdef HAVE_VKFFT
+const bool test_has_vkfft = true;
+#else
+const bool test_has_vkfft = false;
+#endif
+
+#ifdef HAVE_LAPACKE
+const bool test_has_lapack = true;
+#else
+const bool test_has_lapack = false;
+#endif
+
+void test_need_vkfft(void)
+{
+    if (!test_has_vkfft)
+        test_skip("gpuarr was built without VkFFT");
+}
+
+void test_need_lapack(void)
+{
+    if (!test_has_lapack)
+        test_skip("gpuarr was built without LAPACKE");
 }
 
 void test_need_cpu_shape(void)

@@ -49,6 +49,13 @@ void test_sample_device(void);
 void test_need_device(void);
 void test_need_doubles(void);
 
+/* Whether the build has the libraries for FFTs on a device, and for decompositions on the host. */
+extern const bool test_has_vkfft, test_has_lapack;
+
+/* Skip the test unless it has. */
+void test_need_vkfft(void);
+void test_need_lapack(void);
+
 /* llvmpipe takes minutes to compile a kernel of the CPU's shape, so there TEST_CPU_SHAPE stands for
  * the GPU's. This skips a test that would notice. */
 void test_need_cpu_shape(void);
