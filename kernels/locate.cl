@@ -52,7 +52,6 @@ typedef struct {
     bool is_good;
     uint indexer; /* the first with an index out of range, if it is not good, */
     ulong index;  /* and that index */
-    TAIL
 } spot;
 
 INLINE pos position(const walk *w, const pos *at)

@@ -12,15 +12,15 @@
 
 /* Mesa 22.3's llvmpipe garbles copies of a structure that begins with a byte or ends in padding,
  * and of any with padding into a private array. So one whose members vary has them between LEAD and
- * TAIL, and goes into an array through SET, which needs the TAIL. */
+ * TAIL, and goes into an array through SET. */
 #ifdef GARBLES_STRUCTURES
 #define LEAD uint lead;
 #define TAIL ulong4 tail;
-#define SET(element, value)                                                 \
-    do {                                                                    \
-        const __typeof__(element) whole = value;                            \
-        for (uint piece = 0; piece < sizeof whole / sizeof(uint4); piece++) \
-            ((uint4 *)&(element))[piece] = ((const uint4 *)&whole)[piece];  \
+#define SET(element, value)                                                  \
+    do {                                                                     \
+        const __typeof__(element) whole = value;                             \
+        for (uint at_byte = 0; at_byte < sizeof whole; at_byte++)            \
+            ((char *)&(element))[at_byte] = ((const char *)&whole)[at_byte]; \
     } while (0)
 #else
 #define LEAD

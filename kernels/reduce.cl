@@ -12,6 +12,12 @@
  * rounds no more often than pairwise summation does. With several chunks each team leaves its state,
  * and a launch with RESUMES takes those as its terms. No order depends on timing. */
 
+/* A batch is an array of states, which with SET would take minutes to compile. */
+#ifdef GARBLES_STRUCTURES
+#undef BATCH
+#define BATCH 1
+#endif
+
 typedef struct {
     LEAD
     state$k of$k;
@@ -88,10 +94,10 @@ INLINE tallies reduce_share(PARAMETERS, seat me, idx points, idx term, idx end)
             states heap[2 * BATCH];
             UNROLL
             for (int i = 0; i < BATCH; i++, term += me.members)
-                SET(heap[BATCH + i], leaf(ARGUMENTS, me.result, points, term));
+                heap[BATCH + i] = leaf(ARGUMENTS, me.result, points, term);
             UNROLL
             for (int node = BATCH - 1; node > 0; node--)
-                SET(heap[node], merge(heap[2 * node], heap[2 * node + 1]));
+                heap[node] = merge(heap[2 * node], heap[2 * node + 1]);
             run = merge(run, heap[1]);
         }
         total = merge(total, run);

@@ -42,7 +42,7 @@ static const struct stop {
     {"reduce", "sum(ints[:20001] * ints[1:20002])", .roundings = 0},
     {"reduce", "var(real[:6000].reshape(150, 40), axis=0)", .roundings = 8},
     {"reduce", "argmax(ints[:6000].reshape(20, 300), axis=1)", .roundings = 0},
-    {"reduce", "argmax(astype(many[:999], int8))", .roundings = 0},
+    {"reduce", "argmax(astype(many[:1000], int8))", .roundings = 0},
     {"reduce", "all(few[:999].reshape(111, 9), axis=1)", .roundings = 0},
     {"rows", "softmax(real[:3000].reshape(10, 300), axis=1)", .roundings = 12},
 

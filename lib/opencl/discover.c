@@ -97,9 +97,9 @@ static int64_t largest_group(cl_device_id id)
     return gpuarr_most(widths[0] ? gpuarr_least(items, (int64_t)widths[0]) : items, 1);
 }
 
-static const char *quirks_of(const gpuarr_cl_device *device, const char *platform_vendor)
+static const char *quirks_of(const gpuarr_cl_device *device)
 {
-    if (starts_with(platform_vendor, "Mesa") && device->info.type == GPUARR_DEVICE_CPU)
+    if (device->is_llvmpipe)
         return " -DGARBLES_STRUCTURES";
     if (device->is_pocl && strtol(device->info.driver, NULL, 10) >= 7)
         return " -DREPEATS_LOADS";
@@ -135,7 +135,8 @@ static void describe(gpuarr_cl_device *device, cl_platform_id platform, cl_devic
     device->has_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
     device->forgets_flushed = starts_with(maker, "Mesa"); /* as rusticl 22.3 does */
-    device->quirks = quirks_of(device, maker);
+    device->is_llvmpipe = starts_with(maker, "Mesa") && info->type == GPUARR_DEVICE_CPU;
+    device->quirks = quirks_of(device);
     device->is_nvidia = starts_with(info->platform, "NVIDIA");
     if (device->is_nvidia)
         device->capability = (int)(10 * number_of(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +

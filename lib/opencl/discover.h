@@ -23,9 +23,9 @@ struct gpuarr_cl_device {
     int vector_floats;     /* in one of its registers */
     bool exact_divide;     /* float divide and sqrt can be correctly rounded */
     bool has_host_memory;
-    bool forgets_flushed;         /* clFinish waits only for commands that have not been flushed */
-    const char *quirks;           /* options that have kernels avoid the faults of its compiler */
-    bool is_pocl, is_nvidia;      /* whose driver it is, whoever made the card */
+    bool forgets_flushed; /* clFinish waits only for commands that have not been flushed */
+    const char *quirks;   /* options that have kernels avoid the faults of its compiler */
+    bool is_pocl, is_nvidia, is_llvmpipe; /* whose driver it is, whoever made the card */
     int capability;               /* NVIDIA's compute capability, such as 86 for 8.6; or 0 */
     cl_command_queue users_queue; /* if it is adopted, and then the context is the user's too */
 

@@ -224,6 +224,9 @@ void gpuarr_cl_choose_variant(gpuarr_cl_variant *variant, const gpuarr_cl_queue 
     if (traits->for_gpu) {
         traits->width = has_lanes ? gpu_width(program, axis, is_cheap && !reduces) : 1;
         traits->batch = is_cheap && (reduces || traits->width == 1) ? BATCH : 1;
+        /* llvmpipe garbles an array of states, such as the lanes of a vector make. */
+        if (reduces && queue->device->is_llvmpipe)
+            traits->width = 1;
         traits->run = 1;
         variant->group = gpu_group(queue, variant);
         if (program->folds) {
