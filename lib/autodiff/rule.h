@@ -35,7 +35,7 @@ enum {
     GPUARR_NEEDS_OTHERS = 1 << 2,
     GPUARR_NEEDS_INPUTS = GPUARR_NEEDS_FIRST | GPUARR_NEEDS_SECOND | GPUARR_NEEDS_OTHERS,
     GPUARR_NEEDS_OUTPUTS = 1 << 3,
-    GPUARR_NEEDS_INTEGERS = 1 << 4, /* among the inputs and the outputs */
+    GPUARR_NEEDS_INTEGERS = 1 << 4, /* or booleans, among the inputs and the outputs */
     GPUARR_IS_FLAT = 1 << 5         /* the gradient is 0, and is never wanted */
 };
 

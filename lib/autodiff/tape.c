@@ -139,7 +139,9 @@ static bool concerns(const gpuarr_tape *tape, const gpuarr_event *event)
 /* A reference to a node, if it is needed in one of its `roles`. */
 static gpuarr_node *keep_if(unsigned needs, unsigned roles, gpuarr_node *node)
 {
-    roles |= node && gpuarr_is_integer(node->dtype) ? GPUARR_NEEDS_INTEGERS : 0;
+    roles |= node && (gpuarr_is_integer(node->dtype) || node->dtype == GPUARR_BOOL)
+                 ? GPUARR_NEEDS_INTEGERS
+                 : 0;
     return node && needs & roles ? gpuarr_node_retain(node) : NULL;
 }
 
