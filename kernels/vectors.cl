@@ -55,7 +55,9 @@ typedef uint idx;
 typedef struct {
     idx position;
     int lanes;
+#if WIDE
     TAIL
+#endif
 } spot;
 
 INLINE spot locate(idx vector, idx length)
