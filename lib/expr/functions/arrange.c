@@ -180,10 +180,10 @@ static gpuarr *join_rows(const gpuarr *rows, const gpuarr *first, int axis)
     axis += axis < 0 ? rank : 0;
     int64_t shape[GPUARR_MAX_DIMS], apart[] = {gpuarr_shape(rows)[0], 1, 1};
     for (int i = 0; i < rank; i++) {
-        shape[i] = gpuarr_shape(first)[i];
-        apart[i < axis ? 1 : 2] *= shape[i];
+        const int64_t extent = gpuarr_shape(first)[i];
+        shape[i] = i == axis ? apart[0] * extent : extent;
+        apart[i < axis ? 1 : 2] *= extent;
     }
-    shape[axis] *= apart[0];
     return gpuarr_reshape(gpuarr_swapaxes(gpuarr_reshape(rows, 3, apart), 0, 1), rank, shape);
 }
 
