@@ -23,8 +23,8 @@ AC_DEFUN([GPUARR_COMPILER_FLAGS], [
   dnl To clang, an int that is given as an enum changes its sign. gcc goes on checking the real cases.
   GPUARR_IF_FLAGS([-Wsign-conversion], [], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-sign-conversion"],
     [enum side { LEFT } side_of(int i) { return i; }])
-  dnl Whether clang can vectorise a loop depends on the level of optimisation.
-  GPUARR_IF_FLAGS([-Wpass-failed], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-error=pass-failed"])
+  dnl clang does not vectorise the loops over complex numbers, and would warn of each.
+  GPUARR_IF_FLAGS([-Wpass-failed], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-pass-failed"])
   AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
   AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
   AC_SUBST([WARNING_CFLAGS])
