@@ -3,12 +3,14 @@
 
 #include "opencl/vkfft.h"
 
+#include "base/arith.h"
 #include "base/error.h"
 #include "opencl/butterfly.h"
 
 #ifdef HAVE_VKFFT
 
 #include <CL/cl.h>
+#include <float.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>
@@ -35,7 +37,8 @@ typedef struct recorder {
     gpuarr_fft_script *script;
     gpuarr_fft_launch next; /* as far as it is known */
     block *blocks;
-    int64_t butterfly; /* where the one that is being written begins, in the kernel's text */
+    int64_t butterfly;  /* where the one that is being written begins, in the kernel's text */
+    int64_t lengths[2]; /* of the transform, and of its convolution */
     jmp_buf on_failure;
 } recorder;
 
@@ -121,6 +124,29 @@ static void describe(cl_device_info what, size_t size, void *value)
         require(false, "an unknown property of the device");
 }
 
+/* VkFFT's angles are pi times a fraction of one of the lengths, but rounded, which would add to the
+ * error of a transform in doubles. This is what the rounding took off. */
+static double shortfall(double angle)
+{
+    for (int i = 0; i < GPUARR_COUNT_OF(current->lengths); i++) {
+        const double length = (double)current->lengths[i], steps = rint(angle / M_PI * length);
+        const double lost = (double)(M_PIl * steps / length - angle);
+        if (fabs(lost) <= 4 * DBL_EPSILON * fabs(angle))
+            return lost;
+    }
+    return 0;
+}
+
+static double meant_cos(double angle)
+{
+    return cos(angle) - shortfall(angle) * sin(angle);
+}
+
+static double meant_sin(double angle)
+{
+    return sin(angle) + shortfall(angle) * cos(angle);
+}
+
 #define GIVES(result, code) (*(code) = CL_SUCCESS, result)
 #define clCreateBuffer(context, flags, bytes, data, code) GIVES(new_buffer(bytes, data), code)
 #define clCreateProgramWithSource(context, n, texts, sizes, code) GIVES(new_program(*(texts)), code)
@@ -142,6 +168,8 @@ static void describe(cl_device_info what, size_t size, void *value)
 #define calloc(count, size) take((count) * (size))
 #define free(memory) ((void)(memory))
 #define setlocale(category, name) NULL
+#define cos(angle) meant_cos(angle)
+#define sin(angle) meant_sin(angle)
 
 /* VkFFT's butterflies for 11 and 13 round three times as much as its others. Each lies between two
  * calls of VkPermute, where ours is written over it. The first word of the arguments tells those
@@ -215,6 +243,14 @@ static VkFFTConfiguration configuration_for(const gpuarr_fft_chunk *chunk)
     };
 }
 
+/* The length of Bluestein's convolution: a power of two, or three times one. VkFFT would choose
+ * such as 3^7 or 5^4, whose stages round more. */
+static uint64_t convolution_length(int64_t length)
+{
+    const int64_t least = 2 * length - 1, power = gpuarr_pow2_up(least);
+    return (uint64_t)(power / 4 * 3 >= least ? power / 4 * 3 : power);
+}
+
 static gpuarr_status record(const gpuarr_fft_chunk *chunk, gpuarr_fft_script *script)
 {
     if (setjmp(current->on_failure))
@@ -226,6 +262,12 @@ static gpuarr_status record(const gpuarr_fft_chunk *chunk, gpuarr_fft_script *sc
     cl_context context = NULL;
     cl_command_queue queue = NULL;
     VkFFTConfiguration configuration = configuration_for(chunk);
+    uint64_t from_length = 1, padded_length = convolution_length(chunk->length);
+    current->lengths[0] = chunk->length;
+    current->lengths[1] = (int64_t)padded_length;
+    configuration.useCustomBluesteinPaddingPattern = 1;
+    configuration.primeSizes = &from_length;
+    configuration.paddedSizes = &padded_length;
     configuration.device = &device;
     configuration.context = &context;
     configuration.inputBuffer = &source;
