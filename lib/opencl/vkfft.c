@@ -265,7 +265,10 @@ static gpuarr_status record(const gpuarr_fft_chunk *chunk, gpuarr_fft_script *sc
     uint64_t from_length = 1, padded_length = convolution_length(chunk->length);
     current->lengths[0] = chunk->length;
     current->lengths[1] = (int64_t)padded_length;
-    configuration.useCustomBluesteinPaddingPattern = 1;
+    /* If only VkFFT's shorter one can fit in a work-group, it is nearly twice as fast. */
+    const int64_t room = current->device->local_memory / (2 * gpuarr_dtypes[chunk->dtype].size);
+    configuration.useCustomBluesteinPaddingPattern =
+        (int64_t)padded_length < room || 2 * chunk->length > room;
     configuration.primeSizes = &from_length;
     configuration.paddedSizes = &padded_length;
     configuration.device = &device;
